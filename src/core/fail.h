@@ -1,0 +1,25 @@
+/* Reporting errors. */
+#ifndef VKP_CORE_FAIL_H
+#define VKP_CORE_FAIL_H
+
+#include <vkpool/error.h>
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define VKP_PRINTF(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
+#else
+#define VKP_PRINTF(format_index)
+#endif
+
+/* Fills `error`, if there is one, and returns the status that belongs to `id`. */
+vkp_status vkp_fail(vkp_error *error, vkp_error_id id, const char *format, ...) VKP_PRINTF(3);
+
+/* Returns from the calling function if `call` fails. */
+#define VKP_TRY(call)                                                                                                  \
+    do {                                                                                                               \
+        const vkp_status tried = (call);                                                                               \
+        if (tried != VKP_OK) {                                                                                         \
+            return tried;                                                                                              \
+        }                                                                                                              \
+    } while (0)
+
+#endif
