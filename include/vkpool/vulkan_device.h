@@ -39,6 +39,12 @@ VKP_API vkp_status vkp_list_devices(vkp_device_info *devices, uint32_t capacity,
  * changes the environment, so call it before other threads start. Later calls change nothing. */
 VKP_API bool vkp_expose_swiftshader(void);
 
+/* Picks among the devices of the host's instance, of Vulkan 1.1 or later, by the rule of vkp_context_desc::device.
+ * `get_instance_proc_addr` may be null, for the system's loader. Any thread.
+ * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER, VKP_ERROR_NO_MATCHING_DEVICE. */
+VKP_API vkp_status vkp_choose_device(VkInstance instance, PFN_vkGetInstanceProcAddr get_instance_proc_addr,
+                                     const char *device, VkPhysicalDevice *chosen, vkp_error *error);
+
 /* A device that the host made, and keeps alive for as long as the context. */
 typedef struct vkp_host_device {
     VkInstance instance;
