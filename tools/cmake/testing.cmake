@@ -1,0 +1,52 @@
+# Functions for the folders under tests/.
+find_path(VKP_CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(VKP_CMOCKA_LIBRARY cmocka)
+vkp_require(VKP_CMOCKA_LIBRARY "cmocka for its tests, unless VKP_BUILD_TESTS is OFF" libcmocka-dev)
+
+# The static library, with the headers under src/, tests/ and tools/, and cmocka.
+add_library(vkpool_testing INTERFACE)
+target_include_directories(vkpool_testing INTERFACE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests"
+                                                    "${PROJECT_SOURCE_DIR}/tools")
+target_include_directories(vkpool_testing SYSTEM INTERFACE "${VKP_CMOCKA_INCLUDE_DIR}" "${vkp_volk_includes}")
+target_compile_definitions(vkpool_testing INTERFACE _POSIX_C_SOURCE=200809L)
+target_link_libraries(vkpool_testing INTERFACE vkpool::static "${VKP_CMOCKA_LIBRARY}" ${vkp_system_libraries})
+
+# vkp_add_command_test(<name> COMMAND <command>... [DEVICES] [LABELS <label>...] [ENVIRONMENT <name>=<value>...])
+#
+# Registers a test. With DEVICES it is registered as <name>.swiftshader and <name>.lavapipe, with the label `device`.
+# Each gets its device's name in the variable VKP_TEST_DEVICE, and in place of @DEVICE@ in the command.
+function(vkp_add_command_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "DEVICES" "" "COMMAND;LABELS;ENVIRONMENT")
+  if(test_DEVICES)
+    foreach(device swiftshader lavapipe)
+      string(REPLACE "@DEVICE@" ${device} command "${test_COMMAND}")
+      # Newer layers see no hazard between dispatches without the second variable.
+      vkp_add_command_test(${name}.${device} COMMAND ${command} LABELS device ${device} ${test_LABELS}
+                           ENVIRONMENT VKP_TEST_DEVICE=${device}
+                                       VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1 ${test_ENVIRONMENT})
+    endforeach()
+  else()
+    add_test(NAME ${name} COMMAND ${test_COMMAND})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS "${test_LABELS}" ENVIRONMENT "${test_ENVIRONMENT}")
+  endif()
+endfunction()
+
+# vkp_add_test(<name> SOURCES <file>... [LIBRARIES <library>...] [ARGUMENTS <argument>...] [DEVICES] [LABELS ...])
+#
+# Builds the cmocka program test_<name>, and registers it as above. The label `threads` marks a test for
+# ThreadSanitizer's build.
+function(vkp_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "DEVICES" "" "SOURCES;LIBRARIES;ARGUMENTS;LABELS")
+  add_executable(test_${name} ${test_SOURCES})
+  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} vkpool_testing)
+  if(test_DEVICES)
+    set(devices DEVICES)
+  endif()
+  vkp_add_command_test(${name} ${devices} COMMAND test_${name} ${test_ARGUMENTS} LABELS ${test_LABELS})
+
+  if("threads" IN_LIST test_LABELS)
+    add_dependencies(threaded_tests test_${name})
+  endif()
+endfunction()
+
+add_custom_target(threaded_tests)
