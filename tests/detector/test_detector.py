@@ -1,0 +1,115 @@
+"""Runs vkpool-detector as a user does. VKP_DETECTOR names the program, and VKP_TEST_DEVICE the device."""
+
+import os
+import re
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+STAGES = ["render", "shrink", "score cells", "blur", "find peaks", "propose", "crop", "classify"]
+
+
+def detect(*arguments: object, **environment: str) -> subprocess.CompletedProcess[str]:
+    command = [os.environ["VKP_DETECTOR"], "--device", os.environ["VKP_TEST_DEVICE"], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | environment)
+
+
+class DetectorTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def output(self, *arguments: object) -> str:
+        result = detect("--validate", *arguments)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertNotIn("validation", result.stderr)
+        return result.stdout
+
+    def scores(self, *arguments: object) -> list[float]:
+        found = re.search(r"^precision (\d\.\d\d) recall (\d\.\d\d)$", self.output(*arguments), re.MULTILINE)
+        self.assertIsNotNone(found)
+        return [float(value) for value in found.groups()]
+
+    def test_finds_the_objects_at_any_size_and_seed(self) -> None:
+        cases = [
+            ("160x120", 0, 40),
+            ("48x48", 1, 10),
+            ("255x127", 2**64 - 1, 10),
+            ("211x643", -7, 7),
+            ("2047x129", 5, 4),
+            ("1920x1080", 6, 1),
+        ]
+        for size, seed, frames in cases:
+            with self.subTest(size=size, seed=seed):
+                self.assertGreaterEqual(min(self.scores("--size", size, "--seed", seed, "--frames", frames)), 0.9)
+
+    def test_shuffled_crops_ruin_the_score(self) -> None:
+        scene = ["--size=320x240", "--frames=10", "--seed=3"]
+        self.assertGreaterEqual(min(self.scores(*scene)), 0.9)
+        self.assertLess(max(self.scores(*scene, "--shuffle-crops")), 0.4)
+
+    def test_prints_a_time_for_each_stage(self) -> None:
+        output = self.output("--size", "320x240", "--frames", 4)
+        times = dict(re.findall(r"^(\w[\w ]*?) +(\d+\.\d) us", output, re.MULTILINE))
+        self.assertEqual(list(times), [*STAGES, "total"])
+        self.assertGreater(float(times["shrink"]), 0)
+        self.assertAlmostEqual(sum(float(times[stage]) for stage in STAGES), float(times["total"]), delta=0.5)
+
+    def test_writes_the_same_moving_frames_on_every_run(self) -> None:
+        runs = []
+        for out in (self.folder / "new" / "100% %s", self.folder / "again"):
+            self.output("--size", "201x133", "--frames", 5, "--out", out)
+            self.assertEqual(sorted(os.listdir(out)), [f"frame000{i}.png" for i in range(5)])
+            runs.append([file.read_bytes() for file in sorted(out.iterdir())])
+        self.assertEqual(runs[0], runs[1])
+        self.assertEqual(len(set(runs[0])), 5)
+        for png in runs[0]:
+            self.assertEqual(struct.unpack_from(">8s8xII", png), (b"\x89PNG\r\n\x1a\n", 201, 133))
+
+    def test_refuses_bad_options(self) -> None:
+        cases = [
+            (["--size", "640"], "--size is '640'"),
+            (["--size", "640x"], "--size is '640x'"),
+            (["--size", "640x480x3"], "must be WxH"),
+            (["--size", "0x480"], "sides from 48"),
+            (["--size", "4294967936x480"], "to 16384"),
+            (["--frames", "0"], "--frames is '0'"),
+            (["--frames", "-3"], "--frames is '-3'"),
+            (["--seed", "1e3"], "--seed is '1e3'"),
+            (["--seed", 2**64], "at most 64 bits"),
+            (["--out"], "--out needs a value"),
+            (["--out", "--validate"], "--out needs a value"),
+            (["--validate=0"], "takes no value"),
+            (["--frame", "3"], "'--frame' is not an option"),
+            (["\x1b[2J"], "\\x1b[2J"),
+        ]
+        for arguments, message in cases:
+            with self.subTest(arguments=arguments):
+                result = detect(*arguments)
+                self.assertEqual((result.returncode, result.stdout), (2, ""))
+                self.assertIn(message, result.stderr)
+
+    def test_names_what_is_missing(self) -> None:
+        (self.folder / "file").write_text("kept")
+        (self.folder / "frame0000.png").mkdir()
+        cases = [
+            (detect("--device", "no such device"), "no such device"),
+            (detect(VK_DRIVER_FILES=str(self.folder / "none.json")), "Install"),
+            (detect("--validate", VK_LAYER_PATH=str(self.folder)), "vulkan-validationlayers"),
+            (detect("--out", self.folder / "file"), str(self.folder / "file")),
+            (detect("--size", "64x64", "--out", self.folder), "frame0000.png"),
+        ]
+        for result, message in cases:
+            with self.subTest(message=message):
+                self.assertIn(result.returncode, (1, 2))
+                self.assertIn(message, result.stderr)
+                self.assertNotIn("precision", result.stdout)
+        self.assertEqual((self.folder / "file").read_text(), "kept")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["file", "frame0000.png"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,18 @@
+/* The command line. */
+#ifndef DETECTOR_OPTIONS_H
+#define DETECTOR_OPTIONS_H
+
+#include "common/failure.h"
+
+typedef struct options {
+    const char *device, *out, *capture; /* Null unless given. */
+    uint32_t frames, width, height;
+    uint64_t seed;
+    bool validate, shuffle_crops, help;
+} options;
+
+extern const char usage[];
+
+bool options_parse(int argc, char **argv, options *chosen, failure *why);
+
+#endif

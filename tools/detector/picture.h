@@ -1,0 +1,18 @@
+/* A finished frame on the CPU: drawing its labelled boxes, and saving it. */
+#ifndef DETECTOR_PICTURE_H
+#define DETECTOR_PICTURE_H
+
+#include "common/failure.h"
+#include "detection.h"
+
+typedef struct picture {
+    uint8_t *pixels; /* Packed RGBA. */
+    int width, height;
+} picture;
+
+void picture_draw_detections(const picture *frame, const detections *found);
+
+/* Writes `folder`/frame0000.png, with the frame's own number, whole or not at all. */
+bool picture_save(const picture *frame, const char *folder, uint32_t number, failure *why);
+
+#endif

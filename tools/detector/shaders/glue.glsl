@@ -1,0 +1,24 @@
+// What the detector's own shaders share.
+#include "interface.h"
+
+// `glue_constants` in glue.h has the same layout.
+layout(push_constant) uniform Constants {
+    ivec2 grid;      // cells across and down
+    int cell_size;   // pixels
+    uint crop_shift; // not 0: each box is given another box's crop
+};
+
+// A row of RoIAlign's boxes, in pixels.
+struct Proposal {
+    float image, left, top, right, bottom;
+};
+
+// How much of an averaged colour comes from objects, which are vivid where the floor is nearly grey.
+float coverage(vec3 colour) {
+    float chroma = max(colour.r, max(colour.g, colour.b)) - min(colour.r, min(colour.g, colour.b));
+    return max(chroma - 0.1, 0.0) / 0.45;
+}
+
+int cell_index(ivec2 cell) {
+    return cell.y * grid.x + cell.x;
+}

@@ -1,0 +1,17 @@
+#version 450
+// Turns each cell's mean colour into a score, and empties the list of proposals.
+#extension GL_GOOGLE_include_directive : require
+#include "glue.glsl"
+
+layout(local_size_x = TILE_SIZE, local_size_y = TILE_SIZE) in;
+layout(binding = 0) readonly buffer Cells { vec4 cells[]; };
+layout(binding = 1) writeonly buffer Objectness { float objectness[]; };
+layout(binding = 2) writeonly buffer Proposals { uint count; };
+
+void main() {
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    if (cell == ivec2(0))
+        count = 0;
+    if (all(lessThan(cell, grid)))
+        objectness[cell_index(cell)] = coverage(cells[cell_index(cell)].rgb);
+}
