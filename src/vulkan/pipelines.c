@@ -1,0 +1,119 @@
+#include "vulkan/pipelines.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(vkp_pass_push) <= 128, "Vulkan promises only 128 bytes of push constants");
+
+static void add_binding(vkp_pipelines *pipelines, uint32_t binding, VkDescriptorType type) {
+    pipelines->bindings[pipelines->binding_count++] = (VkDescriptorSetLayoutBinding){
+        .binding = binding, .descriptorType = type, .descriptorCount = 1, .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+}
+
+static void choose_bindings(const vkp_pass *passes, uint32_t pass_count, vkp_pipelines *pipelines) {
+    bool reads_image = false, writes_image = false;
+    for (uint32_t i = 0; i < pass_count; i++) {
+        while (pipelines->binding_count < passes[i].buffer_count) {
+            add_binding(pipelines, pipelines->binding_count, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+        }
+        reads_image = reads_image || passes[i].reads_image;
+        writes_image = writes_image || passes[i].writes_image;
+    }
+    add_binding(pipelines, PASS_BINDING_UNIFORMS, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+    if (reads_image) {
+        add_binding(pipelines, PASS_BINDING_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE);
+    }
+    if (writes_image) {
+        add_binding(pipelines, PASS_BINDING_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
+    }
+}
+
+static vkp_status create_layouts(const vkp_context *context, const char *name, vkp_pipelines *pipelines,
+                                 vkp_error *error) {
+    const VkDescriptorSetLayoutCreateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                 .bindingCount = pipelines->binding_count,
+                                                 .pBindings = pipelines->bindings};
+    VKP_CREATE(context, vkCreateDescriptorSetLayout, &set, &pipelines->set_layout);
+    const VkPushConstantRange push = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = sizeof(vkp_pass_push)};
+    const VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                               .setLayoutCount = 1,
+                                               .pSetLayouts = &pipelines->set_layout,
+                                               .pushConstantRangeCount = 1,
+                                               .pPushConstantRanges = &push};
+    VKP_CREATE(context, vkCreatePipelineLayout, &layout, &pipelines->layout);
+    VKP_TRY(vkp_name_object(context, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, (uint64_t)pipelines->set_layout, error,
+                            "%s: set layout", name));
+    return vkp_name_object(context, VK_OBJECT_TYPE_PIPELINE_LAYOUT, (uint64_t)pipelines->layout, error, "%s: layout",
+                           name);
+}
+
+static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, VkShaderModule module, const char *name,
+                          vkp_pipeline *pipeline, vkp_error *error) {
+    const vkp_pass *pass = pipeline->pass;
+    VKP_TRY(vkp_name_object(context, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)module, error, "vkpool %s",
+                            pass->shader->name));
+    VkSpecializationMapEntry entries[PASS_CONSTANTS];
+    for (uint32_t i = 0; i < PASS_CONSTANTS; i++) {
+        entries[i] = (VkSpecializationMapEntry){i, i * (uint32_t)sizeof(uint32_t), sizeof(uint32_t)};
+    }
+    const VkSpecializationInfo constants = {PASS_CONSTANTS, entries, sizeof pass->constants, pass->constants};
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module,
+                  .pName = "main",
+                  .pSpecializationInfo = &constants},
+        .layout = layout,
+    };
+    VkPipeline handle = VK_NULL_HANDLE;
+    VKP_CALL(context, vkCreateComputePipelines, context->device, context->cache, 1, &info, context->callbacks, &handle);
+    pipeline->handle = handle;
+    return vkp_name_object(context, VK_OBJECT_TYPE_PIPELINE, (uint64_t)handle, error, "%s: %s", name,
+                           pass->shader->name);
+}
+
+static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
+                               vkp_pipelines *pipelines, vkp_error *error) {
+    const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                           .codeSize = pass->shader->bytes,
+                                           .pCode = pass->shader->words};
+    VkShaderModule module = VK_NULL_HANDLE;
+    VKP_CREATE(context, vkCreateShaderModule, &info, &module);
+    vkp_pipeline *pipeline = &pipelines->list[pipelines->count++];
+    pipeline->pass = pass;
+    const vkp_status status = compile(context, pipelines->layout, module, name, pipeline, error);
+    VKP_DESTROY(context, vkDestroyShaderModule, module);
+    return status;
+}
+
+vkp_status vkp_pipelines_create(const vkp_context *context, const vkp_pass *passes, uint32_t pass_count,
+                                const char *name, vkp_pipelines *pipelines, vkp_error *error) {
+    VKP_NEW(context->callbacks, pipelines->list, pass_count);
+    choose_bindings(passes, pass_count, pipelines);
+    VKP_TRY(create_layouts(context, name, pipelines, error));
+    for (uint32_t i = 0; i < pass_count; i++) {
+        if (!vkp_pipelines_find(pipelines, &passes[i])) {
+            VKP_TRY(add_pipeline(context, &passes[i], name, pipelines, error));
+        }
+    }
+    return VKP_OK;
+}
+
+void vkp_pipelines_destroy(const vkp_context *context, vkp_pipelines *pipelines) {
+    for (uint32_t i = 0; i < pipelines->count; i++) {
+        VKP_DESTROY(context, vkDestroyPipeline, pipelines->list[i].handle);
+    }
+    VKP_DESTROY(context, vkDestroyPipelineLayout, pipelines->layout);
+    VKP_DESTROY(context, vkDestroyDescriptorSetLayout, pipelines->set_layout);
+    vkp_release(context->callbacks, pipelines->list);
+}
+
+VkPipeline vkp_pipelines_find(const vkp_pipelines *pipelines, const vkp_pass *pass) {
+    for (uint32_t i = 0; i < pipelines->count; i++) {
+        const vkp_pass *known = pipelines->list[i].pass;
+        if (known->shader == pass->shader && memcmp(known->constants, pass->constants, sizeof pass->constants) == 0) {
+            return pipelines->list[i].handle;
+        }
+    }
+    return VK_NULL_HANDLE;
+}

@@ -1,0 +1,28 @@
+/* The inside of a plan. */
+#ifndef VKP_VULKAN_PLAN_H
+#define VKP_VULKAN_PLAN_H
+
+#include "vulkan/pipelines.h"
+#include "vulkan/uniforms.h"
+
+struct vkp_plan {
+    vkp_context *context;
+    vkp_plan_info info;
+    vkp_op op;
+    char name[VKP_NAME_SIZE];  /* The caller's; may be empty. */
+    char title[VKP_NAME_SIZE]; /* The name, or else the start of the operator's label. */
+    uint32_t offset_alignment;
+    bool host_scratch;
+
+    vkp_schedule_request request; /* Its `largest` is set if the plan is resizable. */
+    vkp_pass *passes;
+    vkp_pipelines pipelines;
+    vkp_uniforms uniforms; /* None if the plan is resizable: each binding has its own. */
+};
+
+uint64_t vkp_bytes_moved(const vkp_description *op);
+
+/* Whether a run needs a buffer for a role. */
+bool vkp_plan_needs_buffer(const vkp_plan *plan, const vkp_description *op, vkp_role role);
+
+#endif

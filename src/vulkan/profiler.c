@@ -1,0 +1,148 @@
+#include "vulkan/profiler.h"
+
+#include <stdatomic.h>
+
+#define MAX_CAPACITY 65536
+
+/* Scope i has queries 2i and 2i + 1. */
+struct vkp_profiler {
+    const vkp_context *context;
+    VkQueryPool queries;
+    vkp_timing *scopes; /* Without their times. */
+    uint32_t capacity;
+    atomic_uint count;
+    bool was_reset;
+};
+
+static vkp_status build(vkp_profiler *profiler, vkp_error *error) {
+    const vkp_context *context = profiler->context;
+    VKP_NEW(context->callbacks, profiler->scopes, profiler->capacity);
+    const VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                        .queryCount = 2 * profiler->capacity};
+    VKP_CREATE(context, vkCreateQueryPool, &info, &profiler->queries);
+    return vkp_name_object(context, VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)profiler->queries, error, "vkpool profiler");
+}
+
+vkp_status vkp_profiler_create(vkp_context *context, uint32_t capacity, vkp_profiler **profiler, vkp_error *error) {
+    VKP_REQUIRE(profiler);
+    *profiler = NULL;
+    VKP_REQUIRE(context);
+    if (capacity < 1 || capacity > MAX_CAPACITY) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "capacity is %u, but must be 1 to %d", capacity, MAX_CAPACITY);
+    }
+    if (context->info.timestamp_bits == 0) {
+        return vkp_fail(error, VKP_ERROR_DEVICE_LIMIT,
+                        "queue family %u of %s has no timestamps, which a profiler needs",
+                        context->info.handles.queue_family, context->info.device.name);
+    }
+
+    vkp_profiler *made = NULL;
+    VKP_NEW(context->callbacks, made, 1);
+    made->context = context;
+    made->capacity = capacity;
+    atomic_init(&made->count, 0);
+    const vkp_status status = build(made, error);
+    if (status != VKP_OK) {
+        vkp_profiler_destroy(made);
+        return status;
+    }
+    *profiler = made;
+    return VKP_OK;
+}
+
+void vkp_profiler_destroy(vkp_profiler *profiler) {
+    if (profiler) {
+        VKP_DESTROY(profiler->context, vkDestroyQueryPool, profiler->queries);
+        vkp_release(profiler->context->callbacks, profiler->scopes);
+        vkp_release(profiler->context->callbacks, profiler);
+    }
+}
+
+vkp_status vkp_cmd_reset_profiler(VkCommandBuffer commands, vkp_profiler *profiler, vkp_error *error) {
+    VKP_REQUIRE(commands);
+    VKP_REQUIRE(profiler);
+    profiler->context->vk.vkCmdResetQueryPool(commands, profiler->queries, 0, 2 * profiler->capacity);
+    atomic_store(&profiler->count, 0);
+    profiler->was_reset = true;
+    return VKP_OK;
+}
+
+/* Both ends are stamped once all earlier work is done, so that a scope does not count the tail of the one before. */
+static void stamp(const vkp_profiler *profiler, VkCommandBuffer commands, uint32_t query) {
+    profiler->context->vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, profiler->queries, query);
+}
+
+vkp_status vkp_profiler_begin(vkp_profiler *profiler, const vkp_context *context, VkCommandBuffer commands,
+                              const char *name, const char *kernel, uint64_t bytes_moved, uint32_t *scope,
+                              vkp_error *error) {
+    if (profiler->context != context) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "profiler belongs to another context than the binding");
+    }
+    if (!profiler->was_reset) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "profiler was never reset: record vkp_cmd_reset_profiler first");
+    }
+    unsigned next = atomic_load(&profiler->count);
+    do {
+        if (next == profiler->capacity) {
+            return vkp_fail(error, VKP_ERROR_LIMIT, "profiler is full: its capacity is %u runs between resets", next);
+        }
+    } while (!atomic_compare_exchange_weak(&profiler->count, &next, next + 1));
+
+    vkp_timing *timing = &profiler->scopes[next];
+    *timing = (vkp_timing){.kernel = kernel, .bytes_moved = bytes_moved};
+    vkp_copy_name(timing->name, name);
+    stamp(profiler, commands, 2 * next);
+    *scope = next;
+    return VKP_OK;
+}
+
+vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler, const char *name, uint32_t *scope,
+                               vkp_error *error) {
+    VKP_REQUIRE(commands);
+    VKP_REQUIRE(profiler);
+    VKP_REQUIRE(scope);
+    return vkp_profiler_begin(profiler, profiler->context, commands, name, "", 0, scope, error);
+}
+
+vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, uint32_t scope, vkp_error *error) {
+    VKP_REQUIRE(commands);
+    VKP_REQUIRE(profiler);
+    if (scope >= atomic_load(&profiler->count)) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "scope is %u, but none such was begun since the reset", scope);
+    }
+    stamp(profiler, commands, 2 * scope + 1);
+    return VKP_OK;
+}
+
+static vkp_status read_scope(const vkp_profiler *profiler, uint32_t scope, vkp_timing *timing, vkp_error *error) {
+    const vkp_context *context = profiler->context;
+    struct {
+        uint64_t ticks, available;
+    } ends[2] = {{0}};
+    VKP_CALL(context, vkGetQueryPoolResults, context->device, profiler->queries, 2 * scope, 2, sizeof ends, ends,
+             sizeof ends[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    *timing = profiler->scopes[scope];
+    timing->ready = ends[0].available && ends[1].available;
+    if (timing->ready) {
+        /* The counter may wrap. */
+        const uint64_t ticks = (ends[1].ticks - ends[0].ticks) & (UINT64_MAX >> (64 - context->info.timestamp_bits));
+        timing->microseconds = (double)ticks * (double)context->info.timestamp_period / 1000;
+    }
+    return VKP_OK;
+}
+
+vkp_status vkp_profiler_read(const vkp_profiler *profiler, vkp_timing *timings, uint32_t capacity, uint32_t *count,
+                             vkp_error *error) {
+    VKP_REQUIRE(profiler);
+    VKP_REQUIRE(count);
+    if (capacity > 0) {
+        VKP_REQUIRE(timings);
+    }
+    const uint32_t recorded = atomic_load(&profiler->count);
+    for (uint32_t i = 0; i < recorded && i < capacity; i++) {
+        VKP_TRY(read_scope(profiler, i, &timings[i], error));
+    }
+    *count = recorded;
+    return VKP_OK;
+}

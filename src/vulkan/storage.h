@@ -1,0 +1,27 @@
+/* A VkBuffer with its memory, from the host's allocator or from the driver. */
+#ifndef VKP_VULKAN_STORAGE_H
+#define VKP_VULKAN_STORAGE_H
+
+#include "vulkan/context.h"
+
+#define MAPPED_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
+
+typedef struct vkp_storage_desc {
+    VkDeviceSize size;
+    VkBufferUsageFlags usage;
+    VkMemoryPropertyFlags required, preferred;
+    const char *name, *name_suffix;
+} vkp_storage_desc;
+
+typedef struct vkp_storage {
+    VkBuffer buffer;
+    vkp_memory memory;
+} vkp_storage;
+
+/* On failure there is nothing to destroy. */
+vkp_status vkp_storage_create(const vkp_context *context, const vkp_storage_desc *desc, vkp_storage *storage,
+                              vkp_error *error);
+/* Zeroed storage may be destroyed too. */
+void vkp_storage_destroy(const vkp_context *context, vkp_storage *storage);
+
+#endif
