@@ -55,12 +55,12 @@ typedef pthread_mutex_t native_mutex;
 
 _Static_assert(sizeof(native_mutex) <= sizeof(vkp_mutex), "vkp_mutex is too small");
 
-static bool open_loader(vkp_loader *loader, const char *file, const char *entry_point) {
+static bool open_loader(vkp_loader *loader, const char *file) {
     void *library = OPEN_LIBRARY(file);
     if (!library) {
         return false;
     }
-    native_symbol symbol = FIND_SYMBOL(library, entry_point);
+    native_symbol symbol = FIND_SYMBOL(library, "vkGetInstanceProcAddr");
     if (!symbol) {
         CLOSE_LIBRARY(library);
         return false;
@@ -72,7 +72,7 @@ static bool open_loader(vkp_loader *loader, const char *file, const char *entry_
 
 bool vkp_loader_open_system(vkp_loader *loader) {
     for (size_t i = 0; i < sizeof loader_names / sizeof loader_names[0]; i++) {
-        if (open_loader(loader, loader_names[i], "vkGetInstanceProcAddr")) {
+        if (open_loader(loader, loader_names[i])) {
             return true;
         }
     }
@@ -100,8 +100,7 @@ static bool find_swiftshader_file(const char *name, char path[PATH_SIZE]) {
 
 bool vkp_loader_open_swiftshader(vkp_loader *loader) {
     char path[PATH_SIZE];
-    return find_swiftshader_file("libvk_swiftshader.so", path) &&
-           open_loader(loader, path, "vk_icdGetInstanceProcAddr");
+    return find_swiftshader_file("libvk_swiftshader.so", path) && open_loader(loader, path);
 }
 
 static const char *variable(const char *name) {
