@@ -1,0 +1,31 @@
+/* Paths, folders, and reading files in bounded memory. */
+#ifndef VKP_TOOLS_FILES_H
+#define VKP_TOOLS_FILES_H
+
+#include "common/failure.h"
+#include "common/system.h"
+
+#define MEBIBYTE ((size_t)1 << 20)
+
+/* The caller frees `data`. A zero byte follows it. */
+typedef struct byte_string {
+    char *data;
+    size_t size;
+} byte_string;
+
+bool path_join(char path[PATH_SIZE], const char *folder, const char *name, failure *why);
+
+/* In any letter case; `suffix` includes its dot. */
+bool path_has_suffix(const char *path, const char *suffix);
+
+/* Makes a folder and its parents, unless they exist. */
+bool folder_make(const char *path, failure *why);
+
+/* Messages of these three leave the path to the caller. */
+FILE *file_open(const char *path, failure *why);
+
+/* Reads to the end, and refuses more than `limit` bytes. Memory follows what the stream really holds. */
+bool stream_read(FILE *stream, size_t limit, byte_string *content, failure *why);
+bool file_read(const char *path, size_t limit, byte_string *content, failure *why);
+
+#endif

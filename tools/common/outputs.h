@@ -1,0 +1,29 @@
+/* Files that are written whole or not at all. Each is written beside its destination, and none takes its place until
+ * all of the set are safely on the disk. One set may be open at a time; an interrupt removes its unfinished files. */
+#ifndef VKP_TOOLS_OUTPUTS_H
+#define VKP_TOOLS_OUTPUTS_H
+
+#include "common/failure.h"
+#include "common/system.h"
+
+#define MAX_OUTPUTS 12
+
+typedef struct output_file {
+    FILE *stream;
+    char path[PATH_SIZE];
+    char temporary[PATH_SIZE]; /* Empty for a device or a pipe, which is written directly. */
+} output_file;
+
+/* Starts zeroed. */
+typedef struct output_set {
+    int count;
+    output_file files[MAX_OUTPUTS];
+} output_set;
+
+/* The stream belongs to the set. Write errors need no check: outputs_finish finds them. */
+FILE *outputs_open(output_set *set, const char *path, failure *why);
+
+/* Puts the files in place if `keep`, or else removes them and leaves `why` alone. Returns whether they were kept. */
+bool outputs_finish(output_set *set, bool keep, failure *why);
+
+#endif
