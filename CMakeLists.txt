@@ -25,12 +25,17 @@ include(tools/cmake/embed_shader.cmake)
 include(tools/cmake/library.cmake)
 include(shaders/shaders.cmake OPTIONAL)
 
-# Adds each folder under `parent` that has a CMakeLists.txt.
+# Adds each folder under `parent` that has a CMakeLists.txt, and the target vkpool_all_<parent>, which builds them.
 function(vkp_add_folders parent)
+  add_custom_target(vkpool_all_${parent})
   file(GLOB lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory("${folder}")
+    get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+      add_dependencies(vkpool_all_${parent} ${target})
+    endforeach()
   endforeach()
 endfunction()
 
@@ -38,9 +43,7 @@ if(VKP_BUILD_TOOLS)
   include(tools/cmake/sanitizer_hooks.cmake)
   vkp_add_folders(tools)
   if(VKP_BUILD_TESTS)
-    enable_testing()
     include(tools/cmake/testing.cmake)
-    vkp_add_folders(tests)
   endif()
 endif()
 

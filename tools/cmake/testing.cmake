@@ -1,7 +1,11 @@
-# Functions for the folders under tests/.
+# Adds the folders under tests/, and the functions that they use.
 find_path(VKP_CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(VKP_CMOCKA_LIBRARY cmocka)
-vkp_require(VKP_CMOCKA_LIBRARY "cmocka for its tests, unless VKP_BUILD_TESTS is OFF" libcmocka-dev)
+if(NOT VKP_CMOCKA_INCLUDE_DIR OR NOT VKP_CMOCKA_LIBRARY)
+  message(STATUS "The tests will not be built: they need cmocka (on Debian: libcmocka-dev)")
+  return()
+endif()
+enable_testing()
 
 # The static library, with the headers under src/, tests/ and tools/, and cmocka.
 add_library(vkpool_testing INTERFACE)
@@ -50,3 +54,4 @@ function(vkp_add_test name)
 endfunction()
 
 add_custom_target(threaded_tests)
+vkp_add_folders(tests)

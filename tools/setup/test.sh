@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Arguments go to CTest, such as -R kernels.
+# shellcheck source=tools/setup/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_missing build devices tests
+configure build -DVKP_BUILD_TESTS=ON
+cmake --build build -j "$JOBS"
+run_tests build "$@"
+report_tests
