@@ -41,8 +41,9 @@ static void a_scene_has_every_kind_and_follows_its_seed(void **state) {
         scene same = scene_create(seed, 160, 120);
         scene other = scene_create(seed + 1, 160, 120);
         unsigned kinds = 0;
-        for (uint32_t i = 0; i < world.count; i++)
+        for (uint32_t i = 0; i < world.count; i++) {
             kinds |= 1U << world.objects[i].kind;
+        }
         assert_int_equal(kinds, (1U << KIND_COUNT) - 1);
         assert_memory_equal(&world, &same, sizeof world);
         assert_memory_not_equal(world.objects, other.objects, sizeof world.objects);

@@ -28,43 +28,50 @@ static bool draft_name(vkp_capture *capture, char name[PATH_SIZE]) {
 
 static bool check_destination(vkp_capture *capture) {
     struct stat existing;
-    if (capture->path[0] == '\0' || (stat(capture->path, &existing) == 0 && !S_ISREG(existing.st_mode)))
+    if (capture->path[0] == '\0' || (stat(capture->path, &existing) == 0 && !S_ISREG(existing.st_mode))) {
         return fail(capture, "that is not the name of a regular file");
+    }
     char draft[PATH_SIZE];
-    if (!draft_name(capture, draft))
+    if (!draft_name(capture, draft)) {
         return false;
+    }
     FILE *probe = fopen(draft, "wbx");
-    if (!probe)
+    if (!probe) {
         return fail(capture, strerror(errno));
+    }
     (void)fclose(probe);
     (void)remove(draft);
     return true;
 }
 
 static bool prepare(vkp_capture *capture) {
-    if (!check_destination(capture))
+    if (!check_destination(capture)) {
         return false;
+    }
     return setenv("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1", 1) == 0 || fail(capture, strerror(errno));
 }
 
 /* Only the copy that the Vulkan loader brought in sees the device, hence RTLD_NOLOAD. */
 static bool find_renderdoc(vkp_capture *capture) {
     void *library = dlopen("librenderdoc.so", RTLD_NOW | RTLD_NOLOAD);
-    if (!library)
+    if (!library) {
         return fail(capture, "RenderDoc's Vulkan layer is not loaded. Install RenderDoc (Debian: renderdoccmd), or "
                              "register its layer with 'renderdoccmd vulkanlayer --register'");
+    }
     void *symbol = dlsym(library, "RENDERDOC_GetAPI");
     pRENDERDOC_GetAPI get_api = NULL;
     memcpy((void *)&get_api, (const void *)&symbol, sizeof get_api);
-    if (!get_api || !get_api(eRENDERDOC_API_Version_1_4_1, &capture->renderdoc))
+    if (!get_api || !get_api(eRENDERDOC_API_Version_1_4_1, &capture->renderdoc)) {
         return fail(capture, "the installed RenderDoc is too old: it lacks version 1.4.1 of the in-application API");
+    }
     return true;
 }
 
 static bool begin(vkp_capture *capture) {
     char draft[PATH_SIZE];
-    if (!find_renderdoc(capture) || !draft_name(capture, draft))
+    if (!find_renderdoc(capture) || !draft_name(capture, draft)) {
         return false;
+    }
     const RENDERDOC_API_1_4_1 *renderdoc = capture->renderdoc;
     renderdoc->SetCaptureFilePathTemplate(draft);
     renderdoc->StartFrameCapture(NULL, NULL);
@@ -73,20 +80,23 @@ static bool begin(vkp_capture *capture) {
 
 static bool end(vkp_capture *capture) {
     const RENDERDOC_API_1_4_1 *renderdoc = capture->renderdoc;
-    if (!renderdoc || !renderdoc->EndFrameCapture(NULL, NULL))
+    if (!renderdoc || !renderdoc->EndFrameCapture(NULL, NULL)) {
         return fail(capture, "RenderDoc recorded no frame");
+    }
 
     /* EndFrameCapture also succeeds when nothing could be written. */
     char draft[PATH_SIZE];
     uint32_t last = renderdoc->GetNumCaptures() - 1;
     uint32_t length = 0;
     if (!renderdoc->GetCapture(last, NULL, &length, NULL) || length > sizeof draft ||
-        !renderdoc->GetCapture(last, draft, NULL, NULL))
+        !renderdoc->GetCapture(last, draft, NULL, NULL)) {
         return fail(capture, "RenderDoc could not write the file");
+    }
     struct stat written;
     bool whole = stat(draft, &written) == 0 && written.st_size > 0;
-    if (whole && rename(draft, capture->path) == 0)
+    if (whole && rename(draft, capture->path) == 0) {
         return true;
+    }
     const char *cause = whole ? strerror(errno) : "RenderDoc could not write the file";
     (void)remove(draft);
     return fail(capture, cause);

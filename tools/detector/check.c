@@ -13,16 +13,18 @@ void stop(const failure *why) {
 }
 
 void check(vkp_status status, const vkp_error *error) {
-    if (status == VKP_OK)
+    if (status == VKP_OK) {
         return;
+    }
     failure why;
     failure_from_error(&why, error);
     stop(&why);
 }
 
 void check_vulkan(VkResult result, const char *function) {
-    if (result >= VK_SUCCESS)
+    if (result >= VK_SUCCESS) {
         return;
+    }
     bool no_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
     failure why;
     failure_set(&why, STATUS_FAILED, "%s failed with VkResult %d%s", function, (int)result,

@@ -39,12 +39,14 @@ static void slot_create(const frame_loop *loop, VkExtent2D size, frame_slot *slo
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     CHECKED(vkCreateFence, host->device, &fence, NULL, &slot->fence);
     vkp_error error;
-    if (host->timestamps)
+    if (host->timestamps) {
         check(vkp_profiler_create(loop->model.context, MAX_STAGES, &slot->profiler, &error), &error);
+    }
     slot->target = render_target_create(host, &loop->painter, size);
     slot->detector = detector_frame_create(&loop->model, slot->target.colour.view);
-    if (loop->out)
+    if (loop->out) {
         slot->pixels = buffer_create(host, "pixels", (VkDeviceSize)size.width * size.height * 4, FOR_CPU);
+    }
 }
 
 static void slot_destroy(const frame_loop *loop, const frame_slot *slot) {
@@ -60,8 +62,9 @@ static void slot_destroy(const frame_loop *loop, const frame_slot *slot) {
 static void record_frame(const frame_loop *loop, const frame_slot *slot) {
     recording frame = {loop->host, slot->commands, slot->profiler};
     vkp_error error;
-    if (frame.profiler)
+    if (frame.profiler) {
         check(vkp_cmd_reset_profiler(frame.commands, frame.profiler, &error), &error);
+    }
 
     uint32_t stage = stage_begin(&frame, "render");
     renderer_draw(frame.commands, &loop->painter, &slot->target, &slot->truth);
@@ -71,8 +74,9 @@ static void record_frame(const frame_loop *loop, const frame_slot *slot) {
     detector_record(&frame, &loop->model, &slot->detector);
     gpu_end_label(loop->host, frame.commands);
 
-    if (loop->out)
+    if (loop->out) {
         render_target_copy(frame.commands, &slot->target, slot->pixels.handle);
+    }
 }
 
 static void submit_frame(frame_loop *loop, const scene *world) {
@@ -96,32 +100,39 @@ static void finish_oldest_frame(frame_loop *loop) {
     CHECKED(vkResetFences, loop->host->device, 1, &slot->fence);
     const detections *found = detector_results(&slot->detector);
     score_frame(loop->total, &slot->truth, found);
-    if (slot->profiler)
+    if (slot->profiler) {
         stage_times_add(loop->times, slot->profiler);
-    if (!loop->out)
+    }
+    if (!loop->out) {
         return;
+    }
     picture frame = {slot->pixels.mapped, (int)slot->target.size.width, (int)slot->target.size.height};
     picture_draw_detections(&frame, found);
     failure why;
-    if (!picture_save(&frame, loop->out, number, &why))
+    if (!picture_save(&frame, loop->out, number, &why)) {
         stop(&why);
+    }
 }
 
 static void limit_frames_in_flight(frame_loop *loop, uint32_t most) {
-    while (loop->submitted - loop->finished > most)
+    while (loop->submitted - loop->finished > most) {
         finish_oldest_frame(loop);
+    }
 }
 
 /* With a capture the frame runs alone, so that the file holds nothing else. */
 static void run_last_frame(frame_loop *loop, const scene *world, vkp_capture *capture) {
-    if (capture->path)
+    if (capture->path) {
         limit_frames_in_flight(loop, 0);
-    if (!vkp_capture_begin(capture))
+    }
+    if (!vkp_capture_begin(capture)) {
         stop_because(STATUS_FAILED, capture->message);
+    }
     submit_frame(loop, world);
     CHECKED(vkQueueWaitIdle, loop->host->queue);
-    if (!vkp_capture_end(capture))
+    if (!vkp_capture_end(capture)) {
         stop_because(STATUS_FAILED, capture->message);
+    }
     limit_frames_in_flight(loop, 0);
 }
 
@@ -133,8 +144,9 @@ void run_frames(const gpu *host, const options *chosen, vkp_capture *capture, sc
                        .model = detector_create(host, COLOUR_FORMAT, size, chosen->shuffle_crops),
                        .total = total,
                        .times = times};
-    for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
+    for (int i = 0; i < FRAMES_IN_FLIGHT; i++) {
         slot_create(&loop, size, &loop.slots[i]);
+    }
 
     scene world = scene_create(chosen->seed, size.width, size.height);
     while (loop.submitted + 1 < chosen->frames) {
@@ -144,8 +156,9 @@ void run_frames(const gpu *host, const options *chosen, vkp_capture *capture, sc
     }
     run_last_frame(&loop, &world, capture);
 
-    for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
+    for (int i = 0; i < FRAMES_IN_FLIGHT; i++) {
         slot_destroy(&loop, &loop.slots[i]);
+    }
     detector_destroy(&loop.model);
     renderer_destroy(host, &loop.painter);
 }

@@ -19,9 +19,10 @@ static const struct {
 
 static void create_layouts(const gpu *host, glue *shaders) {
     VkDescriptorSetLayoutBinding bindings[MOST_BINDINGS];
-    for (uint32_t i = 0; i < MOST_BINDINGS; i++)
+    for (uint32_t i = 0; i < MOST_BINDINGS; i++) {
         bindings[i] =
             (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
     VkDescriptorSetLayoutCreateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = MOST_BINDINGS,
                                            .pBindings = bindings};
@@ -51,8 +52,9 @@ glue glue_create(const gpu *host, glue_constants constants) {
 }
 
 void glue_destroy(const gpu *host, const glue *shaders) {
-    for (int i = 0; i < GLUE_PASS_COUNT; i++)
+    for (int i = 0; i < GLUE_PASS_COUNT; i++) {
         vkDestroyPipeline(host->device, shaders->pipelines[i], NULL);
+    }
     vkDestroyPipelineLayout(host->device, shaders->layout, NULL);
     vkDestroyDescriptorSetLayout(host->device, shaders->set_layout, NULL);
 }
@@ -98,15 +100,17 @@ glue_frame glue_frame_create(const gpu *host, const glue *shaders) {
                                        .poolSizeCount = 1,
                                        .pPoolSizes = &size};
     CHECKED(vkCreateDescriptorPool, host->device, &pool, NULL, &frame.pool);
-    for (int i = 0; i < GLUE_PASS_COUNT; i++)
+    for (int i = 0; i < GLUE_PASS_COUNT; i++) {
         frame.sets[i] = create_set(host, shaders, &frame, i);
+    }
     return frame;
 }
 
 void glue_frame_destroy(const gpu *host, const glue_frame *frame) {
     vkDestroyDescriptorPool(host->device, frame->pool, NULL);
-    for (int i = 0; i < BUFFER_COUNT; i++)
+    for (int i = 0; i < BUFFER_COUNT; i++) {
         buffer_destroy(host, &frame->buffers[i]);
+    }
 }
 
 static uint32_t tiles(int32_t cells) {
@@ -121,9 +125,10 @@ void glue_record(const recording *into, const glue *shaders, const glue_frame *f
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, shaders->layout, 0, 1, &frame->sets[pass], 0,
                             NULL);
     vkCmdPushConstants(commands, shaders->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *constants, constants);
-    if (pass == CLASSIFY)
+    if (pass == CLASSIFY) {
         vkCmdDispatch(commands, MAX_BOXES, 1, 1);
-    else
+    } else {
         vkCmdDispatch(commands, tiles(constants->grid_width), tiles(constants->grid_height), 1);
+    }
     stage_end(into, stage);
 }

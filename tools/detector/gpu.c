@@ -21,18 +21,22 @@ static bool has_debug_utils(void) {
     static VkExtensionProperties extensions[MOST_EXTENSIONS];
     uint32_t count = MOST_EXTENSIONS;
     CHECKED(vkEnumerateInstanceExtensionProperties, NULL, &count, extensions);
-    for (uint32_t i = 0; i < count; i++)
-        if (strcmp(extensions[i].extensionName, VK_EXT_DEBUG_UTILS_EXTENSION_NAME) == 0)
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(extensions[i].extensionName, VK_EXT_DEBUG_UTILS_EXTENSION_NAME) == 0) {
             return true;
+        }
+    }
     return false;
 }
 
 static void check_instance(VkResult result) {
-    if (result == VK_ERROR_LAYER_NOT_PRESENT)
+    if (result == VK_ERROR_LAYER_NOT_PRESENT) {
         stop_because(STATUS_FAILED, "--validate needs VK_LAYER_KHRONOS_validation (Debian: vulkan-validationlayers)");
-    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+    }
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
         stop_because(STATUS_FAILED, "there is no Vulkan 1.1 driver. Install the GPU's, or a software one (Debian: "
                                     "mesa-vulkan-drivers for lavapipe, chromium-common for SwiftShader)");
+    }
     check_vulkan(result, "vkCreateInstance");
 }
 
@@ -63,8 +67,9 @@ static void create_instance(gpu *host, bool validate) {
                                  .ppEnabledExtensionNames = extensions};
     check_instance(vkCreateInstance(&info, NULL, &host->instance));
     volkLoadInstance(host->instance);
-    if (validate)
+    if (validate) {
         CHECKED(vkCreateDebugUtilsMessengerEXT, host->instance, &messenger, NULL, &host->messenger);
+    }
 }
 
 static void choose_device(gpu *host, const char *device) {
@@ -78,12 +83,13 @@ static void choose_queue_family(gpu *host) {
     VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
     uint32_t count = MOST_QUEUE_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(host->physical_device, &count, families);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         if ((families[i].queueFlags & needed) == needed) {
             host->queue_family = i;
             host->timestamps = families[i].timestampValidBits > 0;
             return;
         }
+    }
     stop_because(STATUS_FAILED, "the device has no graphics queue. Choose another with --device");
 }
 
@@ -102,8 +108,9 @@ static void create_device(gpu *host) {
 void gpu_open(gpu *host, const char *device, bool validate) {
     *host = (gpu){0};
     vkp_expose_swiftshader();
-    if (volkInitialize() != VK_SUCCESS)
+    if (volkInitialize() != VK_SUCCESS) {
         stop_because(STATUS_FAILED, "there is no Vulkan loader. Install it (Debian: libvulkan1)");
+    }
     create_instance(host, validate);
     choose_device(host, device);
     choose_queue_family(host);
@@ -112,8 +119,9 @@ void gpu_open(gpu *host, const char *device, bool validate) {
 
 void gpu_close(gpu *host) {
     vkDestroyDevice(host->device, NULL);
-    if (host->messenger)
+    if (host->messenger) {
         vkDestroyDebugUtilsMessengerEXT(host->instance, host->messenger, NULL);
+    }
     vkDestroyInstance(host->instance, NULL);
 }
 
@@ -122,17 +130,20 @@ void gpu_name(const gpu *host, VkObjectType type, uint64_t handle, const char *n
                                           .objectType = type,
                                           .objectHandle = handle,
                                           .pObjectName = name};
-    if (host->debug_utils)
+    if (host->debug_utils) {
         CHECKED(vkSetDebugUtilsObjectNameEXT, host->device, &info);
+    }
 }
 
 void gpu_begin_label(const gpu *host, VkCommandBuffer commands, const char *name) {
     VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = name};
-    if (host->debug_utils)
+    if (host->debug_utils) {
         vkCmdBeginDebugUtilsLabelEXT(commands, &label);
+    }
 }
 
 void gpu_end_label(const gpu *host, VkCommandBuffer commands) {
-    if (host->debug_utils)
+    if (host->debug_utils) {
         vkCmdEndDebugUtilsLabelEXT(commands);
+    }
 }

@@ -6,8 +6,9 @@
 
 static void check_size(const gpu *host, const options *chosen) {
     const VkPhysicalDeviceLimits *limits = &host->properties.limits;
-    if (chosen->width <= limits->maxFramebufferWidth && chosen->height <= limits->maxFramebufferHeight)
+    if (chosen->width <= limits->maxFramebufferWidth && chosen->height <= limits->maxFramebufferHeight) {
         return;
+    }
     failure why;
     failure_set(&why, STATUS_REFUSED, "--size is %ux%u, but the device draws at most %ux%u", chosen->width,
                 chosen->height, limits->maxFramebufferWidth, limits->maxFramebufferHeight);
@@ -18,19 +19,23 @@ static void print_results(const options *chosen, const score *total) {
     printf("%" PRIu64 " objects, %" PRIu64 " detections, %" PRIu64 " right, with a mean IoU of %.2f\n", total->objects,
            total->detections, total->matches, score_mean_overlap(total));
     printf("precision %.2f recall %.2f\n", score_precision(total), score_recall(total));
-    if (chosen->out)
+    if (chosen->out) {
         print_line(stdout, "the frames are in %s", chosen->out);
-    if (chosen->capture)
+    }
+    if (chosen->capture) {
         print_line(stdout, "the capture is %s", chosen->capture);
+    }
 }
 
 static void run(const options *chosen) {
     failure why;
-    if (chosen->out && !folder_make(chosen->out, &why))
+    if (chosen->out && !folder_make(chosen->out, &why)) {
         stop(&why);
+    }
     vkp_capture capture;
-    if (!vkp_capture_prepare(&capture, chosen->capture))
+    if (!vkp_capture_prepare(&capture, chosen->capture)) {
         stop_because(STATUS_FAILED, capture.message);
+    }
 
     gpu host;
     gpu_open(&host, chosen->device, chosen->validate);
@@ -44,20 +49,24 @@ static void run(const options *chosen) {
 
     stage_times_print(&times);
     print_results(chosen, &total);
-    if (host.validation_messages > 0)
+    if (host.validation_messages > 0) {
         stop_because(STATUS_FAILED, "the validation layer reported the messages above");
+    }
 }
 
 int main(int argc, char **argv) {
     options chosen;
     failure why;
-    if (!options_parse(argc, argv, &chosen, &why))
+    if (!options_parse(argc, argv, &chosen, &why)) {
         stop(&why);
-    if (chosen.help)
+    }
+    if (chosen.help) {
         (void)fputs(usage, stdout);
-    else
+    } else {
         run(&chosen);
-    if (fflush(stdout) != 0 || ferror(stdout))
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
         stop_because(STATUS_FAILED, "cannot write to standard output");
+    }
     return STATUS_DONE;
 }

@@ -26,8 +26,9 @@ const char usage[] = "usage: vkpool-detector [options]\n"
 
 /* Reads digits, and returns what follows them; null if there are none, or their value is out of range. */
 static const char *read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
-    if (!isdigit((unsigned char)text[0]))
+    if (!isdigit((unsigned char)text[0])) {
         return NULL;
+    }
     char *rest = NULL;
     errno = 0;
     *number = strtoull(text, &rest, 10);
@@ -40,8 +41,9 @@ static bool at_end(const char *rest) {
 
 static bool set_frames(options *chosen, const char *value, failure *why) {
     uint64_t frames = 0;
-    if (!at_end(read_number(value, 1, MAX_FRAMES, &frames)))
+    if (!at_end(read_number(value, 1, MAX_FRAMES, &frames))) {
         return REFUSE(why, "--frames is '%s', but must be a whole number from 1 to %d", value, MAX_FRAMES);
+    }
     chosen->frames = (uint32_t)frames;
     return true;
 }
@@ -50,8 +52,10 @@ static bool set_size(options *chosen, const char *value, failure *why) {
     uint64_t width = 0;
     uint64_t height = 0;
     const char *rest = read_number(value, MIN_SIDE, MAX_SIDE, &width);
-    if (!rest || tolower((unsigned char)rest[0]) != 'x' || !at_end(read_number(rest + 1, MIN_SIDE, MAX_SIDE, &height)))
+    if (!rest || tolower((unsigned char)rest[0]) != 'x' ||
+        !at_end(read_number(rest + 1, MIN_SIDE, MAX_SIDE, &height))) {
         return REFUSE(why, "--size is '%s', but must be WxH with sides from %d to %d", value, MIN_SIDE, MAX_SIDE);
+    }
     chosen->width = (uint32_t)width;
     chosen->height = (uint32_t)height;
     return true;
@@ -59,10 +63,12 @@ static bool set_size(options *chosen, const char *value, failure *why) {
 
 static bool set_seed(options *chosen, const char *value, failure *why) {
     bool negative = value[0] == '-';
-    if (!at_end(read_number(value + negative, 0, UINT64_MAX, &chosen->seed)))
+    if (!at_end(read_number(value + negative, 0, UINT64_MAX, &chosen->seed))) {
         return REFUSE(why, "--seed is '%s', but must be a whole number of at most 64 bits", value);
-    if (negative)
+    }
+    if (negative) {
         chosen->seed = 0 - chosen->seed;
+    }
     return true;
 }
 
@@ -87,11 +93,12 @@ static bool find_option(const char *argument, options *chosen, option *found, fa
         {"-h", .flag = &chosen->help},
     };
     size_t length = strcspn(argument, "=");
-    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++)
+    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
         if (strlen(known[i].name) == length && strncmp(argument, known[i].name, length) == 0) {
             *found = known[i];
             return true;
         }
+    }
     return REFUSE(why, "'%s' is not an option; --help lists them", argument);
 }
 
@@ -100,10 +107,12 @@ static bool apply(const option *known, const char *value, options *chosen, failu
         *known->flag = true;
         return !value || REFUSE(why, "%s takes no value", known->name);
     }
-    if (!value || value[0] == '\0' || strncmp(value, "--", 2) == 0)
+    if (!value || value[0] == '\0' || strncmp(value, "--", 2) == 0) {
         return REFUSE(why, "%s needs a value", known->name);
-    if (known->set)
+    }
+    if (known->set) {
         return known->set(chosen, value, why);
+    }
     *known->text = value;
     return true;
 }
@@ -112,15 +121,18 @@ bool options_parse(int argc, char **argv, options *chosen, failure *why) {
     *chosen = (options){.frames = 12, .width = 1280, .height = 720, .seed = 1};
     for (int i = 1; i < argc; i++) {
         option known = {0};
-        if (!find_option(argv[i], chosen, &known, why))
+        if (!find_option(argv[i], chosen, &known, why)) {
             return false;
+        }
         const char *value = strchr(argv[i], '=');
-        if (value)
+        if (value) {
             value++;
-        else if (!known.flag && i + 1 < argc)
+        } else if (!known.flag && i + 1 < argc) {
             value = argv[++i];
-        if (!apply(&known, value, chosen, why))
+        }
+        if (!apply(&known, value, chosen, why)) {
             return false;
+        }
     }
     return true;
 }

@@ -35,13 +35,14 @@ static int clamp(int value, int least, int most) {
 }
 
 static void fill(const picture *frame, rectangle area, ink colour) {
-    for (int y = clamp(area.top, 0, frame->height); y < clamp(area.bottom, 0, frame->height); y++)
+    for (int y = clamp(area.top, 0, frame->height); y < clamp(area.bottom, 0, frame->height); y++) {
         for (int x = clamp(area.left, 0, frame->width); x < clamp(area.right, 0, frame->width); x++) {
             uint8_t *pixel = frame->pixels + 4 * ((size_t)y * (size_t)frame->width + (size_t)x);
             pixel[0] = colour.red;
             pixel[1] = colour.green;
             pixel[2] = colour.blue;
         }
+    }
 }
 
 /* The font gives a text as upright rectangles of four vertices each. */
@@ -51,11 +52,12 @@ static void draw_text(const picture *frame, int left, int top, int scale, char *
         uint8_t colour[4];
     } strokes[MOST_STROKES][4];
     int count = stb_easy_font_print(0, 0, text, NULL, strokes, (int)sizeof strokes);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         fill(frame,
              (rectangle){left + scale * (int)strokes[i][0].x, top + scale * (int)strokes[i][0].y,
                          left + scale * (int)strokes[i][2].x, top + scale * (int)strokes[i][2].y},
              text_ink);
+    }
 }
 
 /* The line goes round the box, and hides none of the object. */
@@ -78,10 +80,11 @@ static void draw_box(const picture *frame, const detection *item, int scale) {
 static void draw_tag(const picture *frame, const detection *item, int scale, bool with_confidence) {
     char text[32];
     const char *name = object_kinds[item->kind].name;
-    if (with_confidence)
+    if (with_confidence) {
         (void)snprintf(text, sizeof text, "%s %.2f", name, (double)item->confidence);
-    else
+    } else {
         (void)snprintf(text, sizeof text, "%s", name);
+    }
     rectangle r = outline(item, scale);
     int width = scale * (stb_easy_font_width(text) + 2 * TAG_PADDING);
     int height = scale * TAG_HEIGHT;
@@ -94,20 +97,23 @@ static void draw_tag(const picture *frame, const detection *item, int scale, boo
 void picture_draw_detections(const picture *frame, const detections *found) {
     int side = frame->width < frame->height ? frame->width : frame->height;
     int scale = side < 360 ? 1 : (side + 120) / 360;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-        for (const detection *item = found->items; item < found->items + found->count; item++)
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        for (const detection *item = found->items; item < found->items + found->count; item++) {
             if (item->kind == kind) {
                 draw_box(frame, item, scale);
                 draw_tag(frame, item, scale, side >= 360);
             }
+        }
+    }
 }
 
 bool picture_save(const picture *frame, const char *folder, uint32_t number, failure *why) {
     char name[32];
     char path[PATH_SIZE];
     (void)snprintf(name, sizeof name, "frame%04u.png", number);
-    if (!path_join(path, folder, name, why))
+    if (!path_join(path, folder, name, why)) {
         return false;
+    }
     static output_set outputs;
     FILE *stream = outputs_open(&outputs, path, why);
     bool written = stream && png_write(stream, frame->pixels, frame->width, frame->height, 4, why);

@@ -88,8 +88,9 @@ static VkPipeline create_pipeline(const gpu *host, const renderer *painter, cons
     VkPipeline pipeline = VK_NULL_HANDLE;
     CHECKED(vkCreateGraphicsPipelines, host->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
     gpu_name(host, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         vkDestroyShaderModule(host->device, stages[i].module, NULL);
+    }
     return pipeline;
 }
 
@@ -172,8 +173,9 @@ void renderer_draw(VkCommandBuffer commands, const renderer *painter, const rend
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, painter->backdrop);
     draw_sprite(commands, painter, backdrop_sprite(world));
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, painter->objects);
-    for (uint32_t i = 0; i < world->count; i++)
+    for (uint32_t i = 0; i < world->count; i++) {
         draw_sprite(commands, painter, object_sprite(world, &world->objects[i]));
+    }
     vkCmdEndRenderPass(commands);
 }
 

@@ -6,10 +6,13 @@ static uint32_t memory_type(const gpu *host, uint32_t allowed, VkMemoryPropertyF
     VkPhysicalDeviceMemoryProperties memory;
     vkGetPhysicalDeviceMemoryProperties(host->physical_device, &memory);
     const VkMemoryPropertyFlags wishes[] = {required | preferred, required};
-    for (int wish = 0; wish < 2; wish++)
-        for (uint32_t i = 0; i < memory.memoryTypeCount; i++)
-            if ((allowed >> i & 1U) && (memory.memoryTypes[i].propertyFlags & wishes[wish]) == wishes[wish])
+    for (int wish = 0; wish < 2; wish++) {
+        for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
+            if ((allowed >> i & 1U) && (memory.memoryTypes[i].propertyFlags & wishes[wish]) == wishes[wish]) {
                 return i;
+            }
+        }
+    }
     stop_because(STATUS_FAILED, "the device has no suitable type of memory");
 }
 
@@ -36,8 +39,9 @@ gpu_buffer buffer_create(const gpu *host, const char *name, VkDeviceSize size, b
     vkGetBufferMemoryRequirements(host->device, buffer.handle, &needs);
     buffer.memory = allocate(host, needs, place);
     CHECKED(vkBindBufferMemory, host->device, buffer.handle, buffer.memory, 0);
-    if (place == FOR_CPU)
+    if (place == FOR_CPU) {
         CHECKED(vkMapMemory, host->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.mapped);
+    }
     return buffer;
 }
 

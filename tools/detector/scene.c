@@ -35,14 +35,17 @@ static float uniform(uint64_t *state, float low, float high) {
 /* Whether `item` would keep its distance from the walls and from every object but number `self`. */
 static bool has_room(const scene *world, const object *item, uint32_t self) {
     float from_wall = item->radius + world->gap / 2;
-    for (int axis = 0; axis < 2; axis++)
-        if (item->centre[axis] < from_wall || item->centre[axis] > world->size[axis] - from_wall)
+    for (int axis = 0; axis < 2; axis++) {
+        if (item->centre[axis] < from_wall || item->centre[axis] > world->size[axis] - from_wall) {
             return false;
+        }
+    }
     for (uint32_t i = 0; i < world->count; i++) {
         const object *other = &world->objects[i];
         float apart = fmaxf(fabsf(item->centre[0] - other->centre[0]), fabsf(item->centre[1] - other->centre[1]));
-        if (i != self && apart < item->radius + other->radius + world->gap)
+        if (i != self && apart < item->radius + other->radius + world->gap) {
             return false;
+        }
     }
     return true;
 }
@@ -68,8 +71,9 @@ scene scene_create(uint64_t seed, uint32_t width, uint32_t height) {
     for (uint32_t tries = 0; tries < PLACING_TRIES * wanted && world.count < wanted; tries++) {
         object item = random_object(&world, unit, &seed);
         item.kind = (first_kind + world.count) % KIND_COUNT;
-        if (has_room(&world, &item, world.count))
+        if (has_room(&world, &item, world.count)) {
             world.objects[world.count++] = item;
+        }
     }
     return world;
 }
@@ -81,10 +85,11 @@ void scene_advance(scene *world) {
         for (int axis = 0; axis < 2; axis++) {
             object moved = *item;
             moved.centre[axis] += item->velocity[axis];
-            if (has_room(world, &moved, i))
+            if (has_room(world, &moved, i)) {
                 *item = moved;
-            else
+            } else {
                 item->velocity[axis] = -item->velocity[axis];
+            }
         }
     }
 }

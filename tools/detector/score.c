@@ -20,8 +20,9 @@ void score_frame(score *total, const scene *truth, const detections *found) {
     bool matched[MAX_OBJECTS] = {false};
     total->objects += truth->count;
     for (const detection *guess = found->items; guess < found->items + found->count; guess++) {
-        if (guess->kind >= KIND_COUNT)
+        if (guess->kind >= KIND_COUNT) {
             continue;
+        }
         total->detections++;
         for (uint32_t i = 0; i < truth->count; i++) {
             float overlap = intersection_over_union(guess->box, object_box(&truth->objects[i]));

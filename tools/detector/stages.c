@@ -6,15 +6,17 @@ uint32_t stage_begin(const recording *frame, const char *name) {
     uint32_t stage = 0;
     vkp_error error;
     gpu_begin_label(frame->host, frame->commands, name);
-    if (frame->profiler)
+    if (frame->profiler) {
         check(vkp_cmd_begin_scope(frame->commands, frame->profiler, name, &stage, &error), &error);
+    }
     return stage;
 }
 
 void stage_end(const recording *frame, uint32_t stage) {
     vkp_error error;
-    if (frame->profiler)
+    if (frame->profiler) {
         check(vkp_cmd_end_scope(frame->commands, frame->profiler, stage, &error), &error);
+    }
     gpu_end_label(frame->host, frame->commands);
 }
 
@@ -22,8 +24,9 @@ void stage_times_add(stage_times *times, const vkp_profiler *profiler) {
     vkp_error error;
     check(vkp_profiler_read(profiler, times->stages, MAX_STAGES, &times->count, &error), &error);
     for (uint32_t i = 0; i < times->count; i++) {
-        if (!times->stages[i].ready)
+        if (!times->stages[i].ready) {
             stop_because(STATUS_FAILED, "the device gave no time for a stage that it had finished");
+        }
         times->microseconds[i][times->frames % KEPT_FRAMES] = times->stages[i].microseconds;
     }
     times->frames++;
