@@ -56,9 +56,9 @@ static vkp_status build(vkp_binding *binding, vkp_error *error) {
 }
 
 vkp_status vkp_binding_create(const vkp_plan *plan, vkp_binding **binding, vkp_error *error) {
-    VKP_REQUIRE(binding);
+    VKP_REQUIRE(binding, error);
     *binding = NULL;
-    VKP_REQUIRE(plan);
+    VKP_REQUIRE(plan, error);
 
     vkp_binding *made = NULL;
     VKP_NEW(plan->context->callbacks, made, 1);

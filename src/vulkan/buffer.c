@@ -15,10 +15,10 @@ struct vkp_buffer {
 };
 
 vkp_status vkp_buffer_create(vkp_context *context, const vkp_buffer_desc *desc, vkp_buffer **buffer, vkp_error *error) {
-    VKP_REQUIRE(buffer);
+    VKP_REQUIRE(buffer, error);
     *buffer = NULL;
-    VKP_REQUIRE(context);
-    VKP_REQUIRE(desc);
+    VKP_REQUIRE(context, error);
+    VKP_REQUIRE(desc, error);
     VKP_REQUIRE_ZERO(desc->reserved);
 
     char name[VKP_NAME_SIZE];
@@ -96,7 +96,7 @@ static vkp_status move_pieces(const transfer *job, const vkp_storage *staging, v
 
 static vkp_status move(const transfer *job, vkp_error *error) {
     const vkp_buffer *buffer = job->buffer;
-    VKP_REQUIRE(buffer);
+    VKP_REQUIRE(buffer, error);
     VKP_TRY(vkp_require_queue(buffer->context, error));
     if (job->offset > buffer->size || job->size > buffer->size - job->offset) {
         return vkp_fail(error, VKP_ERROR_MEMORY_TOO_SMALL, "%llu bytes at offset %llu pass the buffer's size, %llu",
@@ -107,7 +107,7 @@ static vkp_status move(const transfer *job, vkp_error *error) {
         return VKP_OK;
     }
     const void *data = job->source ? job->source : job->destination;
-    VKP_REQUIRE(data);
+    VKP_REQUIRE(data, error);
 
     const vkp_storage_desc desc = {
         .size = job->size < STAGING_BYTES ? job->size : STAGING_BYTES,

@@ -57,8 +57,8 @@ vkp_status vkp_cache_open(vkp_context *context, const vkp_context_desc *desc, vk
 }
 
 vkp_status vkp_context_save_cache(const vkp_context *context, void *data, size_t *size, vkp_error *error) {
-    VKP_REQUIRE(context);
-    VKP_REQUIRE(size);
+    VKP_REQUIRE(context, error);
+    VKP_REQUIRE(size, error);
     size_t bytes = 0;
     VKP_CALL(context, vkGetPipelineCacheData, context->device, context->cache, &bytes, NULL);
     if (data) {

@@ -8,8 +8,8 @@
 
 static vkp_status check_host(const vkp_context_desc *desc, vkp_error *error) {
     const vkp_host_device *host = desc->host;
-    VKP_REQUIRE(host->physical_device);
-    VKP_REQUIRE(host->device);
+    VKP_REQUIRE(host->physical_device, error);
+    VKP_REQUIRE(host->device, error);
     if (desc->device || desc->get_instance_proc_addr || desc->validation || desc->on_message || desc->message_user) {
         return vkp_fail(error, VKP_ERROR_PARAMETER,
                         "host is given, so device, get_instance_proc_addr, validation, on_message and message_user "
@@ -30,16 +30,16 @@ static vkp_status check_desc(const vkp_context_desc *desc, vkp_error *error) {
                         desc->validation);
     }
     if (desc->allocation_callbacks) {
-        VKP_REQUIRE(desc->allocation_callbacks->pfnAllocation);
-        VKP_REQUIRE(desc->allocation_callbacks->pfnReallocation);
-        VKP_REQUIRE(desc->allocation_callbacks->pfnFree);
+        VKP_REQUIRE(desc->allocation_callbacks->pfnAllocation, error);
+        VKP_REQUIRE(desc->allocation_callbacks->pfnReallocation, error);
+        VKP_REQUIRE(desc->allocation_callbacks->pfnFree, error);
     }
     if (desc->memory_allocator.allocate || desc->memory_allocator.release) {
-        VKP_REQUIRE(desc->memory_allocator.allocate);
-        VKP_REQUIRE(desc->memory_allocator.release);
+        VKP_REQUIRE(desc->memory_allocator.allocate, error);
+        VKP_REQUIRE(desc->memory_allocator.release, error);
     }
     if (desc->saved_cache_size > 0) {
-        VKP_REQUIRE(desc->saved_cache);
+        VKP_REQUIRE(desc->saved_cache, error);
     }
     if (desc->pipeline_cache && (desc->saved_cache || !desc->host)) {
         return vkp_fail(error, VKP_ERROR_PARAMETER, "pipeline_cache is given, which needs host and no saved_cache");
@@ -145,7 +145,7 @@ static vkp_status build(vkp_context *context, const vkp_context_desc *desc, vkp_
 }
 
 vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **context, vkp_error *error) {
-    VKP_REQUIRE(context);
+    VKP_REQUIRE(context, error);
     *context = NULL;
     const vkp_context_desc defaults = {0};
     desc = desc ? desc : &defaults;

@@ -193,7 +193,7 @@ vkp_status vkp_instance_create_swiftshader(vkp_instance *instance, const vkp_ins
 
 vkp_status vkp_instance_borrow(vkp_instance *instance, const vkp_host_device *host,
                                const VkAllocationCallbacks *callbacks, vkp_error *error) {
-    VKP_REQUIRE(host->instance);
+    VKP_REQUIRE(host->instance, error);
     VKP_REQUIRE_ZERO(host->reserved);
     instance->handle = host->instance;
     instance->callbacks = callbacks;

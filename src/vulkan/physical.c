@@ -101,9 +101,9 @@ void vkp_physical_recommend(const vkp_physical *physical, uint32_t features, vkp
 }
 
 vkp_status vkp_recommend_features(const vkp_host_device *host, vkp_recommendation *recommendation, vkp_error *error) {
-    VKP_REQUIRE(host);
-    VKP_REQUIRE(host->physical_device);
-    VKP_REQUIRE(recommendation);
+    VKP_REQUIRE(host, error);
+    VKP_REQUIRE(host->physical_device, error);
+    VKP_REQUIRE(recommendation, error);
     vkp_instance instance = {0};
     vkp_physical physical;
     vkp_status status = vkp_instance_borrow(&instance, host, NULL, error);

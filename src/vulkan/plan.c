@@ -87,11 +87,11 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
 }
 
 vkp_status vkp_plan_create(vkp_context *context, const vkp_plan_desc *desc, vkp_plan **plan, vkp_error *error) {
-    VKP_REQUIRE(plan);
+    VKP_REQUIRE(plan, error);
     *plan = NULL;
-    VKP_REQUIRE(context);
-    VKP_REQUIRE(desc);
-    VKP_REQUIRE(desc->op);
+    VKP_REQUIRE(context, error);
+    VKP_REQUIRE(desc, error);
+    VKP_REQUIRE(desc->op, error);
     VKP_REQUIRE_ZERO(desc->reserved);
 
     vkp_plan *made = NULL;

@@ -25,9 +25,9 @@ static vkp_status build(vkp_profiler *profiler, vkp_error *error) {
 }
 
 vkp_status vkp_profiler_create(vkp_context *context, uint32_t capacity, vkp_profiler **profiler, vkp_error *error) {
-    VKP_REQUIRE(profiler);
+    VKP_REQUIRE(profiler, error);
     *profiler = NULL;
-    VKP_REQUIRE(context);
+    VKP_REQUIRE(context, error);
     if (capacity < 1 || capacity > MAX_CAPACITY) {
         return vkp_fail(error, VKP_ERROR_PARAMETER, "capacity is %u, but must be 1 to %d", capacity, MAX_CAPACITY);
     }
@@ -60,8 +60,8 @@ void vkp_profiler_destroy(vkp_profiler *profiler) {
 }
 
 vkp_status vkp_cmd_reset_profiler(VkCommandBuffer commands, vkp_profiler *profiler, vkp_error *error) {
-    VKP_REQUIRE(commands);
-    VKP_REQUIRE(profiler);
+    VKP_REQUIRE(commands, error);
+    VKP_REQUIRE(profiler, error);
     profiler->context->vk.vkCmdResetQueryPool(commands, profiler->queries, 0, 2 * profiler->capacity);
     atomic_store(&profiler->count, 0);
     profiler->was_reset = true;
@@ -99,15 +99,15 @@ vkp_status vkp_profiler_begin(vkp_profiler *profiler, const vkp_context *context
 
 vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler, const char *name, uint32_t *scope,
                                vkp_error *error) {
-    VKP_REQUIRE(commands);
-    VKP_REQUIRE(profiler);
-    VKP_REQUIRE(scope);
+    VKP_REQUIRE(commands, error);
+    VKP_REQUIRE(profiler, error);
+    VKP_REQUIRE(scope, error);
     return vkp_profiler_begin(profiler, profiler->context, commands, name, "", 0, scope, error);
 }
 
 vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, uint32_t scope, vkp_error *error) {
-    VKP_REQUIRE(commands);
-    VKP_REQUIRE(profiler);
+    VKP_REQUIRE(commands, error);
+    VKP_REQUIRE(profiler, error);
     if (scope >= atomic_load(&profiler->count)) {
         return vkp_fail(error, VKP_ERROR_PARAMETER, "scope is %u, but none such was begun since the reset", scope);
     }
@@ -134,10 +134,10 @@ static vkp_status read_scope(const vkp_profiler *profiler, uint32_t scope, vkp_t
 
 vkp_status vkp_profiler_read(const vkp_profiler *profiler, vkp_timing *timings, uint32_t capacity, uint32_t *count,
                              vkp_error *error) {
-    VKP_REQUIRE(profiler);
-    VKP_REQUIRE(count);
+    VKP_REQUIRE(profiler, error);
+    VKP_REQUIRE(count, error);
     if (capacity > 0) {
-        VKP_REQUIRE(timings);
+        VKP_REQUIRE(timings, error);
     }
     const uint32_t recorded = atomic_load(&profiler->count);
     for (uint32_t i = 0; i < recorded && i < capacity; i++) {

@@ -85,8 +85,8 @@ static vkp_status record(VkCommandBuffer commands, const vkp_binding *binding, c
 
 vkp_status vkp_cmd_run(VkCommandBuffer commands, const vkp_binding *binding, const vkp_run_options *options,
                        vkp_error *error) {
-    VKP_REQUIRE(commands);
-    VKP_REQUIRE(binding);
+    VKP_REQUIRE(commands, error);
+    VKP_REQUIRE(binding, error);
     const vkp_run_options defaults = {0};
     options = options ? options : &defaults;
     VKP_REQUIRE_ZERO(options->reserved);

@@ -90,8 +90,8 @@ static vkp_status execute(host_run *run, vkp_error *error) {
 }
 
 vkp_status vkp_plan_run(const vkp_plan *plan, const vkp_arrays *arrays, vkp_error *error) {
-    VKP_REQUIRE(plan);
-    VKP_REQUIRE(arrays);
+    VKP_REQUIRE(plan, error);
+    VKP_REQUIRE(arrays, error);
     if (plan->request.input_image.format != TEXELS_NONE || plan->request.output_image.format != TEXELS_NONE) {
         return vkp_fail(error, VKP_ERROR_IMAGE, "the plan has images, but host arrays can stand only for buffers");
     }
@@ -109,7 +109,7 @@ vkp_status vkp_plan_run(const vkp_plan *plan, const vkp_arrays *arrays, vkp_erro
 }
 
 vkp_status vkp_run(vkp_context *context, const vkp_op *op, const vkp_arrays *arrays, vkp_error *error) {
-    VKP_REQUIRE(op);
+    VKP_REQUIRE(op, error);
     vkp_plan *plan = NULL;
     VKP_TRY(vkp_plan_create(context, &(vkp_plan_desc){.op = op}, &plan, error));
     const vkp_status status = vkp_plan_run(plan, arrays, error);

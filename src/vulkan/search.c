@@ -214,9 +214,9 @@ static vkp_status list(device_search *search, vkp_device_info *devices, uint32_t
 }
 
 vkp_status vkp_list_devices(vkp_device_info *devices, uint32_t capacity, uint32_t *count, vkp_error *error) {
-    VKP_REQUIRE(count);
+    VKP_REQUIRE(count, error);
     if (capacity > 0) {
-        VKP_REQUIRE(devices);
+        VKP_REQUIRE(devices, error);
     }
     device_search search = {0};
     const vkp_status status = list(&search, devices, capacity, error);
@@ -239,8 +239,8 @@ static vkp_status choose_for_host(device_search *search, const vkp_host_device *
 
 vkp_status vkp_choose_device(VkInstance instance, PFN_vkGetInstanceProcAddr get_instance_proc_addr, const char *device,
                              VkPhysicalDevice *chosen, vkp_error *error) {
-    VKP_REQUIRE(instance);
-    VKP_REQUIRE(chosen);
+    VKP_REQUIRE(instance, error);
+    VKP_REQUIRE(chosen, error);
     const vkp_host_device host = {.instance = instance, .get_instance_proc_addr = get_instance_proc_addr};
     device_search search = {0};
     const vkp_status status = choose_for_host(&search, &host, device ? device : "", chosen, error);

@@ -69,8 +69,8 @@ vkp_status vkp_require_queue(const vkp_context *context, vkp_error *error) {
 }
 
 vkp_status vkp_submit(vkp_context *context, vkp_record_callback record, void *user, vkp_error *error) {
-    VKP_REQUIRE(context);
-    VKP_REQUIRE(record);
+    VKP_REQUIRE(context, error);
+    VKP_REQUIRE(record, error);
     VKP_TRY(vkp_require_queue(context, error));
     submission work = {0};
     const vkp_status status = execute(context, &work, record, user, error);

@@ -7,13 +7,15 @@
 #include "core/fail.h"
 
 /* These return from the calling function, whose error is `error`, if an argument is null or reserved space is not. */
-#define VKP_REQUIRE(pointer)                                                                                           \
+#ifndef VKP_REQUIRE
+#define VKP_REQUIRE(pointer, error)                                                                                    \
     do {                                                                                                               \
         if (!(pointer)) {                                                                                              \
             vkp_fail(error, VKP_ERROR_NULL_ARGUMENT, #pointer " is null, but is required");                            \
             return VKP_INVALID;                                                                                        \
         }                                                                                                              \
     } while (0)
+#endif
 
 #define VKP_REQUIRE_ZERO(words)                                                                                        \
     for (size_t word = 0; word < sizeof(words) / sizeof(words)[0]; word++) {                                           \

@@ -101,9 +101,9 @@ static vkp_status bind_passes(vkp_binding *binding, const vkp_binding_desc *desc
 }
 
 vkp_status vkp_binding_update(vkp_binding *binding, const vkp_binding_desc *desc, vkp_error *error) {
-    VKP_REQUIRE(binding);
+    VKP_REQUIRE(binding, error);
     binding->op = NULL;
-    VKP_REQUIRE(desc);
+    VKP_REQUIRE(desc, error);
     VKP_REQUIRE_ZERO(desc->reserved);
 
     const vkp_description *op = NULL;
