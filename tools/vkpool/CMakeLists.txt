@@ -1,0 +1,16 @@
+# The readers and writers of files, which the fuzzers compile too.
+file(GLOB format_sources CONFIGURE_DEPENDS formats/*.c)
+add_library(vkpool_formats STATIC ${format_sources})
+target_include_directories(vkpool_formats PUBLIC .)
+target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
+
+file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c)
+add_executable(vkpool_command EXCLUDE_FROM_ALL ${command_sources})
+set_target_properties(vkpool_command PROPERTIES OUTPUT_NAME vkpool)
+target_compile_definitions(vkpool_command PRIVATE VK_NO_PROTOTYPES)
+target_link_libraries(vkpool_command PRIVATE vkpool_formats vkpool_capture)
+vkp_embed_shader(vkpool_command floor_spirv bench/floor.comp)
+
+if(VKP_INSTALL)
+  install(TARGETS vkpool_command)
+endif()

@@ -1,0 +1,191 @@
+#include "formats/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *put_utf8(char *out, uint32_t code) {
+    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
+    const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *out++ = (char)(leads[trailing] | code >> 6 * trailing);
+    for (int i = trailing - 1; i >= 0; i--)
+        *out++ = (char)(0x80 | (code >> 6 * i & 0x3f));
+    return out;
+}
+
+static bool convert_utf16(byte_string *content, bool big_endian, failure *why) {
+    if (content->size % 2 != 0)
+        return REFUSE(why, "it is truncated: UTF-16 text cannot have an odd number of bytes");
+    char *converted = malloc(content->size / 2 * 3 + 1);
+    if (!converted)
+        return FAIL(why, "out of memory");
+    const unsigned char *in = (const unsigned char *)content->data;
+    char *out = converted;
+    uint32_t high = 0;
+    for (size_t i = 2; i < content->size; i += 2) {
+        const uint32_t unit = (uint32_t)in[i + !big_endian] << 8 | in[i + big_endian];
+        if (unit >> 10 == 0x37 && high)
+            out = put_utf8(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
+        else if (unit >> 10 != 0x36)
+            out = put_utf8(out, unit);
+        high = unit >> 10 == 0x36 ? unit : 0;
+    }
+    *out = '\0';
+    free(content->data);
+    *content = (byte_string){converted, (size_t)(out - converted)};
+    return true;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool text_decode(byte_string *content, failure *why) {
+    const bool big_endian = starts_with(content->data, "\xfe\xff");
+    if ((big_endian || starts_with(content->data, "\xff\xfe")) && !convert_utf16(content, big_endian, why))
+        return false;
+    if (strlen(content->data) != content->size)
+        return REFUSE(why, "it has zero bytes, so it is not text; save it as UTF-8");
+
+    static const struct {
+        const char *from, *to;
+    } replacements[] = {{"\r\n", "\n"},       {"\r", "\n"}, {"\x1a", ""}, /* The end-of-file mark of DOS. */
+                        {"\xef\xbb\xbf", ""},                             /* The byte-order mark. */
+                        {"\xc2\xa0", " "},                                /* A no-break space. */
+                        {"\xe2\x88\x92", "-"}};                           /* A typographic minus. */
+    const size_t count = sizeof replacements / sizeof *replacements;
+    char *out = content->data;
+    for (const char *in = content->data; *in;) {
+        size_t i = 0;
+        while (i < count && (*in != *replacements[i].from || !starts_with(in, replacements[i].from)))
+            i++;
+        const char *kept = i < count ? replacements[i].to : in;
+        in += i < count ? strlen(replacements[i].from) : 1;
+        if (*kept)
+            *out++ = *kept;
+    }
+    *out = '\0';
+    content->size = (size_t)(out - content->data);
+    return true;
+}
+
+char *text_read(const char *path, size_t limit, failure *why) {
+    byte_string content = {0};
+    if (file_read(path, limit, &content, why) && text_decode(&content, why))
+        return content.data;
+    free(content.data);
+    return NULL;
+}
+
+char *text_next_line(line_reader *lines) {
+    char *line = lines->rest;
+    if (!*line)
+        return NULL;
+    lines->rest += strcspn(line, "\n");
+    if (*lines->rest)
+        *lines->rest++ = '\0';
+    lines->number++;
+    return line;
+}
+
+static bool ends_field(char character, char delimiter) {
+    return !character || character == delimiter || (delimiter == ' ' && character == '\t');
+}
+
+/* Cuts off the first field; `rest` becomes null after the last. */
+static char *cut_field(char **rest, char delimiter) {
+    char *field = *rest + strspn(*rest, delimiter == '\t' ? " " : " \t");
+    char *in = field, *out = field;
+    bool quoted = *in == '"';
+    for (in += quoted; *in && (quoted || !ends_field(*in, delimiter)); in++) {
+        if (quoted && in[0] == '"' && in[1] != '"') {
+            quoted = false;
+            continue;
+        }
+        in += quoted && *in == '"';
+        *out++ = *in;
+    }
+    *rest = *in ? in + 1 : NULL;
+    *out = '\0';
+    return text_trim(field);
+}
+
+int text_split(char *line, char delimiter, char **fields, int capacity) {
+    int count = 0;
+    for (int index = 0; line; index++) {
+        char *field = cut_field(&line, delimiter);
+        if (index < capacity)
+            fields[index] = field;
+        if (*field)
+            count = index + 1;
+    }
+    return count;
+}
+
+char *text_trim(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+void text_lower(char *text) {
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+bool text_to_double(const char *text, double *value) {
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && !*end && !strpbrk(text, "xX(");
+}
+
+bool text_to_integer(const char *text, int64_t *value) {
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return end != text && !*end && errno == 0;
+}
+
+bool text_append(char *text, size_t size, const char *format, ...) {
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+    return length >= 0 && (size_t)length < size - used;
+}
+
+static size_t edit_distance(const char *text, const char *name) {
+    size_t row[64];
+    const size_t length = strnlen(name, sizeof row / sizeof *row - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *text; text++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t replaced = diagonal + (tolower((unsigned char)*text) != name[j - 1]);
+            const size_t shifted = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            diagonal = row[j];
+            row[j] = replaced < shifted ? replaced : shifted;
+        }
+    }
+    return row[length];
+}
+
+const char *text_nearest(const char *text, const char *const *names) {
+    const char *nearest = *names;
+    for (; *names; names++)
+        if (edit_distance(text, *names) < edit_distance(text, nearest))
+            nearest = *names;
+    return nearest;
+}
+
+const char *text_near_miss(const char *text, const char *const *names) {
+    const char *nearest = text_nearest(text, names);
+    return edit_distance(text, nearest) <= 2 ? nearest : NULL;
+}
