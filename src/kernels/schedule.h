@@ -59,7 +59,7 @@ typedef struct vkp_schedule_request {
 typedef struct vkp_shader {
     const char *name;
     const uint32_t *words;
-    size_t bytes;
+    const size_t *bytes;
 } vkp_shader;
 
 /* Bytes of a tensor, counted from its first element, or of the scratch. The size is never 0. */

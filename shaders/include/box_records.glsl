@@ -1,0 +1,37 @@
+// Reading what the box pass left in the scratch.
+
+READS(SLOT_EXTRA, records)
+
+int live_boxes() {
+    return COUNTED != 0 ? int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET)) : BATCH;
+}
+
+Box load_box(int index) {
+    uint address = record_address(index);
+    ivec4 head = ivec4(records_piece(address, 4));
+    vec4 bins = uintBitsToFloat(records_piece(address + 16u, 4)),
+         frame = uintBitsToFloat(records_piece(address + 32u, 4));
+    return Box(head.x, head.y, head.zw, bins.xy, bins.zw, frame.xy, frame.zw, ivec4(records_piece(address + 48u, 4)));
+}
+
+ivec2 load_edges(int box_index, int axis, int j) {
+    uint word = records_word(edges_address(box_index, axis, j));
+    return ivec2(word & 0xffffu, word >> 16);
+}
+
+ivec2 map_size() {
+    return ivec2(IN_SIZE[H], IN_SIZE[W]);
+}
+
+Counts bin_counts(ivec2 cells, ivec2 samples) {
+    return Counts(ivec4(1, 1, cells), ivec4(1, 1, samples));
+}
+
+// A sampled bin has no samples if one of its counts is below 1.
+uint sampleless_element(ivec2 samples) {
+    return samples[Y] == 0 || samples[X] == 0 ? empty_element() : 0u;
+}
+
+uint bad_element() {
+    return constant_element(BAD_BITS, OUT_TYPE);
+}

@@ -1,0 +1,79 @@
+// Typed loads and stores over buffers of words, at byte addresses. READS(slot, name) and WRITES(slot, name) declare a
+// slot and its functions. A piece is 1, 2 or 4 words, aligned to its size.
+#include "elements.glsl"
+
+// clang-format off
+#define DECLARE_WORDS(slot, name, access) \
+    layout(binding = slot) access buffer name##_Words { uint name##_words[]; }; \
+    layout(binding = slot) access buffer name##_Pairs { uvec2 name##_pairs[]; }; \
+    layout(binding = slot) access buffer name##_Quads { uvec4 name##_quads[]; }; \
+    uint name##_word(uint address) { \
+        return name##_words[address >> 2]; \
+    } \
+    uvec4 name##_piece(uint address, int words) { \
+        if (words == 4) { \
+            return name##_quads[address >> 4]; \
+        } \
+        if (words == 2) { \
+            return uvec4(name##_pairs[address >> 3], 0u, 0u); \
+        } \
+        return uvec4(name##_word(address), 0u, 0u, 0u); \
+    } \
+    uint name##_element(uint address, int type) { \
+        return loose_element(name##_word(address), address & 3u, type) & element_mask(type); \
+    } \
+    float name##_float(uint address, int type) { \
+        return element_to_float(loose_element(name##_word(address), address & 3u, type), type); \
+    } \
+    ivec2 name##_index(uint address, int type) { \
+        return type == TYPE_I64 ? ivec2(name##_pairs[address >> 3]) : widen(int(name##_word(address))); \
+    }
+
+#ifdef NARROW_STORAGE
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#define DECLARE_NARROW_STORE(slot, name) \
+    layout(binding = slot) writeonly buffer name##_Bytes { uint8_t name##_bytes[]; }; \
+    layout(binding = slot) writeonly buffer name##_Halves { uint16_t name##_halves[]; }; \
+    void name##_store_narrow(uint address, uint element, int type) { \
+        if (type_bytes(type) == 2) { \
+            name##_halves[address >> 1] = uint16_t(element >> 16); \
+        } else { \
+            name##_bytes[address] = uint8_t(element >> 24); \
+        } \
+    }
+#else
+// Someone else may be writing the rest of the word, so only atomics may touch it.
+#define DECLARE_NARROW_STORE(slot, name) \
+    void name##_store_narrow(uint address, uint element, int type) { \
+        uint shift = uint(spare_bits(type)) - 8u * (address & 3u); \
+        atomicAnd(name##_words[address >> 2], ~(element_mask(type) >> shift)); \
+        atomicOr(name##_words[address >> 2], (element & element_mask(type)) >> shift); \
+    }
+#endif
+
+#define READS(slot, name) DECLARE_WORDS(slot, name, restrict readonly)
+
+#define WRITES(slot, name) \
+    DECLARE_WORDS(slot, name, ) \
+    DECLARE_NARROW_STORE(slot, name) \
+    void name##_store_piece(uint address, int words, uvec4 piece) { \
+        if (words == 4) { \
+            name##_quads[address >> 4] = piece; \
+        } else if (words == 2) { \
+            name##_pairs[address >> 3] = piece.xy; \
+        } else { \
+            name##_words[address >> 2] = piece.x; \
+        } \
+    } \
+    void name##_store(uint address, uint element, int type) { \
+        if (type_bytes(type) == 4) { \
+            name##_words[address >> 2] = element; \
+        } else { \
+            name##_store_narrow(address, element, type); \
+        } \
+    } \
+    void name##_store_index(uint address, ivec2 index, int type) { \
+        name##_store_piece(address, type_bytes(type) / 4, uvec4(index, 0u, 0u)); \
+    }
+// clang-format on

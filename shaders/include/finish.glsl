@@ -1,0 +1,97 @@
+// From a reduced value to an output element: divisor, root, rounding, clamp and table.
+
+// The taps of a window or bin along each axis: those that land on the input, and those that DIVIDE_BY_PADDED counts.
+struct Counts {
+    ivec4 cells, padded;
+};
+
+ivec4 divisor_factors(Counts counts) {
+    return DIVISOR_RULE == DIVIDE_BY_FIXED   ? ivec4(FIXED_DIVISOR, 1, 1, 1)
+           : DIVISOR_RULE == DIVIDE_BY_CELLS ? counts.cells
+                                             : counts.padded;
+}
+
+int int_product(ivec4 v) {
+    return v.x * v.y * v.z * v.w;
+}
+
+float float_divisor(Counts counts) {
+    vec4 factors = vec4(divisor_factors(counts));
+    return factors.x * factors.y * factors.z * factors.w;
+}
+
+uint empty_element() {
+    return constant_element(EMPTY_BITS, OUT_TYPE);
+}
+
+uint clamp_and_remap(uint element) {
+    if (CLAMPS != 0) {
+        uint lowest = constant_element(LOWEST_BITS, OUT_TYPE), highest = constant_element(HIGHEST_BITS, OUT_TYPE);
+        int rank = rank_of(element & element_mask(OUT_TYPE), OUT_TYPE);
+        element = rank < rank_of(lowest, OUT_TYPE) ? lowest : element;
+        element = rank > rank_of(highest, OUT_TYPE) && rank != NAN_RANK ? highest : element;
+    }
+    if (REMAPS != 0) {
+        uint byte = element >> 24;
+        element = loose_element(uniforms.table[byte >> 4][byte >> 2 & 3u], byte & 3u, OUT_TYPE);
+    }
+    return element;
+}
+
+uint finish_maximum(uint element) {
+    return clamp_and_remap(IN_TYPE == OUT_TYPE ? element
+                                               : float_to_element(element_to_float(element, IN_TYPE), OUT_TYPE));
+}
+
+uint finish_mean(float mean) {
+    if (REDUCTION == REDUCE_POWER) {
+        float exponent = intBitsToFloat(EXPONENT_BITS);
+        mean = exponent == 2.0 ? power(mean, 0.5) : exponent == 1.0 ? mean : power(mean, exact_divide(1.0, exponent));
+    }
+    return clamp_and_remap(float_to_element(mean, OUT_TYPE));
+}
+
+// `exactly` spends a few dozen instructions on a correctly rounded quotient; otherwise it is within 3 ULP.
+float mean_of(float sum, float divisor, bool exactly) {
+    sum *= REDUCTION == REDUCE_POWER ? intBitsToFloat(MULTIPLIER_BITS) : 1.0;
+    return exactly && is_finite(sum) ? exact_divide(sum, divisor) : sum * (1.0 / divisor);
+}
+
+uint finish_float_sum(float sum, Counts counts, bool exactly) {
+    float divisor = float_divisor(counts);
+    return divisor == 0.0 ? empty_element() : finish_mean(mean_of(sum, divisor, exactly));
+}
+
+// The quotient fits 17 bits, so a float estimate is off by one at most, and the low word settles the rest.
+int rounded_quotient(ivec2 sum, int divisor) {
+    bool negative = sum.y < 0;
+    uvec2 magnitude = uvec2(negative ? wide_add(~sum, ivec2(1, 0)) : sum);
+    int quotient = int((float(magnitude.y) * 4294967296.0 + float(magnitude.x)) * (1.0 / float(divisor)));
+    int remainder = int(magnitude.x) - quotient * divisor;
+    int correction = remainder < 0 ? -1 : int(remainder >= divisor);
+    quotient += correction;
+    remainder -= correction * divisor;
+    int excess = remainder - (divisor - remainder);
+    if (ROUNDING != ROUND_TOWARD_ZERO) {
+        quotient += int(excess > 0 || (excess == 0 && (ROUNDING == ROUND_HALF_AWAY || (quotient & 1) != 0)));
+    }
+    return negative ? -quotient : quotient;
+}
+
+uint finish_int_sum(ivec2 sum, Counts counts) {
+    int divisor = int_product(divisor_factors(counts));
+    if (divisor == 0) {
+        return empty_element();
+    }
+    if (PAD_VALUE != 0) {
+        sum = wide_add(sum, wide_multiply(PAD_VALUE, divisor - int_product(counts.cells)));
+    }
+    return clamp_and_remap(int_to_element(rounded_quotient(sum, divisor), OUT_TYPE));
+}
+
+uint finish_partial(ivec2 partial, Counts counts) {
+    if (REDUCTION == REDUCE_MAX) {
+        return finish_maximum(winner_element(partial));
+    }
+    return is_float(IN_TYPE) ? finish_float_sum(float_total(partial), counts, true) : finish_int_sum(partial, counts);
+}

@@ -1,0 +1,109 @@
+// What every pass starts with: its constants, its place in the grid, and the addresses of its tensors.
+#extension GL_EXT_control_flow_attributes : require
+
+#include "core/rules.h"
+#include "kernels/constants.h"
+
+layout(local_size_x_id = 0) in;
+
+layout(binding = 8) uniform Uniforms {
+    ivec4 sizes[32];
+    uvec4 table[16];
+}
+uniforms;
+
+// Mirrors vkp_pass_push.
+layout(push_constant) uniform Push {
+    int base[8];
+    ivec4 image_origin;
+    int begin[5];
+    int extent[5];
+    uint items;
+    int other_begin[2];
+    int other_extent[2];
+    uint flags;
+}
+push;
+
+// clang-format off
+#define OPTION(id, name) layout(constant_id = id) const int name = 1;
+#define OPTION4(id, name) \
+    OPTION(id, name##_0) OPTION(id + 1, name##_1) OPTION(id + 2, name##_2) OPTION(id + 3, name##_3) \
+    const ivec4 name = ivec4(name##_0, name##_1, name##_2, name##_3);
+#define SIZE(id, name) \
+    OPTION(id, name##_FIXED) \
+    int name = RESIZABLE != 0 ? uniforms.sizes[id / 4][id % 4] : name##_FIXED;
+#define SIZE4(id, name) \
+    OPTION4(id, name##_FIXED) \
+    ivec4 name = RESIZABLE != 0 ? uniforms.sizes[id / 4] : name##_FIXED;
+
+COMMON_CONSTANTS
+
+// The components of a cell.
+const int C = 0, D = 1, H = 2, W = 3;
+// clang-format on
+
+// Grids are numbered linearly, and folded into three axes only to stay under the device's limit.
+uint group_index() {
+    return gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
+}
+
+uint invocation_index() {
+    return group_index() * uint(GROUP) + gl_LocalInvocationID.x;
+}
+
+// Removes the fastest digit from a mixed-radix number, and returns it.
+int take_digit(inout uint number, int radix) {
+    uint rest = number / uint(radix);
+    int digit = int(number - rest * uint(radix));
+    number = rest;
+    return digit;
+}
+
+int divide_up(int a, int b) {
+    return int((uint(a) + uint(b) - 1u) / uint(b));
+}
+
+int volume(ivec4 size) {
+    return size[D] * size[H] * size[W];
+}
+
+// The image and cell of an item in this pass's piece of a tensor of `size`.
+ivec4 piece_cell(uint item, ivec4 size, out int image) {
+    ivec4 begin = ivec4(0);
+    if (WHOLE == 0) {
+        begin = ivec4(push.begin[1], push.begin[2], push.begin[3], push.begin[4]);
+        size = ivec4(push.extent[1], push.extent[2], push.extent[3], push.extent[4]);
+    }
+    ivec4 cell = ivec4(0);
+    if (CHANNELS_LAST != 0) {
+        cell[C] = take_digit(item, size[C]);
+    }
+    cell[W] = take_digit(item, size[W]);
+    cell[H] = take_digit(item, size[H]);
+    cell[D] = take_digit(item, size[D]);
+    if (CHANNELS_LAST == 0) {
+        cell[C] = take_digit(item, size[C]);
+    }
+    image = push.begin[0] + int(item);
+    return begin + cell;
+}
+
+bool in_other_piece(int image, int channel) {
+    return uint(image - push.other_begin[0]) < uint(push.other_extent[0]) &&
+           uint(channel - push.other_begin[1]) < uint(push.other_extent[1]);
+}
+
+// Addresses wrap at 2^32, so a piece of a larger tensor is addressed with the whole tensor's coordinates.
+uint slot_origin(int slot) {
+    return uint(push.base[slot] + ORIGIN[slot]);
+}
+
+uint address_of(int slot, int image, ivec4 cell) {
+    ivec4 stride = slot == SLOT_IN      ? IN_STRIDE
+                   : slot == SLOT_OUT   ? OUT_STRIDE
+                   : slot == SLOT_INDEX ? INDEX_STRIDE
+                                        : EXTRA_STRIDE;
+    ivec4 parts = cell * stride;
+    return slot_origin(slot) + uint(image * IMAGE_STRIDE[slot] + parts[C] + parts[D] + parts[H] + parts[W]);
+}

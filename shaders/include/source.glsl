@@ -1,0 +1,20 @@
+// The input of a forward pass, cell by cell: a buffer, or with SAMPLED_VIEW an image.
+
+#ifdef SAMPLED_VIEW
+#extension GL_EXT_samplerless_texture_functions : require
+layout(binding = 9) uniform SAMPLED_VIEW input_image;
+
+vec4 source_texel(int image, ivec4 cell) {
+    return texelFetch(input_image, ivec3(push.image_origin.xy + ivec2(cell[W], cell[H]), image).SAMPLED_AXES, 0);
+}
+
+uint source_element(int image, ivec4 cell) {
+    return floatBitsToUint(source_texel(image, cell)[cell[C]]);
+}
+#else
+READS(SLOT_IN, in)
+
+uint source_element(int image, ivec4 cell) {
+    return in_element(address_of(SLOT_IN, image, cell), IN_TYPE);
+}
+#endif

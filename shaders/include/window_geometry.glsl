@@ -1,0 +1,95 @@
+// Which cells an output reads, and which outputs read a cell.
+
+// The taps of one window that land on the input: `first`, then every DILATION-th cell.
+struct Window {
+    ivec4 first;
+    Counts counts;
+};
+
+bool is_pooled(int axis) {
+    return TAPS[axis] != 1 || STEP[axis] != 1 || ADAPTIVE[axis] != 0 || PAD_BEFORE[axis] != 0 || PAD_AFTER[axis] != 0;
+}
+
+int first_tap(int axis, int output_index) {
+    return output_index * STEP[axis] - PAD_BEFORE[axis];
+}
+
+// How many of the taps from `begin` come before `end`. Their distance may pass 2^31.
+int taps_before(int axis, int begin, uint end) {
+    bool none = begin >= 0 && uint(begin) >= end;
+    return none ? 0 : int(min((end - uint(begin) - 1u) / uint(DILATION[axis]) + 1u, uint(TAPS[axis])));
+}
+
+Window window_of(ivec4 output_cell) {
+    Window window = Window(output_cell, Counts(ivec4(1), ivec4(1)));
+    [[unroll]] for (int axis = 0; axis < 4; axis++) {
+        if (ADAPTIVE[axis] != 0) {
+            ivec2 part = even_part(output_cell[axis], IN_SIZE[axis], OUT_SIZE[axis]);
+            window.first[axis] = part.x;
+            window.counts.cells[axis] = window.counts.padded[axis] = part.y - part.x;
+        } else if (is_pooled(axis) || (axis == C && OUT_SIZE[C] > IN_SIZE[C])) {
+            int begin = first_tap(axis, output_cell[axis]), skipped = taps_before(axis, begin, 0u);
+            window.first[axis] = begin + skipped * DILATION[axis];
+            window.counts.cells[axis] = taps_before(axis, begin, uint(IN_SIZE[axis])) - skipped;
+            window.counts.padded[axis] = taps_before(axis, begin, uint(IN_SIZE[axis]) + uint(PAD_AFTER[axis]));
+        }
+    }
+    return window;
+}
+
+// The outputs [x, y) whose windows span a cell. With dilation, a window may still step over it.
+ivec2 outputs_spanning(int axis, int cell) {
+    if (ADAPTIVE[axis] != 0) {
+        return even_part(cell, OUT_SIZE[axis], IN_SIZE[axis]);
+    }
+    uint padded = uint(cell) + uint(PAD_BEFORE[axis]), reach = uint(TAPS[axis] - 1) * uint(DILATION[axis]);
+    uint step = uint(STEP[axis]), end = min(padded / step + 1u, uint(OUT_SIZE[axis]));
+    return ivec2(min(padded > reach ? (padded - reach - 1u) / step + 1u : 0u, end), end);
+}
+
+// A window across channels has no spatial extent, so its winner's position is the channel.
+bool across_channels() {
+    return TAPS[C] != 1;
+}
+
+int winner_label(ivec4 cell) {
+    return across_channels() ? cell[C] : position_in_plane(cell, IN_SIZE);
+}
+
+ivec2 winner_index(int image, ivec4 output_cell, int label) {
+    if (across_channels() && label >= 0) {
+        return index_of(image, label, position_in_plane(output_cell, IN_SIZE));
+    }
+    return index_of(image, output_cell[C], label);
+}
+
+// Tap number `tap` in a box of `counts` taps.
+ivec4 tap_offset(uint tap, ivec4 counts) {
+    ivec4 offset = ivec4(0);
+    [[unroll]] for (int axis = W; axis >= C; axis--) {
+        int outer_axes = (axis > C ? WALKED[C] : 0) + (axis > D ? WALKED[D] : 0) + (axis > H ? WALKED[H] : 0);
+        if (WALKED[axis] != 0) {
+            offset[axis] = outer_axes == 0 ? int(tap) : take_digit(tap, counts[axis]);
+        }
+    }
+    return offset;
+}
+
+// The next tap in row-major order.
+ivec4 next_tap(ivec4 offset, ivec4 counts) {
+    bool carry = true;
+    [[unroll]] for (int axis = W; axis >= C; axis--) {
+        if (WALKED[axis] != 0) {
+            offset[axis] += int(carry);
+            carry = offset[axis] == counts[axis];
+            offset[axis] = carry ? 0 : offset[axis];
+        }
+    }
+    return offset;
+}
+
+// Of a cell in a REDUCE_WEIGHTED window.
+float tap_weight(ivec4 output_cell, ivec4 cell) {
+    return intBitsToFloat(WEIGHT_BITS[cell[H] - first_tap(H, output_cell[H])]) *
+           intBitsToFloat(WEIGHT_BITS[cell[W] - first_tap(W, output_cell[W])]);
+}

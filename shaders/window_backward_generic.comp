@@ -1,0 +1,69 @@
+// Any backward window. An item is one input cell, which gathers from the outputs whose windows hold it.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "gradient.glsl"
+#include "team.glsl"
+
+// A maximum's indices, or a power sum's partial results.
+READS(SLOT_INDEX, saved)
+READS(SLOT_EXTRA, input)
+
+bool steps_over(ivec4 output_cell, ivec4 cell) {
+    uvec4 distance = uvec4(cell + PAD_BEFORE - output_cell * STEP);
+    return distance % uvec4(DILATION) != uvec4(0);
+}
+
+// The derivative of an output by one of its cells, for the sums.
+float slope(int image, ivec4 output_cell, ivec4 cell) {
+    float divisor = BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
+    if (REDUCTION == REDUCE_WEIGHTED) {
+        return tap_weight(output_cell, cell) / divisor;
+    }
+    if (REDUCTION == REDUCE_SUM) {
+        return 1.0 / divisor;
+    }
+    float exponent = intBitsToFloat(EXPONENT_BITS), x = input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE);
+    float mean = mean_of(float_total(saved_index(address_of(SLOT_INDEX, image, output_cell), TYPE_I64)), divisor, true);
+    if (magnitude_bits(mean) == 0u) {
+        return 0.0;
+    }
+    float by_mean = exponent == 1.0 ? 1.0 : power(mean, exact_divide(1.0, exponent) - 1.0);
+    return intBitsToFloat(MULTIPLIER_BITS) / divisor * power(x, exponent - 1.0) * by_mean;
+}
+
+float share_of(int image, ivec4 output_cell, ivec4 cell) {
+    if (steps_over(output_cell, cell)) {
+        return 0.0;
+    }
+    if (INDEX_TYPE == 0) {
+        return output_gradient(image, output_cell) * slope(image, output_cell, cell);
+    }
+    ivec2 own_index = index_of(image, cell[C], position_in_plane(cell, IN_SIZE));
+    bool won = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE) == own_index;
+    return won ? output_gradient(image, output_cell) : 0.0;
+}
+
+void main() {
+    uint item = team_item();
+    int image;
+    ivec4 cell = piece_cell(item, IN_SIZE, image), first, counts;
+    [[unroll]] for (int axis = 0; axis < 4; axis++) {
+        ivec2 outputs = outputs_spanning(axis, cell[axis]);
+        first[axis] = outputs.x;
+        counts[axis] = outputs.y - outputs.x;
+    }
+    uint total = item < push.items ? uint(int_product(counts)) : 0u;
+    ivec2 sum = ivec2(0);
+    ivec4 offset = ivec4(0);
+    for (uint tap = uint(team_member()); tap < total; tap += uint(TEAM)) {
+        ivec4 output_cell = first + (TEAM > 1 ? tap_offset(tap, counts) : offset);
+        sum = add_float_partials(sum, float_partial(share_of(image, output_cell, cell)));
+        offset = next_tap(offset, counts);
+    }
+    sum = team_combine(sum);
+    if (item < push.items && team_member() == 0) {
+        store_gradient(image, cell, float_total(sum));
+    }
+}

@@ -1,0 +1,58 @@
+// Any forward window. An item is one output element, or one texel of an output image. A large window takes a pass per
+// axis, which hand partial results on through the scratch.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "source.glsl"
+#include "team.glsl"
+#include "window_walk.glsl"
+
+// The whole group must call this; member 0 of each team gets the result.
+ivec2 reduce_output(bool live, int image, ivec4 cell, Window window) {
+    return team_combine(live ? walk_window(image, cell, window, team_member(), TEAM) : empty_partial());
+}
+
+#ifdef STORAGE_VIEW
+layout(binding = 10, STORAGE_FORMAT) writeonly uniform STORAGE_VIEW output_image;
+
+void pool_item(bool live, int image, ivec4 cell) {
+    vec4 texel = vec4(0.0, 0.0, 0.0, 1.0);
+    for (cell[C] = 0; cell[C] < OUT_SIZE[C]; cell[C]++) {
+        Window window = window_of(cell);
+        texel[cell[C]] =
+            element_to_float(finish_partial(reduce_output(live, image, cell, window), window.counts), OUT_TYPE);
+    }
+    if (live && team_member() == 0) {
+        imageStore(output_image, ivec3(push.image_origin.zw + ivec2(cell[W], cell[H]), image).STORAGE_AXES, texel);
+    }
+}
+#else
+WRITES(SLOT_OUT, out)
+WRITES(SLOT_INDEX, index)
+
+void pool_item(bool live, int image, ivec4 cell) {
+    Window window = window_of(cell);
+    ivec2 partial = reduce_output(live, image, cell, window);
+    if (!live || team_member() != 0) {
+        return;
+    }
+    uint address = address_of(SLOT_OUT, image, cell);
+    if (TO_PARTIALS != 0) {
+        out_store_piece(address, 2, uvec4(partial, 0u, 0u));
+    } else {
+        out_store(address, finish_partial(partial, window.counts), OUT_TYPE);
+    }
+    if (INDEX_TYPE != 0) {
+        ivec2 index = winner_index(image, cell, winner_position(partial));
+        index_store_index(address_of(SLOT_INDEX, image, cell), index, INDEX_TYPE);
+    }
+}
+#endif
+
+void main() {
+    uint item = team_item();
+    int image;
+    ivec4 cell = piece_cell(item, OUT_SIZE, image);
+    pool_item(item < push.items, image, cell);
+}

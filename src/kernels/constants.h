@@ -1,0 +1,136 @@
+/* The specialization constants of every shader. C and GLSL both include this file, so it holds only macros.
+ *
+ * An OPTION is fixed when the pipeline is built. So is a SIZE, unless the plan is resizable: then the shader reads it
+ * from its uniforms. The ...4 forms take four ids: one for each of C, D, H and W, or one for each buffer slot. Floats
+ * travel as their bits. Id 0 is the workgroup size. The lists of different families and kernels reuse ids. */
+#ifndef VKP_KERNELS_CONSTANTS_H
+#define VKP_KERNELS_CONSTANTS_H
+
+/* Buffer slots. Forward passes read SLOT_IN and write SLOT_OUT; backward passes do the reverse, with the gradients. */
+#define SLOT_IN 0
+#define SLOT_OUT 1
+#define SLOT_INDEX 2
+#define SLOT_EXTRA 3
+
+/* The values of vkp_type. */
+#define TYPE_F32 1
+#define TYPE_F16 2
+#define TYPE_BF16 3
+#define TYPE_U8 4
+#define TYPE_I8 5
+#define TYPE_I16 6
+#define TYPE_U16 7
+#define TYPE_I32 8
+#define TYPE_I64 9
+
+/* Bits of the push constants' flags. */
+#define FLAG_FIRST 1u       /* This pass, of those that share an output, writes what belongs to none of them. */
+#define FLAG_ACCUMULATES 2u /* The gradient is added to. */
+
+/* The box pass fills the scratch with a header (indirect arguments, then the live count), and a record for each box. */
+#define BOX_HEADER_BYTES 64
+#define BOX_LIVE_COUNT_OFFSET 12
+#define BOX_RECORD_BYTES 64
+
+/* clang-format off */
+#define COMMON_CONSTANTS \
+    OPTION(1, GROUP)           /* Invocations in a group. */ \
+    OPTION(2, RESIZABLE) \
+    OPTION(3, WHOLE)           /* The piece is the whole tensor, so its extents are constants. */ \
+    OPTION(4, CHANNELS_LAST)   /* The order in which items are numbered. */ \
+    OPTION(5, IN_TYPE) \
+    OPTION(6, OUT_TYPE) \
+    OPTION(7, INDEX_TYPE)      /* 0 without indices. */ \
+    OPTION(8, INDEX_RULE) \
+    OPTION(9, REDUCTION) \
+    OPTION(10, MAX_RULE) \
+    OPTION(11, FINITE_START)   /* A float maximum starts at -FLT_MAX, not at -inf. */ \
+    OPTION(12, EXPONENT_BITS) \
+    OPTION(13, ABSOLUTE) \
+    OPTION(14, DIVISOR_RULE) \
+    OPTION(15, ROUNDING) \
+    OPTION(16, CLAMPS) \
+    OPTION(17, LOWEST_BITS) \
+    OPTION(18, HIGHEST_BITS) \
+    OPTION(19, REMAPS) \
+    OPTION(20, EMPTY_BITS) \
+    OPTION(21, NATIVE_HALF) \
+    OPTION(22, PAD_VALUE) \
+    OPTION(23, TEAM)           /* Invocations that share one item's reduction. */ \
+    OPTION(24, MULTIPLIER_BITS) \
+    SIZE(25, FIXED_DIVISOR) \
+    SIZE(26, BATCH) \
+    SIZE(27, IN_BATCH) \
+    SIZE4(28, IN_SIZE) \
+    SIZE4(32, OUT_SIZE) \
+    SIZE4(36, IN_STRIDE)       /* Strides and origins are in bytes, modulo 2^32. */ \
+    SIZE4(40, OUT_STRIDE) \
+    SIZE4(44, INDEX_STRIDE) \
+    SIZE4(48, EXTRA_STRIDE) \
+    SIZE4(52, IMAGE_STRIDE)    /* By slot. */ \
+    SIZE4(56, ORIGIN)          /* By slot. */
+
+#define WINDOW_CONSTANTS \
+    OPTION4(60, TAPS) \
+    OPTION4(64, STEP) \
+    OPTION4(68, DILATION) \
+    OPTION4(72, ADAPTIVE) \
+    SIZE4(76, PAD_BEFORE) \
+    SIZE4(80, PAD_AFTER) \
+    OPTION4(84, WALKED)        /* The axes that this pass reduces. */ \
+    OPTION4(88, WEIGHT_BITS) \
+    OPTION(92, FROM_PARTIALS) \
+    OPTION(93, TO_PARTIALS) \
+    SIZE(94, BACKWARD_DIVISOR)
+
+#define ROI_CONSTANTS \
+    OPTION(60, GEOMETRY) \
+    OPTION(61, HALF_GEOMETRY) \
+    OPTION(62, EDGE_INSET) \
+    OPTION(63, SAMPLES_Y) \
+    OPTION(64, SAMPLES_X) \
+    OPTION(65, CHANNEL_RULE) \
+    OPTION(66, CHANNEL_GRID_Y) \
+    OPTION(67, CHANNEL_GRID_X) \
+    OPTION(68, OFFSET_TYPE)    /* 0 without learnt offsets. */ \
+    OPTION(69, OFFSET_SCALE_BITS) \
+    OPTION(70, OFFSET_CLASSES) \
+    OPTION(71, OFFSET_PARTS) \
+    OPTION(72, GAIN_BITS) \
+    OPTION(73, IN_ZERO_POINT) \
+    OPTION(74, OUT_ZERO_POINT) \
+    OPTION(75, BAD_BITS) \
+    OPTION(76, LEVEL)          /* The one that this pass serves. */ \
+    OPTION(77, LEVELS) \
+    OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
+    OPTION(79, HAS_EDGES)      /* Each record is followed by the cells of its bins. */
+
+/* The box pass. Level 0 is IN_SIZE and the FIRST_... constants; the coarser ones fill the vectors. */
+#define BOX_PASS_CONSTANTS \
+    OPTION(80, BOX_TYPE) \
+    OPTION(81, BATCH_TYPE)     /* 0 if the batch index is column 0. */ \
+    OPTION(82, BOX_UNIT_BITS) \
+    OPTION(83, MUST_FIT) \
+    OPTION(84, END_EXTRA) \
+    OPTION(85, PIXEL_OFFSET_BITS) \
+    OPTION(86, AT_LEAST_ONE_CELL) \
+    OPTION(87, ZERO_UNUSED_ROWS) \
+    OPTION(88, FIRST_SCALE_Y_BITS) \
+    OPTION(89, FIRST_SCALE_X_BITS) \
+    OPTION(90, AREA_LIMIT_BITS) \
+    OPTION(91, MAX_GROUPS) \
+    OPTION4(92, SCALE_Y_BITS) \
+    OPTION4(96, SCALE_X_BITS) \
+    OPTION4(100, LEAST_AREA_BITS) \
+    SIZE4(104, LEVEL_HEIGHT) \
+    SIZE4(108, LEVEL_WIDTH) \
+    SIZE(112, ITEMS_PER_BOX)   /* Of the passes that are dispatched indirectly. */ \
+    OPTION(113, ITEMS_PER_GROUP)
+
+#define UNPOOL_CONSTANTS \
+    OPTION(60, CLEARS)
+
+#define ALL_CONSTANTS COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS
+/* clang-format on */
+
+#endif

@@ -1,0 +1,157 @@
+#include "kernels/draft.h"
+
+#include <math.h>
+#include <string.h>
+
+_Static_assert(TYPE_F32 == VKP_F32 && TYPE_F16 == VKP_F16 && TYPE_BF16 == VKP_BF16 && TYPE_U8 == VKP_U8 &&
+                   TYPE_I8 == VKP_I8 && TYPE_I16 == VKP_I16 && TYPE_U16 == VKP_U16 && TYPE_I32 == VKP_I32 &&
+                   TYPE_I64 == VKP_I64,
+               "the shaders number the types as the API does");
+_Static_assert(sizeof(vkp_pass_push) <= 128, "every device has 128 bytes of push constants");
+
+void vkp_draft_set(vkp_draft *draft, int constant, int64_t value) {
+    const bool resizes = (constant & CONSTANT_IS_SIZE) != 0 && draft->pass.constants[K_RESIZABLE] != 0;
+    (resizes ? draft->pass.uniforms : draft->pass.constants)[constant & ~CONSTANT_IS_SIZE] = (uint32_t)value;
+}
+
+void vkp_draft_set_float(vkp_draft *draft, int constant, float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    vkp_draft_set(draft, constant, bits);
+}
+
+void vkp_draft_set_group(vkp_draft *draft, int64_t invocations) {
+    vkp_draft_set(draft, K_WORKGROUP_SIZE, invocations);
+    vkp_draft_set(draft, K_GROUP, invocations);
+}
+
+static const vkp_shader *variant(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                                 bool stores_elements) {
+    const vkp_texels input = scheduler->request->input_image, output = scheduler->request->output_image;
+    const vkp_view *written = vkp_job_is_backward(job) ? job->in : &job->out;
+    int source = SOURCE_BUFFER, sink = SINK_WORDS;
+    if (job->in[0].memory == VIEW_IMAGE && shader[SOURCE_IMAGE][SINK_WORDS].words) {
+        source = input.layered ? SOURCE_LAYERS : SOURCE_IMAGE;
+    }
+    if (written->memory == VIEW_IMAGE) {
+        sink = SINK_FIRST_IMAGE + 2 * ((int)output.format - TEXELS_RGBA8) + output.layered;
+    } else if (stores_elements && scheduler->device->narrow_storage && vkp_view_element_bytes(written) < 4) {
+        sink = SINK_NARROW;
+    }
+    return &shader[source][sink];
+}
+
+static void set_reduction(vkp_draft *draft, const vkp_reduction *reduction) {
+    vkp_draft_set(draft, K_REDUCTION, reduction->kind);
+    if (reduction->kind == REDUCE_MAX) {
+        vkp_draft_set(draft, K_MAX_RULE, reduction->max_rule);
+        vkp_draft_set(draft, K_FINITE_START, isfinite(reduction->start) != 0);
+    }
+    vkp_draft_set_float(draft, K_EXPONENT_BITS, reduction->kind == REDUCE_POWER ? reduction->exponent : 1.0F);
+    vkp_draft_set(draft, K_ABSOLUTE, reduction->absolute);
+}
+
+static void set_finish(vkp_draft *draft, const vkp_finish *finish) {
+    vkp_draft_set(draft, K_PAD_VALUE, finish->pad_value);
+    vkp_draft_set_float(draft, K_MULTIPLIER_BITS, finish->multiplier);
+    vkp_draft_set(draft, K_DIVISOR_RULE, finish->divisor);
+    vkp_draft_set(draft, K_FIXED_DIVISOR, finish->fixed_divisor);
+    vkp_draft_set(draft, K_ROUNDING, finish->rounding);
+    vkp_draft_set(draft, K_CLAMPS, finish->clamps);
+    vkp_draft_set_float(draft, K_LOWEST_BITS, finish->lowest);
+    vkp_draft_set_float(draft, K_HIGHEST_BITS, finish->highest);
+    vkp_draft_set(draft, K_REMAPS, finish->remaps);
+    vkp_draft_set_float(draft, K_EMPTY_BITS, finish->empty_value);
+}
+
+vkp_draft vkp_draft_start(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                          bool stores_elements) {
+    vkp_draft draft = {.pass = {.shader = variant(scheduler, job, shader, stores_elements), .buffer_count = 4}};
+    draft.pass.reads_image = job->in[0].memory == VIEW_IMAGE;
+    draft.pass.writes_image = job->out.memory == VIEW_IMAGE;
+    draft.pass.push.flags = job->accumulates ? FLAG_ACCUMULATES : 0;
+    vkp_draft_set(&draft, K_RESIZABLE, scheduler->resizable);
+    vkp_draft_set_group(&draft, vkp_group_size(scheduler, 128));
+    vkp_draft_set(&draft, K_TEAM, 1);
+    vkp_draft_set(&draft, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
+    vkp_draft_set(&draft, K_IN_TYPE, job->in[0].map.type);
+    vkp_draft_set(&draft, K_OUT_TYPE, job->out.map.type);
+    vkp_draft_set(&draft, K_INDEX_TYPE, job->indices.map.type);
+    vkp_draft_set(&draft, K_INDEX_RULE, vkp_view_present(&job->indices) ? scheduler->op->index_rule : INDEX_IN_PLANE);
+    vkp_draft_set(&draft, K_NATIVE_HALF, scheduler->device->exact_half_packing);
+    vkp_draft_set(&draft, K_IN_BATCH, job->in[0].map.size[AXIS_N]);
+    vkp_draft_set(&draft, K_BATCH, job->out.map.size[AXIS_N]);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        vkp_draft_set(&draft, K_IN_SIZE + axis - AXIS_C, job->in[0].map.size[axis]);
+        vkp_draft_set(&draft, K_OUT_SIZE + axis - AXIS_C, job->out.map.size[axis]);
+    }
+    set_reduction(&draft, &job->stage->reduction);
+    set_finish(&draft, &job->stage->finish);
+    if (job->stage->finish.remaps) {
+        memcpy(&draft.pass.uniforms[PASS_CONSTANTS], scheduler->op->table, sizeof scheduler->op->table);
+    }
+    return draft;
+}
+
+void vkp_draft_bind(vkp_draft *draft, int slot, const vkp_view *view, const vkp_region *region, bool written) {
+    const vkp_region whole = vkp_map_whole(&view->map);
+    draft->views[slot] = view;
+    draft->pass.buffers[slot] = vkp_view_bytes(view, region ? region : &whole);
+    draft->pass.buffers[slot].written = written;
+    draft->pass.buffer_count = (uint32_t)vkp_max(draft->pass.buffer_count, slot + 1);
+    if (slot > SLOT_EXTRA) {
+        return;
+    }
+    const int64_t element = vkp_view_element_bytes(view);
+    vkp_draft_set(draft, K_ORIGIN + slot, (int64_t)view->offset);
+    vkp_draft_set(draft, K_IMAGE_STRIDE + slot, view->map.stride[AXIS_N] * element);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        vkp_draft_set(draft, K_IN_STRIDE + 4 * slot + axis - AXIS_C, view->map.stride[axis] * element);
+    }
+}
+
+void vkp_draft_set_items(vkp_draft *draft, int64_t items, int64_t items_per_group) {
+    draft->pass.push.items = (uint32_t)items;
+    draft->groups = items > INT32_MAX ? INT64_MAX / 2 : vkp_divide_up(items, items_per_group);
+}
+
+void vkp_draft_cover(const vkp_scheduler *scheduler, vkp_draft *draft, const vkp_region *piece, const vkp_map *whole,
+                     int64_t items_per_group) {
+    bool constant_extents = whole && !scheduler->resizable && !scheduler->request->regions;
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        const int64_t extent = piece->end[axis] - piece->begin[axis];
+        draft->pass.push.begin[axis] = (uint32_t)piece->begin[axis];
+        draft->pass.push.extent[axis] = (uint32_t)extent;
+        constant_extents = constant_extents && (axis == AXIS_N || extent == whole->size[axis]);
+    }
+    vkp_draft_set(draft, K_WHOLE, constant_extents);
+    vkp_draft_set_items(draft, vkp_region_elements(piece), items_per_group);
+    draft->pass.items_per_group = (uint32_t)items_per_group;
+}
+
+void vkp_draft_set_other_piece(vkp_draft *draft, const vkp_region *piece) {
+    for (int axis = AXIS_N; axis <= AXIS_C; axis++) {
+        draft->pass.push.other_begin[axis] = (uint32_t)piece->begin[axis];
+        draft->pass.push.other_extent[axis] = (uint32_t)(piece->end[axis] - piece->begin[axis]);
+    }
+}
+
+int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted) {
+    return vkp_power_of_two_below(vkp_min(wanted, scheduler->device->max_invocations));
+}
+
+int64_t vkp_draft_set_team(vkp_scheduler *scheduler, vkp_draft *draft, int64_t team, int64_t taps, int64_t budget) {
+    const int64_t largest_team = vkp_group_size(scheduler, 1024);
+    team = vkp_min(team, largest_team);
+    while (team < largest_team && vkp_divide_up(taps, team) > budget) {
+        team *= 2;
+    }
+    if (vkp_divide_up(taps, team) > budget) {
+        vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
+                             "one output needs more loop passes than the driver runs");
+    }
+    const int64_t group = vkp_max(team, vkp_group_size(scheduler, team > 1 ? 256 : 128));
+    vkp_draft_set(draft, K_TEAM, team);
+    vkp_draft_set_group(draft, group);
+    return group / team;
+}

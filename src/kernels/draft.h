@@ -1,0 +1,53 @@
+/* Filling in a pass: its shader, constants, buffers and grid. */
+#ifndef VKP_KERNELS_DRAFT_H
+#define VKP_KERNELS_DRAFT_H
+
+#include "kernels/constants.h"
+#include "kernels/job.h"
+#include "kernels/shaders.h"
+
+/* The constant NAME is K_NAME here. A vector's components follow its first id. */
+#define CONSTANT_IS_SIZE 0x100
+#define OPTION(id, name) K_##name = (id),
+#define OPTION4(id, name) OPTION(id, name)
+#define SIZE(id, name) K_##name = (id) | CONSTANT_IS_SIZE,
+#define SIZE4(id, name) SIZE(id, name)
+enum { K_WORKGROUP_SIZE = 0, ALL_CONSTANTS };
+#undef OPTION
+#undef OPTION4
+#undef SIZE
+#undef SIZE4
+
+/* Starts a pass of a job, with the shader's variant for its views and the constants that every kernel has.
+ * `stores_elements` says that it writes single elements, which 8- and 16-bit storage makes faster. */
+vkp_draft vkp_draft_start(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                          bool stores_elements);
+
+void vkp_draft_set(vkp_draft *draft, int constant, int64_t value);
+void vkp_draft_set_float(vkp_draft *draft, int constant, float value);
+void vkp_draft_set_group(vkp_draft *draft, int64_t invocations);
+
+/* Binds a region of a view, or all of it if `region` is null. The view must outlive the draft. */
+void vkp_draft_bind(vkp_draft *draft, int slot, const vkp_view *view, const vkp_region *region, bool written);
+
+/* Makes each element of `piece` an item. `whole` is the map that the shader would number them by. */
+void vkp_draft_cover(const vkp_scheduler *scheduler, vkp_draft *draft, const vkp_region *piece, const vkp_map *whole,
+                     int64_t items_per_group);
+
+/* For kernels that number their own items. */
+void vkp_draft_set_items(vkp_draft *draft, int64_t items, int64_t items_per_group);
+
+/* The images and channels of the tensor that the pass gathers from. */
+void vkp_draft_set_other_piece(vkp_draft *draft, const vkp_region *piece);
+
+/* The largest power of two up to `wanted` that the device allows in a group. */
+int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted);
+
+/* Grows `team` until each member's share of `taps` fits `budget`, and sets the group size to hold it. */
+int64_t vkp_draft_set_team(vkp_scheduler *scheduler, vkp_draft *draft, int64_t team, int64_t taps, int64_t budget);
+
+static inline bool vkp_job_is_backward(const vkp_job *job) {
+    return job->kind == JOB_WINDOW_BACKWARD || job->kind == JOB_ROI_BACKWARD || job->kind == JOB_UNPOOL_BACKWARD;
+}
+
+#endif

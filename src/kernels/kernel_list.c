@@ -1,0 +1,55 @@
+/* The kernels, fastest first. */
+#include <string.h>
+
+#include "kernels/job.h"
+
+static vkp_fit fit_generic(const vkp_scheduler *scheduler, const vkp_job *job) {
+    (void)scheduler;
+    return job->kind == JOB_WINDOW_SLICES ? FIT_NONE : FIT_GOOD;
+}
+
+static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    static void (*const emitters[])(vkp_scheduler *, const vkp_job *) = {
+        [JOB_WINDOW] = vkp_window_generic, [JOB_WINDOW_BACKWARD] = vkp_window_backward_generic,
+        [JOB_ROI] = vkp_roi_generic,       [JOB_ROI_BACKWARD] = vkp_roi_backward_generic,
+        [JOB_UNPOOL] = vkp_unpool_generic, [JOB_UNPOOL_BACKWARD] = vkp_unpool_backward_generic,
+    };
+    emitters[job->kind](scheduler, job);
+}
+
+static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
+
+static const vkp_kernel *const kernels[] = {
+    &generic,
+};
+
+#define KERNEL_COUNT (sizeof kernels / sizeof kernels[0])
+
+const char *vkp_kernel_list_name(uint32_t index) {
+    return index < KERNEL_COUNT ? kernels[index]->name : NULL;
+}
+
+/* A named kernel takes every job that it can, and leaves an operator's other jobs to the generic one. */
+static bool takes(const vkp_scheduler *scheduler, const vkp_kernel *kernel, const vkp_job *job) {
+    const char *named = scheduler->request->kernel;
+    if (kernel == &generic) {
+        return kernel->fit(scheduler, job) != FIT_NONE;
+    }
+    if (scheduler->request->regions || (named && strcmp(named, kernel->name) != 0)) {
+        return false;
+    }
+    return kernel->fit(scheduler, job) >= (named ? FIT_POOR : FIT_GOOD);
+}
+
+bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *job) {
+    for (size_t i = 0; i < KERNEL_COUNT; i++) {
+        if (takes(scheduler, kernels[i], job)) {
+            if (!scheduler->summary.kernel || kernels[i] != &generic) {
+                scheduler->summary.kernel = kernels[i]->name;
+            }
+            kernels[i]->emit(scheduler, job);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,87 @@
+#include "kernels/roi.h"
+
+static int64_t record_bytes(const vkp_map *output, bool has_edges) {
+    const int64_t edges = has_edges ? vkp_divide_up(output->size[AXIS_H] + output->size[AXIS_W], 4) * 16 : 0;
+    return BOX_HEADER_BYTES + vkp_max(output->size[AXIS_N], 1) * (BOX_RECORD_BYTES + edges);
+}
+
+bool vkp_records_fit(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
+    return (uint64_t)record_bytes(&job->out.largest, has_edges) <= vkp_scheduler_range(scheduler);
+}
+
+vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
+                        const vkp_shader_variants shader, bool stores_elements) {
+    const vkp_roi *roi = &job->stage->roi;
+    vkp_job one_level = *job;
+    one_level.in[0] = job->in[level];
+    vkp_draft draft = vkp_draft_start(scheduler, &one_level, shader, stores_elements);
+    vkp_draft_set(&draft, K_GEOMETRY, roi->geometry);
+    vkp_draft_set(&draft, K_HALF_GEOMETRY, roi->half_geometry);
+    vkp_draft_set(&draft, K_EDGE_INSET, vkp_job_is_backward(job) ? 0 : roi->edge_inset);
+    vkp_draft_set(&draft, K_SAMPLES_Y, roi->samples[ROI_Y]);
+    vkp_draft_set(&draft, K_SAMPLES_X, roi->samples[ROI_X]);
+    vkp_draft_set(&draft, K_CHANNEL_RULE, roi->channel_rule);
+    vkp_draft_set(&draft, K_CHANNEL_GRID_Y, vkp_max(roi->channel_grid[ROI_Y], 1));
+    vkp_draft_set(&draft, K_CHANNEL_GRID_X, vkp_max(roi->channel_grid[ROI_X], 1));
+    vkp_draft_set(&draft, K_OFFSET_TYPE, job->offsets.map.type);
+    vkp_draft_set_float(&draft, K_OFFSET_SCALE_BITS, roi->offset_scale);
+    vkp_draft_set(&draft, K_OFFSET_CLASSES, job->offsets.map.size[AXIS_C] / 2);
+    vkp_draft_set(&draft, K_OFFSET_PARTS, job->offsets.map.size[AXIS_W]);
+    vkp_draft_set_float(&draft, K_GAIN_BITS, roi->quantized_gain);
+    vkp_draft_set(&draft, K_IN_ZERO_POINT, scheduler->op->tensors[VKP_INPUT].zero_point);
+    vkp_draft_set(&draft, K_OUT_ZERO_POINT, scheduler->op->tensors[VKP_OUTPUT].zero_point);
+    vkp_draft_set_float(&draft, K_BAD_BITS, roi->bad_value);
+    vkp_draft_set(&draft, K_LEVEL, level);
+    vkp_draft_set(&draft, K_LEVELS, roi->levels);
+    vkp_draft_set(&draft, K_COUNTED, vkp_view_present(&job->box_count));
+    vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
+    vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, false);
+    return draft;
+}
+
+static void set_levels(vkp_draft *draft, const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    vkp_draft_set_float(draft, K_FIRST_SCALE_Y_BITS, roi->scale[0][ROI_Y]);
+    vkp_draft_set_float(draft, K_FIRST_SCALE_X_BITS, roi->scale[0][ROI_X]);
+    vkp_draft_set_float(draft, K_AREA_LIMIT_BITS, roi->least_area[roi->levels]);
+    for (int level = 1; level < roi->levels; level++) {
+        vkp_draft_set_float(draft, K_SCALE_Y_BITS + level - 1, roi->scale[level][ROI_Y]);
+        vkp_draft_set_float(draft, K_SCALE_X_BITS + level - 1, roi->scale[level][ROI_X]);
+        vkp_draft_set_float(draft, K_LEAST_AREA_BITS + level - 1, roi->least_area[level]);
+        vkp_draft_set(draft, K_LEVEL_HEIGHT + level - 1, job->in[level].map.size[AXIS_H]);
+        vkp_draft_set(draft, K_LEVEL_WIDTH + level - 1, job->in[level].map.size[AXIS_W]);
+    }
+}
+
+void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+    const vkp_roi *roi = &job->stage->roi;
+    records->view = vkp_scratch_bytes(scheduler, record_bytes(&job->out.map, records->has_edges),
+                                      record_bytes(&job->out.largest, records->has_edges));
+    vkp_draft draft = vkp_roi_draft(scheduler, job, records, 0, vkp_shader_boxes, false);
+    draft.pass.reads_image = false;
+    vkp_draft_set(&draft, K_BOX_TYPE, job->boxes.map.type);
+    vkp_draft_set(&draft, K_BATCH_TYPE, job->batch_indices.map.type);
+    vkp_draft_set_float(&draft, K_BOX_UNIT_BITS, roi->box_unit);
+    vkp_draft_set(&draft, K_MUST_FIT, roi->must_fit);
+    vkp_draft_set(&draft, K_END_EXTRA, roi->end_extra);
+    vkp_draft_set_float(&draft, K_PIXEL_OFFSET_BITS, roi->pixel_offset);
+    vkp_draft_set(&draft, K_AT_LEAST_ONE_CELL, roi->at_least_one_cell);
+    vkp_draft_set(&draft, K_ZERO_UNUSED_ROWS, roi->zero_unused_rows && !vkp_job_is_backward(job));
+    vkp_draft_set(&draft, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
+    vkp_draft_set(&draft, K_ITEMS_PER_BOX, records->items_per_box);
+    vkp_draft_set(&draft, K_ITEMS_PER_GROUP, vkp_max(records->items_per_group, 1));
+    set_levels(&draft, job);
+    vkp_draft_bind(&draft, SLOT_IN, &job->boxes, NULL, false);
+    vkp_draft_bind(&draft, SLOT_OUT, &job->box_count, NULL, false);
+    vkp_draft_bind(&draft, SLOT_INDEX, &job->batch_indices, NULL, false);
+    vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, true);
+    const int64_t *size = job->out.map.size;
+    const int64_t items = size[AXIS_N] * (records->has_edges ? size[AXIS_H] + size[AXIS_W] : 1);
+    vkp_draft_set_items(&draft, vkp_max(items, 1), draft.pass.constants[K_GROUP]);
+    vkp_emit(scheduler, &draft, NULL);
+}
+
+void vkp_roi_follow_count(const vkp_job *job, const vkp_records *records, vkp_draft *draft) {
+    draft->pass.indirect = records->items_per_box > 0 && vkp_view_present(&job->box_count);
+    draft->pass.indirect_offset = records->view.offset;
+}

@@ -1,0 +1,24 @@
+/* The embedded SPIR-V, which shaders/shaders.cmake builds. */
+#ifndef VKP_KERNELS_SHADERS_H
+#define VKP_KERNELS_SHADERS_H
+
+#include "kernels/schedule.h"
+
+enum { SOURCE_BUFFER, SOURCE_IMAGE, SOURCE_LAYERS, SOURCE_KINDS };
+
+/* Each storage image format has two sinks: a 2D view, then a 2D array. */
+enum { SINK_WORDS, SINK_NARROW, SINK_FIRST_IMAGE, SINK_KINDS = SINK_FIRST_IMAGE + 6 };
+
+typedef vkp_shader vkp_shader_variants[SOURCE_KINDS][SINK_KINDS];
+
+extern const vkp_shader_variants vkp_shader_window_generic;
+extern const vkp_shader_variants vkp_shader_window_backward_generic;
+extern const vkp_shader_variants vkp_shader_boxes;
+extern const vkp_shader_variants vkp_shader_roi_generic;
+extern const vkp_shader_variants vkp_shader_roi_generic_offsets;
+extern const vkp_shader_variants vkp_shader_roi_backward_generic;
+extern const vkp_shader_variants vkp_shader_unpool_claim;
+extern const vkp_shader_variants vkp_shader_unpool_gather;
+extern const vkp_shader_variants vkp_shader_unpool_backward;
+
+#endif

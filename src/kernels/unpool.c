@@ -1,0 +1,74 @@
+/* Unpooling: the last element that names a cell claims it, and the cell then gathers from its owner. */
+#include "kernels/draft.h"
+
+static bool numbers_fit(vkp_scheduler *scheduler, const vkp_job *job) {
+    const int64_t most = vkp_max(vkp_map_elements(&job->in[0].largest), vkp_map_elements(&job->out.largest));
+    if (scheduler->op->index_rule != INDEX_IN_PLANE && most >= UINT32_MAX) {
+        vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
+                             "whole-tensor indices serve fewer than 2^32 - 1 elements");
+    }
+    return scheduler->status == VKP_OK;
+}
+
+/* The planes of `view` that can exchange elements with `other`: all of them, unless indices stay within a plane. */
+static vkp_region partners(const vkp_scheduler *scheduler, const vkp_view *view, const vkp_region *other) {
+    vkp_region region = vkp_map_whole(&view->map);
+    for (int axis = AXIS_N; axis <= AXIS_C && scheduler->op->index_rule == INDEX_IN_PLANE; axis++) {
+        region.begin[axis] = other->begin[axis];
+        region.end[axis] = other->end[axis];
+    }
+    return region;
+}
+
+/* A view that a pass binds, and how. */
+typedef struct use {
+    int slot;
+    const vkp_view *view;
+    bool written;
+} use;
+
+/* Makes an item of each element of `region`, in the two views that share its shape. */
+static void emit_items(vkp_scheduler *scheduler, vkp_draft *draft, vkp_region region, use first, use second) {
+    vkp_pieces pieces;
+    for (vkp_pieces_start(&pieces, region, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
+        vkp_draft_bind(draft, first.slot, first.view, &pieces.piece, first.written);
+        vkp_draft_bind(draft, second.slot, second.view, &pieces.piece, second.written);
+        vkp_draft_cover(scheduler, draft, &pieces.piece, &first.view->map, draft->pass.constants[K_GROUP]);
+        vkp_emit(scheduler, draft, &pieces);
+    }
+}
+
+/* The same for all elements, when each may reach any cell of `other`: every piece of that takes its own passes. */
+static void emit_exchange(vkp_scheduler *scheduler, vkp_draft *draft, use other, use first, use second) {
+    vkp_pieces pieces;
+    vkp_pieces_start(&pieces, vkp_map_whole(&other.view->map), AXIS_C);
+    while (vkp_pieces_next_within(scheduler, &pieces, other.view)) {
+        vkp_draft_bind(draft, other.slot, other.view, &pieces.piece, other.written);
+        vkp_draft_set_other_piece(draft, &pieces.piece);
+        emit_items(scheduler, draft, partners(scheduler, first.view, &pieces.piece), first, second);
+    }
+}
+
+void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    if (!numbers_fit(scheduler, job)) {
+        return;
+    }
+    const vkp_view owners = vkp_scratch_like(scheduler, &job->out, VKP_I32, vkp_view_channels_last(&job->out));
+    const use claims = {SLOT_EXTRA, &owners, true}, indices = {SLOT_INDEX, &job->indices, false};
+    vkp_draft draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_claim, false);
+    vkp_draft_set(&draft, K_CLEARS, true);
+    emit_items(scheduler, &draft, vkp_map_whole(&owners.map), claims, claims);
+    vkp_draft_set(&draft, K_CLEARS, false);
+    emit_exchange(scheduler, &draft, claims, indices, indices);
+    draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_gather, true);
+    emit_exchange(scheduler, &draft, (use){SLOT_IN, job->in, false}, (use){SLOT_OUT, &job->out, true},
+                  (use){SLOT_EXTRA, &owners, false});
+}
+
+void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    if (numbers_fit(scheduler, job)) {
+        vkp_draft draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_backward, true);
+        emit_exchange(scheduler, &draft, (use){SLOT_OUT, &job->out, false}, (use){SLOT_IN, job->in, true},
+                      (use){SLOT_INDEX, &job->indices, false});
+    }
+}

@@ -1,0 +1,81 @@
+#include "kernels/window.h"
+
+bool vkp_window_pools(const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    return axis != AXIS_N && (window->adaptive || window->size != 1 || window->stride != 1 || window->pad_before != 0 ||
+                              job->in[0].largest.size[axis] != job->out.largest.size[axis]);
+}
+
+vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                           bool stores_elements) {
+    vkp_draft draft = vkp_draft_start(scheduler, job, shader, stores_elements);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        const vkp_window_axis *window = &job->stage->window.axis[axis];
+        const int component = axis - AXIS_C;
+        vkp_draft_set(&draft, K_TAPS + component, window->size);
+        vkp_draft_set(&draft, K_STEP + component, window->stride);
+        vkp_draft_set(&draft, K_DILATION + component, window->dilation);
+        vkp_draft_set(&draft, K_ADAPTIVE + component, window->adaptive);
+        vkp_draft_set(&draft, K_PAD_BEFORE + component, window->pad_before);
+        vkp_draft_set(&draft, K_PAD_AFTER + component, window->pad_after);
+        vkp_draft_set(&draft, K_WALKED + component, vkp_window_pools(job, axis));
+    }
+    for (int tap = 0; tap < 3; tap++) {
+        vkp_draft_set_float(&draft, K_WEIGHT_BITS + tap, job->stage->reduction.weights[tap]);
+    }
+    vkp_draft_set(&draft, K_BACKWARD_DIVISOR, job->stage->window.backward_divisor);
+    return draft;
+}
+
+/* The longest of `parts` even parts of `cells`. A smaller operator may have fewer parts, and so longer ones. */
+static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64_t parts) {
+    if (scheduler->resizable) {
+        return cells;
+    }
+    return cells % parts == 0 ? cells / parts : vkp_min(cells / parts + 2, cells);
+}
+
+int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].largest.size[axis];
+    return window->adaptive ? longest_part(scheduler, cells, job->out.largest.size[axis])
+                            : vkp_min(window->size, vkp_divide_up(cells, window->dilation));
+}
+
+int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t outputs = job->out.largest.size[axis];
+    return window->adaptive ? longest_part(scheduler, outputs, job->in[0].largest.size[axis])
+                            : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
+}
+
+static void clamp_axis(vkp_region *region, int axis, int64_t begin, int64_t end, int64_t size) {
+    region->begin[axis] = vkp_min(vkp_max(begin, 0), size);
+    region->end[axis] = vkp_min(vkp_max(end, region->begin[axis]), size);
+}
+
+void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
+    const int64_t begin = region->begin[axis], end = region->end[axis];
+    if (window->adaptive) {
+        clamp_axis(region, axis, begin * cells / outputs, vkp_divide_up(end * cells, outputs), cells);
+        return;
+    }
+    const int64_t extent = (int64_t)(window->size - 1) * window->dilation + 1;
+    clamp_axis(region, axis, begin * window->stride - window->pad_before,
+               (end - 1) * window->stride - window->pad_before + extent, cells);
+}
+
+void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
+    const int64_t begin = region->begin[axis], end = region->end[axis];
+    if (window->adaptive) {
+        clamp_axis(region, axis, begin * outputs / cells, vkp_divide_up(end * outputs, cells), outputs);
+        return;
+    }
+    const int64_t first_start = begin + window->pad_before - (int64_t)(window->size - 1) * window->dilation;
+    clamp_axis(region, axis, vkp_divide_up(vkp_max(first_start, 0), window->stride),
+               (end - 1 + window->pad_before) / window->stride + 1, outputs);
+}

@@ -1,0 +1,21 @@
+/* What the window kernels share: their constants, and the cells that a piece of work reaches. */
+#ifndef VKP_KERNELS_WINDOW_H
+#define VKP_KERNELS_WINDOW_H
+
+#include "kernels/draft.h"
+
+vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                           bool stores_elements);
+
+/* Whether an output's coordinate on an axis can differ from its cells'. */
+bool vkp_window_pools(const vkp_job *job, int axis);
+
+/* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
+int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+
+/* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */
+void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region);
+void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region);
+
+#endif
