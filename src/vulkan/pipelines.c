@@ -75,7 +75,7 @@ static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, V
 static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
                                vkp_pipelines *pipelines, vkp_error *error) {
     const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = pass->shader->bytes,
+                                           .codeSize = *pass->shader->bytes,
                                            .pCode = pass->shader->words};
     VkShaderModule module = VK_NULL_HANDLE;
     VKP_CREATE(context, vkCreateShaderModule, &info, &module);
