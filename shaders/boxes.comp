@@ -48,10 +48,6 @@ vec2 scale_of(int level) {
                                      : ivec2(SCALE_Y_BITS[level - 1], SCALE_X_BITS[level - 1]));
 }
 
-ivec2 size_of(int level) {
-    return level <= 0 ? ivec2(IN_SIZE[H], IN_SIZE[W]) : ivec2(LEVEL_HEIGHT[level - 1], LEVEL_WIDTH[level - 1]);
-}
-
 bool is_sound(float low, float high, float scale, int size) {
     uint largest = max(magnitude_bits(exact_multiply(low, scale)), magnitude_bits(exact_multiply(high, scale)));
     bool bounded = is_finite(low) && is_finite(high) && largest <= floatBitsToUint(COORDINATE_LIMIT);
@@ -128,7 +124,7 @@ Box read_box(int row) {
     vec2 high = vec2(column(row, first + 3), column(row, first + 2)) * unit;
     Box box = Box(image_of(row), level_of(low, high), ivec2(1), vec2(0), vec2(0), vec2(0), vec2(0), ivec4(0));
     vec2 scale = scale_of(box.level);
-    ivec2 size = size_of(box.level);
+    ivec2 size = level_size(box.level);
     if (box.image < 0 || box.level < 0 || !is_finite(angle) || !is_sound(low[Y], high[Y], scale[Y], size[Y]) ||
         !is_sound(low[X], high[X], scale[X], size[X])) {
         box.image = -1;
@@ -191,7 +187,7 @@ void main() {
         store_box(row, box);
     }
     if (HAS_EDGES != 0) {
-        ivec2 size = size_of(box.level), cells = ivec2(0);
+        ivec2 size = level_size(box.level), cells = ivec2(0);
         if (box.image >= 0) {
             int j = edge - bin_count(Y);
             cells = j < 0 ? cells_reached(box, Y, edge, edge, size[Y]) : cells_reached(box, X, j, j, size[X]);

@@ -20,7 +20,19 @@ bool has_samples() {
 }
 
 int bin_count(int axis) {
-    return OUT_SIZE[H + axis];
+    return axis == Y ? OUT_SIZE[H] : OUT_SIZE[W];
+}
+
+ivec2 level_size(int level) {
+    return level <= 0 ? ivec2(IN_SIZE[H], IN_SIZE[W]) : ivec2(LEVEL_HEIGHT[level - 1], LEVEL_WIDTH[level - 1]);
+}
+
+// One axis's values in both places, so that invocations on different axes run the same instructions side by side.
+Box along_axis(Box box, bool across) {
+    box.samples = across ? box.samples.yy : box.samples.xx;
+    box.start = across ? box.start.yy : box.start.xx;
+    box.bin = across ? box.bin.yy : box.bin.xx;
+    return box;
 }
 
 // The operations of the geometry, each rounded on its own.

@@ -7,7 +7,7 @@ ivec2 bins_within(Box box, int axis, vec2 span) {
 
 // The weight that bin j of an upright box gives a cell along one axis. Two axes' weights multiply to the derivative.
 float bin_weight(Box box, int axis, int j, int cell) {
-    int size = map_size()[axis];
+    int size = axis == Y ? IN_SIZE[H] : IN_SIZE[W];
     if (!has_samples()) {
         ivec2 edges = bin_cells(box, axis, j, size);
         return cell < edges.x || cell >= edges.y ? 0.0 : INDEX_TYPE != 0 ? 1.0 : 1.0 / float(edges.y - edges.x);

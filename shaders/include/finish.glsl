@@ -24,13 +24,18 @@ uint empty_element() {
     return constant_element(EMPTY_BITS, OUT_TYPE);
 }
 
-uint clamp_and_remap(uint element) {
+uint clamped(uint element, int type) {
     if (CLAMPS != 0) {
-        uint lowest = constant_element(LOWEST_BITS, OUT_TYPE), highest = constant_element(HIGHEST_BITS, OUT_TYPE);
-        int rank = rank_of(element & element_mask(OUT_TYPE), OUT_TYPE);
-        element = rank < rank_of(lowest, OUT_TYPE) ? lowest : element;
-        element = rank > rank_of(highest, OUT_TYPE) && rank != NAN_RANK ? highest : element;
+        uint lowest = constant_element(LOWEST_BITS, type), highest = constant_element(HIGHEST_BITS, type);
+        int rank = rank_of(element & element_mask(type), type);
+        element = rank < rank_of(lowest, type) ? lowest : element;
+        element = rank > rank_of(highest, type) && rank != NAN_RANK ? highest : element;
     }
+    return element;
+}
+
+uint clamp_and_remap(uint element) {
+    element = clamped(element, OUT_TYPE);
     if (REMAPS != 0) {
         uint byte = element >> 24;
         element = loose_element(uniforms.table[byte >> 4][byte >> 2 & 3u], byte & 3u, OUT_TYPE);
@@ -43,12 +48,13 @@ uint finish_maximum(uint element) {
                                                : float_to_element(element_to_float(element, IN_TYPE), OUT_TYPE));
 }
 
-uint finish_mean(float mean) {
+// The output before it is rounded to its type.
+float finish_mean(float mean) {
     if (REDUCTION == REDUCE_POWER) {
         float exponent = intBitsToFloat(EXPONENT_BITS);
         mean = exponent == 2.0 ? power(mean, 0.5) : exponent == 1.0 ? mean : power(mean, exact_divide(1.0, exponent));
     }
-    return clamp_and_remap(float_to_element(mean, OUT_TYPE));
+    return uintBitsToFloat(clamped(floatBitsToUint(mean), TYPE_F32));
 }
 
 // `exactly` spends a few dozen instructions on a correctly rounded quotient; otherwise it is within 3 ULP.
@@ -57,9 +63,9 @@ float mean_of(float sum, float divisor, bool exactly) {
     return exactly && is_finite(sum) ? exact_divide(sum, divisor) : sum * (1.0 / divisor);
 }
 
-uint finish_float_sum(float sum, Counts counts, bool exactly) {
+uint finish_float_sum(float sum, Counts counts) {
     float divisor = float_divisor(counts);
-    return divisor == 0.0 ? empty_element() : finish_mean(mean_of(sum, divisor, exactly));
+    return divisor == 0.0 ? empty_element() : float_to_element(finish_mean(mean_of(sum, divisor, true)), OUT_TYPE);
 }
 
 // The quotient fits 17 bits, so a float estimate is off by one at most, and the low word settles the rest.
@@ -93,5 +99,5 @@ uint finish_partial(ivec2 partial, Counts counts) {
     if (REDUCTION == REDUCE_MAX) {
         return finish_maximum(winner_element(partial));
     }
-    return is_float(IN_TYPE) ? finish_float_sum(float_total(partial), counts, true) : finish_int_sum(partial, counts);
+    return is_float(IN_TYPE) ? finish_float_sum(float_total(partial), counts) : finish_int_sum(partial, counts);
 }

@@ -103,9 +103,11 @@
     OPTION(76, LEVEL)          /* The one that this pass serves. */ \
     OPTION(77, LEVELS) \
     OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
-    OPTION(79, HAS_EDGES)      /* Each record is followed by the cells of its bins. */
+    OPTION(79, HAS_EDGES)      /* Each record is followed by the cells of its bins. */ \
+    SIZE4(104, LEVEL_HEIGHT)   /* Level 0 is IN_SIZE; the coarser ones fill the vectors. */ \
+    SIZE4(108, LEVEL_WIDTH)
 
-/* The box pass. Level 0 is IN_SIZE and the FIRST_... constants; the coarser ones fill the vectors. */
+/* The box pass. Level 0 has the FIRST_... constants. */
 #define BOX_PASS_CONSTANTS \
     OPTION(80, BOX_TYPE) \
     OPTION(81, BATCH_TYPE)     /* 0 if the batch index is column 0. */ \
@@ -122,15 +124,87 @@
     OPTION4(92, SCALE_Y_BITS) \
     OPTION4(96, SCALE_X_BITS) \
     OPTION4(100, LEAST_AREA_BITS) \
-    SIZE4(104, LEVEL_HEIGHT) \
-    SIZE4(108, LEVEL_WIDTH) \
     SIZE(112, ITEMS_PER_BOX)   /* Of the passes that are dispatched indirectly. */ \
     OPTION(113, ITEMS_PER_GROUP)
 
 #define UNPOOL_CONSTANTS \
     OPTION(60, CLEARS)
 
-#define ALL_CONSTANTS COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS
+/* Every fast kernel. A piece is 1, 2 or 4 words, moved at once; 0 words stands for a single element. */
+#define FAST_CONSTANTS \
+    OPTION(116, LANES)         /* Channels in an item. */ \
+    OPTION(117, IN_WORDS) \
+    OPTION(118, OUT_WORDS) \
+    OPTION(119, INDEX_WORDS)
+
+/* An item is a block of the tensor that is written, and reads a patch of the other. */
+#define BLOCK_CONSTANTS \
+    OPTION(120, BLOCK_ROWS) \
+    OPTION(121, BLOCK_COLUMNS) \
+    OPTION(122, PATCH_ROWS) \
+    OPTION(123, PATCH_COLUMNS) \
+    OPTION(124, PATCH_TOP)     /* Backward: where the patch starts, relative to the block's first output. */ \
+    OPTION(125, PATCH_LEFT) \
+    OPTION(126, ROW_PIECES)    /* Pieces that a row of the patch spans. */
+
+#define WINDOW_TEAM_CONSTANTS \
+    SIZE(120, ROW_LOADS)       /* The most loads along a window's row, rows in a layer, and loads in all. */ \
+    SIZE(121, WINDOW_ROWS) \
+    SIZE(122, WINDOW_LOADS) \
+    OPTION(123, CHUNKS)        /* Groups that share a window. */ \
+    OPTION(124, MERGES)        /* This pass combines the chunks' partial results. */ \
+    OPTION(125, LOADS_IN_FLIGHT)
+
+/* Slices are in order of size. Their windows are stated by the cells before and after the output's own. */
+#define WINDOW_PLANE_CONSTANTS \
+    OPTION4(96, CELLS_ABOVE) \
+    OPTION4(100, CELLS_BELOW) \
+    OPTION4(104, CELLS_LEFT) \
+    OPTION4(108, CELLS_RIGHT) \
+    OPTION4(112, SLICE_CHANNEL) \
+    OPTION(120, SLICES) \
+    OPTION(121, UNITS)         /* Planes of words in a group's tile. */ \
+    OPTION(122, PITCH) \
+    OPTION(123, LONGEST_LINE)
+
+#define ROI_BIN_CONSTANTS \
+    SIZE4(80, LEVEL_ORIGIN) \
+    SIZE4(84, LEVEL_IMAGE_STRIDE) \
+    SIZE4(88, LEVEL_CHANNEL_STRIDE) \
+    SIZE4(92, LEVEL_ROW_STRIDE) \
+    SIZE4(96, LEVEL_COLUMN_STRIDE) \
+    OPTION(120, CHUNK_ITEMS)   /* Items across the channels that one group takes of each bin. */ \
+    OPTION(121, BINS_Y) \
+    OPTION(122, BINS_X) \
+    OPTION(123, AXIS_TAPS)     /* Room for one axis's weighted cells. */ \
+    OPTION(124, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
+    OPTION(125, BOX_MAJOR)     /* A box's chunks are neighbours in the grid. */
+
+/* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
+#define SPARE_TAPS_PER_BIN 16
+
+#define ROI_PLANE_CONSTANTS \
+    OPTION(120, PLANE_CELLS) \
+    OPTION(121, SHARES)        /* Groups that share a plane's boxes. */
+
+#define ROI_GRADIENT_CONSTANTS \
+    OPTION(120, TILE_ROWS) \
+    OPTION(121, TILE_COLUMNS) \
+    OPTION(122, TILE_BINS_Y) \
+    OPTION(123, TILE_BINS_X) \
+    OPTION(124, BOXES_AT_ONCE) \
+    OPTION(125, COPIES)        /* Of the tile, each of which takes every COPIES-th box. */
+
+/* Boxes that a backward kernel sifts at a time. */
+#define SIFTED_BOXES 512
+
+/* The repacking pass moves tiles of this many cells by this many 16-byte pieces. */
+#define REPACK_CELLS 64
+#define REPACK_PIECES 8
+
+#define ALL_CONSTANTS \
+    COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \
+    WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS ROI_BIN_CONSTANTS ROI_PLANE_CONSTANTS ROI_GRADIENT_CONSTANTS
 /* clang-format on */
 
 #endif

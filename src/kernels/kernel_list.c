@@ -1,7 +1,7 @@
 /* The kernels, fastest first. */
 #include <string.h>
 
-#include "kernels/job.h"
+#include "kernels/fast.h"
 
 static vkp_fit fit_generic(const vkp_scheduler *scheduler, const vkp_job *job) {
     (void)scheduler;
@@ -20,7 +20,9 @@ static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
 static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
 
 static const vkp_kernel *const kernels[] = {
-    &generic,
+    &vkp_kernel_window_planes,          &vkp_kernel_window_blocks,      &vkp_kernel_window_teams,
+    &vkp_kernel_window_backward_blocks, &vkp_kernel_roi_planes,         &vkp_kernel_roi_bins,
+    &vkp_kernel_roi_backward_winners,   &vkp_kernel_roi_backward_tiles, &generic,
 };
 
 #define KERNEL_COUNT (sizeof kernels / sizeof kernels[0])

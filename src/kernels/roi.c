@@ -1,12 +1,42 @@
 #include "kernels/roi.h"
 
+#include "kernels/fast.h"
+
 static int64_t record_bytes(const vkp_map *output, bool has_edges) {
     const int64_t edges = has_edges ? vkp_divide_up(output->size[AXIS_H] + output->size[AXIS_W], 4) * 16 : 0;
     return BOX_HEADER_BYTES + vkp_max(output->size[AXIS_N], 1) * (BOX_RECORD_BYTES + edges);
 }
 
-bool vkp_records_fit(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
-    return (uint64_t)record_bytes(&job->out.largest, has_edges) <= vkp_scheduler_range(scheduler);
+int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    int64_t most = 1;
+    for (int level = 0; level < roi->levels; level++) {
+        const int64_t *size = &job->in[level].largest.size[AXIS_H];
+        int64_t taps = 1;
+        for (int axis = ROI_Y; axis <= ROI_X; axis++) {
+            const int64_t across = roi->geometry == BOX_SAMPLES_ROTATED ? size[ROI_Y] + size[ROI_X] : size[axis];
+            if (!vkp_roi_has_samples(roi)) {
+                taps *= across;
+            } else {
+                taps *= roi->samples[axis] > 0 ? roi->samples[axis] : across + ROI_SAMPLE_SLACK;
+            }
+        }
+        most = vkp_max(most, taps);
+    }
+    return most;
+}
+
+bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
+    const int64_t *size = job->in[0].largest.size;
+    return size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX) &&
+           (uint64_t)record_bytes(&job->out.largest, has_edges) <= vkp_scheduler_range(scheduler) &&
+           vkp_job_fits_buffers(scheduler, job, INT64_MAX);
+}
+
+bool vkp_roi_reduces_plainly(const vkp_job *job) {
+    const vkp_reduction *reduction = &job->stage->reduction;
+    const bool floats = job->in[0].map.type <= VKP_BF16;
+    return reduction->kind == REDUCE_MAX ? !floats || reduction->max_rule == MAX_ABOVE_START : floats;
 }
 
 vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
@@ -35,6 +65,10 @@ vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, cons
     vkp_draft_set(&draft, K_LEVELS, roi->levels);
     vkp_draft_set(&draft, K_COUNTED, vkp_view_present(&job->box_count));
     vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
+    for (int i = 1; i < roi->levels; i++) {
+        vkp_draft_set(&draft, K_LEVEL_HEIGHT + i - 1, job->in[i].map.size[AXIS_H]);
+        vkp_draft_set(&draft, K_LEVEL_WIDTH + i - 1, job->in[i].map.size[AXIS_W]);
+    }
     vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, false);
     return draft;
 }
@@ -48,8 +82,6 @@ static void set_levels(vkp_draft *draft, const vkp_job *job) {
         vkp_draft_set_float(draft, K_SCALE_Y_BITS + level - 1, roi->scale[level][ROI_Y]);
         vkp_draft_set_float(draft, K_SCALE_X_BITS + level - 1, roi->scale[level][ROI_X]);
         vkp_draft_set_float(draft, K_LEAST_AREA_BITS + level - 1, roi->least_area[level]);
-        vkp_draft_set(draft, K_LEVEL_HEIGHT + level - 1, job->in[level].map.size[AXIS_H]);
-        vkp_draft_set(draft, K_LEVEL_WIDTH + level - 1, job->in[level].map.size[AXIS_W]);
     }
 }
 

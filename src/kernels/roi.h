@@ -4,6 +4,9 @@
 
 #include "kernels/draft.h"
 
+/* How far the shaders' search for the samples that land may overshoot, at coordinates near 2^24. */
+#define ROI_SAMPLE_SLACK 80
+
 /* A kernel says what it wants of the box pass, which fills in the rest. */
 typedef struct vkp_records {
     bool has_edges;
@@ -16,8 +19,14 @@ static inline bool vkp_roi_has_samples(const vkp_roi *roi) {
     return roi->geometry >= BOX_SAMPLES_CENTRED;
 }
 
-/* Whether the records of the largest operator fit one buffer. */
-bool vkp_records_fit(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
+/* The most loop passes that one bin takes, whatever its box. */
+int64_t vkp_roi_taps_per_bin(const vkp_job *job);
+
+/* For fast kernels: whether every tensor, and the records, fit a buffer each. */
+bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
+
+/* For fast kernels: whether whole cells are reduced to a float sum, or to a maximum that skips NaN. */
+bool vkp_roi_reduces_plainly(const vkp_job *job);
 
 void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 

@@ -1,29 +1,6 @@
 /* The kernels that take any ROI operator, forward and backward. */
 #include "kernels/roi.h"
 
-/* How far the shaders' search for the samples that land may overshoot, at coordinates near 2^24. */
-#define SAMPLE_SLACK 80
-
-/* The most loop passes that one bin takes, whatever its box. */
-static int64_t taps_per_bin(const vkp_job *job) {
-    const vkp_roi *roi = &job->stage->roi;
-    int64_t most = 1;
-    for (int level = 0; level < roi->levels; level++) {
-        const int64_t *size = &job->in[level].largest.size[AXIS_H];
-        int64_t taps = 1;
-        for (int axis = ROI_Y; axis <= ROI_X; axis++) {
-            const int64_t across = roi->geometry == BOX_SAMPLES_ROTATED ? size[ROI_Y] + size[ROI_X] : size[axis];
-            if (!vkp_roi_has_samples(roi)) {
-                taps *= across;
-            } else {
-                taps *= roi->samples[axis] > 0 ? roi->samples[axis] : across + SAMPLE_SLACK;
-            }
-        }
-        most = vkp_max(most, taps);
-    }
-    return most;
-}
-
 static bool output_is_one_piece(const vkp_scheduler *scheduler, const vkp_job *job, int64_t items_per_group) {
     uint32_t grid[3];
     const uint64_t range = vkp_scheduler_range(scheduler);
@@ -53,7 +30,7 @@ static void emit_output_pieces(vkp_scheduler *scheduler, const vkp_job *job, vkp
 void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_shader_variants *shader =
         vkp_view_present(&job->offsets) ? &vkp_shader_roi_generic_offsets : &vkp_shader_roi_generic;
-    const int64_t taps = taps_per_bin(job), budget = vkp_scheduler_loop_budget(scheduler);
+    const int64_t taps = vkp_roi_taps_per_bin(job), budget = vkp_scheduler_loop_budget(scheduler);
     vkp_draft draft = {.groups = 0};
     vkp_records records = {.items_per_group = vkp_draft_set_team(scheduler, &draft, 1, taps, budget)};
     if (output_is_one_piece(scheduler, job, records.items_per_group)) {
@@ -99,7 +76,7 @@ static int64_t passes_per_box(const vkp_job *job) {
         return rows * (columns + 2) + 2;
     }
     const int64_t samples = roi->samples[ROI_X] > 0 ? vkp_max(roi->samples[ROI_Y], roi->samples[ROI_X]) : 4;
-    const int64_t slack = roi->samples[ROI_X] > 0 ? 0 : SAMPLE_SLACK;
+    const int64_t slack = roi->samples[ROI_X] > 0 ? 0 : ROI_SAMPLE_SLACK;
     if (roi->geometry == BOX_SAMPLES_ROTATED) {
         return vkp_max(rows * (columns * (samples * samples + 2) + 2), slack * slack) + 2;
     }

@@ -21,4 +21,15 @@ extern const vkp_shader_variants vkp_shader_unpool_claim;
 extern const vkp_shader_variants vkp_shader_unpool_gather;
 extern const vkp_shader_variants vkp_shader_unpool_backward;
 
+extern const vkp_shader_variants vkp_shader_window_blocks;
+extern const vkp_shader_variants vkp_shader_window_backward_blocks;
+extern const vkp_shader_variants vkp_shader_window_teams;
+extern const vkp_shader_variants vkp_shader_window_planes;
+extern const vkp_shader_variants vkp_shader_repack;
+extern const vkp_shader_variants vkp_shader_roi_bins;
+extern const vkp_shader_variants vkp_shader_roi_bins_pyramid;
+extern const vkp_shader_variants vkp_shader_roi_planes;
+extern const vkp_shader_variants vkp_shader_roi_backward_winners;
+extern const vkp_shader_variants vkp_shader_roi_backward_tiles;
+
 #endif

@@ -49,6 +49,26 @@ int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, i
                             : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
 }
 
+void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft) {
+    const int rule = job->stage->finish.divisor;
+    int64_t taps = 1;
+    for (int axis = AXIS_C; axis < AXIS_COUNT && rule != DIVIDE_BY_FIXED; axis++) {
+        const vkp_window_axis *window = &job->stage->window.axis[axis];
+        const int64_t last_tap = (job->out.map.size[axis] - 1) * window->stride - window->pad_before +
+                                 (int64_t)(window->size - 1) * window->dilation;
+        const bool padded = rule == DIVIDE_BY_PADDED;
+        taps *= window->size;
+        if (window->adaptive || (!padded && window->pad_before > 0) || taps > INT32_MAX ||
+            last_tap >= job->in[0].map.size[axis] + (padded ? window->pad_after : 0)) {
+            return;
+        }
+    }
+    if (rule != DIVIDE_BY_FIXED && !scheduler->resizable) {
+        vkp_draft_set(draft, K_DIVISOR_RULE, DIVIDE_BY_FIXED);
+        vkp_draft_set(draft, K_FIXED_DIVISOR, taps);
+    }
+}
+
 static void clamp_axis(vkp_region *region, int axis, int64_t begin, int64_t end, int64_t size) {
     region->begin[axis] = vkp_min(vkp_max(begin, 0), size);
     region->end[axis] = vkp_min(vkp_max(end, region->begin[axis]), size);

@@ -14,6 +14,9 @@ bool vkp_window_pools(const vkp_job *job, int axis);
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 
+/* States the divisor as a constant if every window has the same one. */
+void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft);
+
 /* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */
 void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region);
 void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region);

@@ -1,0 +1,51 @@
+// A box's bins as lists of cells along each axis, made once for a group. Bilinear samples are separable, so a bin is
+// the product of two short lists of weighted cells, in which samples that share a cell share an entry.
+
+// Whole cells: the first, and how many. Samples: the first entry of `taps`, and how many.
+shared ivec2 bin_lists[BINS_Y + BINS_X];
+
+// A cell's byte offset, and its weight's bits.
+shared ivec2 taps[2 * AXIS_TAPS];
+
+void add_tap(int start, inout int count, int offset, float weight) {
+    if (weight == 0.0) {
+        return;
+    }
+    int at = start + count;
+    at = count > 0 && taps[at - 1].x == offset ? at - 1 : count > 1 && taps[at - 2].x == offset ? at - 2 : at;
+    bool fresh = at == start + count;
+    taps[at] = ivec2(offset, floatBitsToInt(fresh ? weight : intBitsToFloat(taps[at].y) + weight));
+    count += int(fresh);
+}
+
+ivec2 list_samples(Box box, int axis, int j, int size, int stride) {
+    int start = axis * AXIS_TAPS, count = 0, fixed_count = axis == Y ? SAMPLES_Y : SAMPLES_X;
+    start += fixed_count != 0 ? 2 * fixed_count * j
+                              : clamp(to_int(bin_start(box, axis, j)), 0, size - 1) + SPARE_TAPS_PER_BIN * j;
+    ivec2 samples = samples_within(box, axis, j, vec2(-1.0, size));
+    float share = 1.0 / float(max(sample_count(box, axis), 1));
+    for (int t = samples.x; t < samples.y; t++) {
+        Taps two = taps_at(sample_position(box, axis, j, t, size, 0.0), size);
+        if (two.lands) {
+            add_tap(start, count, two.low * stride, (1.0 - two.fraction) * share);
+            add_tap(start, count, two.high * stride, two.fraction * share);
+        }
+    }
+    return ivec2(start, count);
+}
+
+// The whole group must call this.
+void list_bins(Box box, Level level) {
+    for (int i = int(gl_LocalInvocationID.x); i < BINS_Y + BINS_X && box.image >= 0; i += GROUP) {
+        bool across = i >= BINS_Y;
+        int j = across ? i - BINS_Y : i, size = across ? level.size[X] : level.size[Y];
+        Box along = along_axis(box, across);
+        if (has_samples()) {
+            bin_lists[i] = list_samples(along, int(across), j, size, across ? level.stride[X] : level.stride[Y]);
+        } else {
+            ivec2 cells = bin_cells(along, int(across), j, size);
+            bin_lists[i] = ivec2(cells.x, cells.y - cells.x);
+        }
+    }
+    barrier();
+}

@@ -1,0 +1,24 @@
+// Items that are blocks of BLOCK_ROWS x BLOCK_COLUMNS cells and LANES channels, held in registers. Every loop over a
+// block has a constant count and is unrolled, so its conditions cost nothing.
+
+BLOCK_CONSTANTS
+
+const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
+
+ivec4 block_counts(ivec4 size) {
+    return ivec4(size[C] / LANES, size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));
+}
+
+ivec4 block_corner(uint item, ivec4 size, out int image) {
+    return piece_cell(item, block_counts(size), image) * ivec4(LANES, 1, BLOCK_ROWS, BLOCK_COLUMNS);
+}
+
+// A block's row is numbered by column, then by channel.
+ivec4 block_cell(ivec4 corner, int row, int i) {
+    return corner + ivec4(i % LANES, 0, row, i / LANES);
+}
+
+// The first tests are constants, and spare the others wherever the blocks fit evenly.
+bool block_holds(ivec4 cell, ivec4 size) {
+    return (size[H] % BLOCK_ROWS == 0 || cell[H] < size[H]) && (size[W] % BLOCK_COLUMNS == 0 || cell[W] < size[W]);
+}

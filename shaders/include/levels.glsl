@@ -1,0 +1,55 @@
+// The map that a group's box lies on. With PYRAMID one pass has every level bound; otherwise it serves LEVEL alone.
+
+#ifdef PYRAMID
+READS(4, level1)
+READS(5, level2)
+READS(6, level3)
+READS(7, level4)
+#endif
+
+struct Level {
+    int number;  // Among the bound maps.
+    uint origin; // Of the box's image.
+    ivec2 size, stride;
+    int channel_stride;
+};
+
+bool serves(Box box) {
+#ifdef PYRAMID
+    return true;
+#else
+    return box.level == LEVEL;
+#endif
+}
+
+Level level_of(Box box) {
+    Level level = Level(0, address_of(SLOT_IN, box.image, ivec4(0)), map_size(), IN_STRIDE.zw, IN_STRIDE[C]);
+#ifdef PYRAMID
+    [[unroll]] for (int i = 0; i < LEVELS - 1; i++) {
+        if (box.level == i + 1) {
+            uint origin = uint(push.base[4 + i] + LEVEL_ORIGIN[i] + box.image * LEVEL_IMAGE_STRIDE[i]);
+            ivec2 stride = ivec2(LEVEL_ROW_STRIDE[i], LEVEL_COLUMN_STRIDE[i]);
+            level = Level(i + 1, origin, level_size(i + 1), stride, LEVEL_CHANNEL_STRIDE[i]);
+        }
+    }
+#endif
+    return level;
+}
+
+uvec4 level_piece(int number, uint address, int words) {
+#ifdef PYRAMID
+    if (number == 1) {
+        return level1_piece(address, words);
+    }
+    if (LEVELS > 2 && number == 2) {
+        return level2_piece(address, words);
+    }
+    if (LEVELS > 3 && number == 3) {
+        return level3_piece(address, words);
+    }
+    if (LEVELS > 4 && number == 4) {
+        return level4_piece(address, words);
+    }
+#endif
+    return in_piece(address, words);
+}

@@ -1,0 +1,43 @@
+// Storing a run of an item's results that are neighbours in memory. The includer declares `results[]` and
+// `result_indices[]`.
+
+WRITES(SLOT_OUT, out)
+WRITES(SLOT_INDEX, index)
+
+// Stores the piece that starts with result `first`.
+void store_results(int image, ivec4 cell, int first) {
+    uint address = address_of(SLOT_OUT, image, cell);
+    if (OUT_WORDS == 0) {
+        out_store(address, result_element(results[first]), OUT_TYPE);
+        return;
+    }
+    int per_word = elements_per_word(OUT_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int word = 0; word < OUT_WORDS; word++) {
+        uvec4 parts = uvec4(0u);
+        [[unroll]] for (int i = 0; i < per_word; i++) {
+            parts[i] = results[first + word * per_word + i];
+        }
+        piece[word] = pack_results(parts);
+    }
+    out_store_piece(address, OUT_WORDS, piece);
+}
+
+void store_result_indices(int image, ivec4 cell, int first) {
+    int words_each = type_bytes(INDEX_TYPE) / 4;
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int word = 0; word < INDEX_WORDS; word++) {
+        piece[word] = uint(result_indices[first + word / words_each][word % words_each]);
+    }
+    index_store_piece(address_of(SLOT_INDEX, image, cell), INDEX_WORDS, piece);
+}
+
+// Call it for each result in turn; it stores the pieces that start there.
+void store_from(int image, ivec4 cell, int first) {
+    if (first % piece_elements(OUT_WORDS, OUT_TYPE) == 0) {
+        store_results(image, cell, first);
+    }
+    if (INDEX_TYPE != 0 && first % piece_elements(INDEX_WORDS, INDEX_TYPE) == 0) {
+        store_result_indices(image, cell, first);
+    }
+}

@@ -1,0 +1,200 @@
+// Upright boxes. A group takes one box and a chunk of its channels, and works out the bins once. An item is a bin of
+// LANES channels: one piece of each cell if the map has its channels last, and else an element from each of LANES
+// planes.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "roi.glsl"
+
+#include "box_records.glsl"
+#include "running.glsl"
+#include "source.glsl"
+
+ROI_BIN_CONSTANTS
+
+#include "levels.glsl"
+
+#include "bin_taps.glsl"
+
+uint results[LANES];
+ivec2 result_indices[LANES];
+#include "bin_redo.glsl"
+#include "result_runs.glsl"
+
+const int BINS = BINS_Y * BINS_X, CHUNK_CHANNELS = CHUNK_ITEMS * LANES;
+const int ROW_TAPS = 4; // Loaded together, before any is used.
+
+shared uint stage[STAGE_PITCH != 0 ? CHUNK_CHANNELS * STAGE_PITCH : 1];
+
+Box box;
+Level level;
+int lane_offsets[LANES];
+ivec2 running[LANES];
+
+uvec4 load_cell(int number, uint address) {
+    if (IN_WORDS != 0) {
+        return level_piece(number, address + uint(lane_offsets[0]), IN_WORDS);
+    }
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint at = address + uint(lane_offsets[lane]);
+        uint element = loose_element(level_piece(number, at, 1).x, at & 3u, IN_TYPE);
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+    }
+    return piece;
+}
+
+void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
+    for (int first = 0; first < columns.y; first += ROW_TAPS) {
+        ivec2 across[ROW_TAPS];
+        [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
+            across[k] = taps[columns.x + min(first + k, columns.y - 1)];
+        }
+        for (int row = 0; row < rows.y; row++) {
+            ivec2 down = taps[rows.x + row];
+            uvec4 pieces[ROW_TAPS];
+            [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
+                if (k == 0 || first + k < columns.y) {
+                    pieces[k] = load_cell(number, level.origin + uint(down.x + across[k].x));
+                }
+            }
+            [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
+                if (k == 0 || first + k < columns.y) {
+                    float weight = intBitsToFloat(down.y) * intBitsToFloat(across[k].y);
+                    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+                        running[lane] =
+                            running_add(running[lane], float_partial(weight * piece_float(pieces[k], lane, IN_TYPE)));
+                    }
+                }
+            }
+        }
+    }
+}
+
+// The loops are built once for each level, so that no load has to choose its buffer.
+void pool_samples(ivec2 rows, ivec2 columns) {
+#ifdef PYRAMID
+    [[unroll]] for (int number = 0; number < LEVELS; number++) {
+        if (number == level.number) {
+            add_weighted_cells(number, rows, columns);
+        }
+    }
+#else
+    add_weighted_cells(0, rows, columns);
+#endif
+    bool sampleless = sample_count(box, Y) <= 0 || sample_count(box, X) <= 0;
+    float instead = element_to_float(sampleless_element(box.samples), OUT_TYPE);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        results[lane] = floatBitsToUint(sampleless ? instead : intBitsToFloat(running[lane].x));
+    }
+}
+
+void pool_cells(int channel, ivec2 bin, ivec2 rows, ivec2 columns) {
+    uint zeros_seen = 0u;
+    for (int y = rows.x; y < rows.x + rows.y; y++) {
+        for (int x = columns.x; x < columns.x + columns.y; x += 2) {
+            bool pair = x + 1 < columns.x + columns.y;
+            uint address = level.origin + uint(y * level.stride[Y] + x * level.stride[X]);
+            uvec4 pieces[2] = uvec4[](load_cell(0, address), uvec4(0u));
+            if (pair) {
+                pieces[1] = load_cell(0, address + uint(level.stride[X]));
+            }
+            [[unroll]] for (int k = 0; k < 2; k++) {
+                [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+                    if (k == 0 || pair) {
+                        running[lane] =
+                            running_add(running[lane], running_cell(pieces[k], lane, y * IN_SIZE[W] + x + k));
+                        zeros_seen |= negative_zeros(pieces[k][lane / elements_per_word(IN_TYPE)]);
+                    }
+                }
+            }
+        }
+    }
+    ivec2 cells = ivec2(rows.y, columns.y);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        results[lane] = rows.y * columns.y == 0 ? as_result(empty_element())
+                                                : running_result(running[lane], bin_counts(cells, cells));
+        result_indices[lane] = widen(winner_position(running[lane]));
+    }
+    if (any_negative_zero(zeros_seen)) {
+        uint doubts = 0u;
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            doubts |= uint(is_positive_zero(running[lane]) && channel + lane < OUT_SIZE[C]) << lane;
+        }
+        int spacing = CHANNEL_RULE == CHANNEL_BY_BIN ? CHANNEL_GRID_Y * CHANNEL_GRID_X : 1;
+        redo_lanes(doubts, box.image, source_channel(channel, bin, ivec2(0)), spacing, rows.xx + ivec2(0, rows.y),
+                   columns.xx + ivec2(0, columns.y));
+    }
+}
+
+void pool_bin(int channel, ivec2 bin) {
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        int own = OUT_SIZE[C] % LANES == 0 ? channel + lane : min(channel + lane, OUT_SIZE[C] - 1);
+        lane_offsets[lane] = source_channel(own, bin, ivec2(0)) * level.channel_stride;
+        running[lane] = running_start();
+        results[lane] = as_result(bad_element());
+        result_indices[lane] = ivec2(-1);
+    }
+    if (box.image >= 0 && has_samples()) {
+        pool_samples(bin_lists[bin[Y]], bin_lists[BINS_Y + bin[X]]);
+    } else if (box.image >= 0) {
+        pool_cells(channel, bin, bin_lists[bin[Y]], bin_lists[BINS_Y + bin[X]]);
+    }
+}
+
+// The chunk's outputs are one run of the tensor.
+void drain_stage(int row, int first_channel) {
+    uint address = address_of(SLOT_OUT, row, ivec4(first_channel, 0, 0, 0));
+    int count = min(CHUNK_CHANNELS, OUT_SIZE[C] - first_channel) * BINS,
+        per_store = piece_elements(OUT_WORDS, OUT_TYPE);
+    for (int first = int(gl_LocalInvocationID.x) * per_store; first < count; first += GROUP * per_store) {
+        uvec4 parts = uvec4(0u);
+        [[unroll]] for (int i = 0; i < per_store; i++) {
+            parts[i] = stage[first + i + int(uint(first + i) / uint(BINS)) * (STAGE_PITCH - BINS)];
+        }
+        uint at = address + uint(first * type_bytes(OUT_TYPE));
+        if (OUT_WORDS == 0) {
+            out_store(at, result_element(parts.x), OUT_TYPE);
+        } else {
+            out_store_piece(at, 1, uvec4(pack_results(parts)));
+        }
+    }
+}
+
+void main() {
+    uint group = group_index();
+    int chunks = divide_up(OUT_SIZE[C], CHUNK_CHANNELS), boxes = live_boxes();
+    if (group >= uint(chunks * boxes)) {
+        return;
+    }
+    int inner = take_digit(group, BOX_MAJOR != 0 ? chunks : boxes);
+    int row = BOX_MAJOR != 0 ? int(group) : inner,
+        first_channel = (BOX_MAJOR != 0 ? inner : int(group)) * CHUNK_CHANNELS;
+    box = load_box(row);
+    if (!serves(box)) {
+        return;
+    }
+    level = level_of(box);
+    list_bins(box, level);
+    for (uint item = gl_LocalInvocationID.x; item < uint(BINS * CHUNK_ITEMS); item += uint(GROUP)) {
+        uint rest = item;
+        int fastest = take_digit(rest, CHANNELS_LAST != 0 ? CHUNK_ITEMS : BINS);
+        int bin = CHANNELS_LAST != 0 ? int(rest) : fastest, own = (CHANNELS_LAST != 0 ? fastest : int(rest)) * LANES;
+        ivec4 cell = ivec4(first_channel + own, 0, uint(bin) / uint(BINS_X), uint(bin) % uint(BINS_X));
+        if (OUT_SIZE[C] % CHUNK_CHANNELS != 0 && cell[C] >= OUT_SIZE[C]) {
+            continue;
+        }
+        pool_bin(cell[C], cell.zw);
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            if (STAGE_PITCH != 0) {
+                stage[(own + lane) * STAGE_PITCH + bin] = results[lane];
+            } else if (OUT_SIZE[C] % LANES == 0 || cell[C] + lane < OUT_SIZE[C]) {
+                store_from(row, cell + ivec4(lane, 0, 0, 0), lane);
+            }
+        }
+    }
+    if (STAGE_PITCH != 0) {
+        barrier();
+        drain_stage(row, first_channel);
+    }
+}

@@ -1,0 +1,113 @@
+// The gradient of small windows. An item is a block of input cells, a whole number of strides each way, so the outputs
+// that reach it form the same pattern for every block, and each is loaded once.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "gradient.glsl"
+#include "pieces.glsl"
+
+#include "blocks.glsl"
+
+READS(SLOT_INDEX, indices)
+
+float block[BLOCK_ROWS * BLOCK_WIDTH];
+float shares[LANES]; // One output's gradient, divided already if it is an average's.
+int winners[LANES];  // Its winners, relative to the block's corner.
+
+bool window_holds(int axis, int output_offset, int cell_offset) {
+    return uint(cell_offset + PAD_BEFORE[axis] - output_offset * STEP[axis]) < uint(TAPS[axis]);
+}
+
+void load_winners(int image, ivec4 output_cell, ivec4 corner) {
+    int words_each = type_bytes(INDEX_TYPE) / 4, count = INDEX_WORDS / words_each;
+    [[unroll]] for (int first = 0; first < LANES; first += count) {
+        uvec4 piece = indices_piece(address_of(SLOT_INDEX, image, output_cell + ivec4(first, 0, 0, 0)), INDEX_WORDS);
+        [[unroll]] for (int i = 0; i < count; i++) {
+            int own = index_of(image, corner[C] + first + i, position_in_plane(corner, IN_SIZE)).x;
+            bool too_large = words_each == 2 && piece[i * words_each + words_each - 1] != 0u;
+            winners[first + i] = too_large ? -1 : int(piece[i * words_each]) - own;
+        }
+    }
+}
+
+void load_output(int image, ivec4 output_cell, ivec4 corner) {
+    bool exists = uint(output_cell[H]) < uint(OUT_SIZE[H]) && uint(output_cell[W]) < uint(OUT_SIZE[W]);
+    output_cell = clamp(output_cell, ivec4(0), OUT_SIZE - 1);
+    uint address = address_of(SLOT_OUT, image, output_cell);
+    uvec4 piece = OUT_WORDS == 0 ? element_as_piece(grad_out_word(address), address, OUT_TYPE)
+                                 : grad_out_piece(address, OUT_WORDS);
+    piece = exists ? piece : uvec4(0u);
+    float scale = 1.0;
+    if (INDEX_TYPE != 0) {
+        load_winners(image, output_cell, corner);
+    } else {
+        scale /= BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
+    }
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        shares[lane] = piece_float(piece, lane, OUT_TYPE) * scale;
+    }
+}
+
+void add_output(int down, int across) {
+    [[unroll]] for (int y = 0; y < BLOCK_ROWS; y++) {
+        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
+            int x = i / LANES, lane = i % LANES;
+            if (window_holds(H, down, y) && window_holds(W, across, x)) {
+                bool gains = INDEX_TYPE == 0 || winners[lane] == y * IN_SIZE[W] + x;
+                block[y * BLOCK_WIDTH + i] += gains ? shares[lane] : 0.0;
+            }
+        }
+    }
+}
+
+void store_piece(int image, ivec4 cell, int first) {
+    if (IN_WORDS == 0) {
+        store_gradient(image, cell, block[first]);
+        return;
+    }
+    uint address = address_of(SLOT_IN, image, cell);
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    if (accumulates()) {
+        piece = grad_in_piece(address, IN_WORDS);
+    }
+    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
+        vec2 sums = vec2(0.0);
+        [[unroll]] for (int i = 0; i < per_word; i++) {
+            sums[i] = block[first + word * per_word + i] + float_in_word(piece[word], i, IN_TYPE);
+        }
+        piece[word] = pack_floats(sums, IN_TYPE);
+    }
+    grad_in_store_piece(address, IN_WORDS, piece);
+}
+
+void main() {
+    uint item = invocation_index();
+    if (item >= push.items) {
+        return;
+    }
+    int image;
+    ivec4 corner = block_corner(item, IN_SIZE, image), first_output = ivec4(uvec4(corner) / uvec4(STEP));
+    [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
+        block[i] = 0.0;
+    }
+    ivec2 layers = WALKED[D] != 0 ? outputs_spanning(D, corner[D]) : corner[D] + ivec2(0, 1);
+    for (int layer = 0; layer < (WALKED[D] != 0 ? layers.y - layers.x : 1); layer++) {
+        first_output[D] = layers.x + layer;
+        [[unroll]] for (int down = PATCH_TOP; down < PATCH_TOP + PATCH_ROWS; down++) {
+            [[unroll]] for (int across = PATCH_LEFT; across < PATCH_LEFT + PATCH_COLUMNS; across++) {
+                load_output(image, first_output + ivec4(0, 0, down, across), corner);
+                add_output(down, across);
+            }
+        }
+    }
+    [[unroll]] for (int row = 0; row < BLOCK_ROWS; row++) {
+        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i += piece_elements(IN_WORDS, IN_TYPE)) {
+            ivec4 cell = block_cell(corner, row, i);
+            if (block_holds(cell, IN_SIZE)) {
+                store_piece(image, cell, row * BLOCK_WIDTH + i);
+            }
+        }
+    }
+}

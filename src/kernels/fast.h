@@ -1,0 +1,38 @@
+/* The fast kernels, and what they share: finding the widest aligned accesses, and covering a batch. */
+#ifndef VKP_KERNELS_FAST_H
+#define VKP_KERNELS_FAST_H
+
+#include "kernels/draft.h"
+
+extern const vkp_kernel vkp_kernel_window_planes;
+extern const vkp_kernel vkp_kernel_window_blocks;
+extern const vkp_kernel vkp_kernel_window_teams;
+extern const vkp_kernel vkp_kernel_window_backward_blocks;
+extern const vkp_kernel vkp_kernel_roi_planes;
+extern const vkp_kernel vkp_kernel_roi_bins;
+extern const vkp_kernel vkp_kernel_roi_backward_winners;
+extern const vkp_kernel vkp_kernel_roi_backward_tiles;
+
+/* The words of the widest piece, up to `most_bytes`, into which every run along `axis` divides evenly and aligned; 0 if
+ * that is less than a word. */
+int64_t vkp_piece_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes);
+
+/* The same for indices, which always fill a word, when an item has `run` of them along `axis`. */
+int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run);
+
+/* The channels in the view's widest piece across them; 1 if its channels are not last. */
+int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
+
+/* Whether the job has only buffers, each of which can hold `images` images at once, and a grid can cover them. */
+bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images);
+
+bool vkp_fits_shared(const vkp_scheduler *scheduler, int64_t bytes);
+
+/* The greatest divisor of `number` up to `limit`; 1 if the limit is lower. */
+int64_t vkp_divisor_up_to(int64_t number, int64_t limit);
+
+/* Emits a window pass over as many images at a time as the buffers hold. The shader numbers its own items. */
+void vkp_emit_by_images(vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft, int64_t items_per_image,
+                        int64_t items_per_group, int64_t repeats);
+
+#endif
