@@ -1,6 +1,6 @@
-// Upright boxes. A group takes one box and a chunk of its channels, and works out the bins once. An item is a bin of
-// LANES channels: one piece of each cell if the map has its channels last, and else an element from each of LANES
-// planes.
+// Whole cells, and averages of bilinear samples. A group takes one box and a chunk of its channels, and works out the
+// bins once. An item is a bin of LANES channels: one piece of each cell if the map has its channels last, and else an
+// element from each of LANES planes.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -44,6 +44,12 @@ uvec4 load_cell(int number, uint address) {
     return piece;
 }
 
+void add_weighted(uvec4 piece, float weight) {
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        running[lane] = running_add(running[lane], float_partial(weight * piece_float(piece, lane, IN_TYPE)));
+    }
+}
+
 void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
     for (int first = 0; first < columns.y; first += ROW_TAPS) {
         ivec2 across[ROW_TAPS];
@@ -60,19 +66,36 @@ void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
             }
             [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
                 if (k == 0 || first + k < columns.y) {
-                    float weight = intBitsToFloat(down.y) * intBitsToFloat(across[k].y);
-                    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                        running[lane] =
-                            running_add(running[lane], float_partial(weight * piece_float(pieces[k], lane, IN_TYPE)));
-                    }
+                    add_weighted(pieces[k], intBitsToFloat(down.y) * intBitsToFloat(across[k].y));
                 }
             }
         }
     }
 }
 
+// A rotated box is not separable, so its items place their own samples.
+void add_turned_samples(ivec2 bin) {
+    ivec2 ys = samples_within(box, Y, bin[Y], span_around(box, Y, ivec2(0), level.size - 1));
+    ivec2 xs = samples_within(box, X, bin[X], span_around(box, X, ivec2(0), level.size - 1));
+    float share = 1.0 / max(float(sample_count(box, Y)) * float(sample_count(box, X)), 1.0);
+    for (int ty = ys.x; ty < ys.y; ty++) {
+        float down = sample_position(box, Y, bin[Y], ty, level.size[Y], 0.0);
+        for (int tx = xs.x; tx < xs.y; tx++) {
+            vec2 position = turn_sample(box, vec2(down, sample_position(box, X, bin[X], tx, level.size[X], 0.0)));
+            Taps y = taps_at(position[Y], level.size[Y]), x = taps_at(position[X], level.size[X]);
+            [[unroll]] for (int i = 0; i < 4; i++) {
+                int offset =
+                    (i < 2 ? y.low : y.high) * level.stride[Y] + (i % 2 == 0 ? x.low : x.high) * level.stride[X];
+                uvec4 piece = load_cell(0, level.origin + uint(offset));
+                float weight = (i < 2 ? 1.0 - y.fraction : y.fraction) * (i % 2 == 0 ? 1.0 - x.fraction : x.fraction);
+                add_weighted(y.lands && x.lands ? piece : uvec4(0u), weight * share);
+            }
+        }
+    }
+}
+
 // The loops are built once for each level, so that no load has to choose its buffer.
-void pool_samples(ivec2 rows, ivec2 columns) {
+void pool_samples(ivec2 bin, ivec2 rows, ivec2 columns) {
 #ifdef PYRAMID
     [[unroll]] for (int number = 0; number < LEVELS; number++) {
         if (number == level.number) {
@@ -80,7 +103,11 @@ void pool_samples(ivec2 rows, ivec2 columns) {
         }
     }
 #else
-    add_weighted_cells(0, rows, columns);
+    if (GEOMETRY == BOX_SAMPLES_ROTATED) {
+        add_turned_samples(bin);
+    } else {
+        add_weighted_cells(0, rows, columns);
+    }
 #endif
     bool sampleless = sample_count(box, Y) <= 0 || sample_count(box, X) <= 0;
     float instead = element_to_float(sampleless_element(box.samples), OUT_TYPE);
@@ -136,7 +163,7 @@ void pool_bin(int channel, ivec2 bin) {
         result_indices[lane] = ivec2(-1);
     }
     if (box.image >= 0 && has_samples()) {
-        pool_samples(bin_lists[bin[Y]], bin_lists[BINS_Y + bin[X]]);
+        pool_samples(bin, bin_lists[bin[Y]], bin_lists[BINS_Y + bin[X]]);
     } else if (box.image >= 0) {
         pool_cells(channel, bin, bin_lists[bin[Y]], bin_lists[BINS_Y + bin[X]]);
     }
@@ -175,7 +202,9 @@ void main() {
         return;
     }
     level = level_of(box);
-    list_bins(box, level);
+    if (GEOMETRY != BOX_SAMPLES_ROTATED) {
+        list_bins(box, level);
+    }
     for (uint item = gl_LocalInvocationID.x; item < uint(BINS * CHUNK_ITEMS); item += uint(GROUP)) {
         uint rest = item;
         int fastest = take_digit(rest, CHANNELS_LAST != 0 ? CHUNK_ITEMS : BINS);

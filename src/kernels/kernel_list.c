@@ -20,9 +20,16 @@ static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
 static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
 
 static const vkp_kernel *const kernels[] = {
-    &vkp_kernel_window_planes,          &vkp_kernel_window_blocks,      &vkp_kernel_window_teams,
-    &vkp_kernel_window_backward_blocks, &vkp_kernel_roi_planes,         &vkp_kernel_roi_bins,
-    &vkp_kernel_roi_backward_winners,   &vkp_kernel_roi_backward_tiles, &generic,
+    &vkp_kernel_window_planes,
+    &vkp_kernel_window_axes,
+    &vkp_kernel_window_blocks,
+    &vkp_kernel_window_teams,
+    &vkp_kernel_window_backward_blocks,
+    &vkp_kernel_roi_planes,
+    &vkp_kernel_roi_bins,
+    &vkp_kernel_roi_backward_winners,
+    &vkp_kernel_roi_backward_tiles,
+    &generic,
 };
 
 #define KERNEL_COUNT (sizeof kernels / sizeof kernels[0])
@@ -46,7 +53,7 @@ static bool takes(const vkp_scheduler *scheduler, const vkp_kernel *kernel, cons
 bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *job) {
     for (size_t i = 0; i < KERNEL_COUNT; i++) {
         if (takes(scheduler, kernels[i], job)) {
-            if (!scheduler->summary.kernel || kernels[i] != &generic) {
+            if (scheduler->summary.kernel[0] == '\0' || kernels[i] != &generic) {
                 scheduler->summary.kernel = kernels[i]->name;
             }
             kernels[i]->emit(scheduler, job);

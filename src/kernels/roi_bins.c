@@ -1,4 +1,4 @@
-/* Upright boxes, a group to each box and chunk of channels. */
+/* Whole cells and averages of bilinear samples, with a group to each box and chunk of channels. */
 #include "kernels/fast.h"
 #include "kernels/roi.h"
 
@@ -88,8 +88,7 @@ static bool has_simple_bins(const vkp_job *job) {
     if (!vkp_roi_has_samples(roi)) {
         return roi->levels == 1 && vkp_roi_reduces_plainly(job);
     }
-    return (roi->geometry == BOX_SAMPLES_CENTRED || roi->geometry == BOX_SAMPLES_STEPPED) &&
-           job->in[0].map.type <= VKP_BF16 && reduction->kind == REDUCE_SUM &&
+    return roi->geometry <= BOX_SAMPLES_STEPPED && job->in[0].map.type <= VKP_BF16 && reduction->kind == REDUCE_SUM &&
            job->stage->finish.divisor == DIVIDE_BY_PADDED;
 }
 

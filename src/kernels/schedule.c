@@ -153,6 +153,7 @@ vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, u
                                .resizable = request->largest != NULL,
                                .passes = passes,
                                .capacity = capacity,
+                               .summary.kernel = "",
                                .error = error};
     if (request->op->backward) {
         schedule_backward(&scheduler);

@@ -35,7 +35,7 @@ static bool is_small(const vkp_scheduler *scheduler, const vkp_job *job) {
         }
     }
     return tap_count(job) <= MOST_TAPS && !vkp_window_pools(job, AXIS_C) && vkp_job_fits_buffers(scheduler, job, 1) &&
-           job->stage->reduction.kind != REDUCE_WEIGHTED && job->in[0].map.type == job->out.map.type;
+           job->stage->reduction.kind != REDUCE_WEIGHTED && job->out.map.type != VKP_I64;
 }
 
 static int64_t block_count(const vkp_map *map, const block *shape) {
@@ -75,10 +75,10 @@ static int64_t unrolled_steps(const vkp_job *job, const block *shape) {
 /* Pieces along the rows: a block's windows must start a whole number of pieces apart. */
 static void choose_columns(const vkp_scheduler *scheduler, const vkp_job *job, block *shape) {
     const vkp_window_axis *across = window_axis(job, AXIS_W);
-    const int64_t element = vkp_view_element_bytes(&job->out);
+    const int64_t element = vkp_view_element_bytes(job->in);
     const int64_t row_bytes = across->stride == 1 ? 16 : 8;
-    const int64_t columns = row_bytes / element;
-    const int64_t in_words = vkp_piece_words(scheduler, job->in, AXIS_W, row_bytes * across->stride);
+    const int64_t columns = row_bytes / vkp_view_element_bytes(&job->out);
+    const int64_t in_words = vkp_piece_words(scheduler, job->in, AXIS_W, columns * across->stride * element);
     if (across->dilation == 1 && in_words * 4 > element) {
         shape->columns = columns;
         shape->in_words = in_words;
@@ -94,7 +94,8 @@ static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     if (shape.lanes > 1) {
         shape.in_words = words_of(job->in, shape.lanes);
-        shape.out_words = vkp_piece_words(scheduler, &job->out, AXIS_C, 4 * shape.in_words);
+        shape.out_words =
+            vkp_piece_words(scheduler, &job->out, AXIS_C, shape.lanes * vkp_view_element_bytes(&job->out));
         const int64_t lane_columns = 1;
         shape.columns = across->dilation == 1 ? lane_columns : 1;
     } else if (!vkp_view_channels_last(job->in)) {
@@ -158,7 +159,7 @@ static block backward_block(const vkp_scheduler *scheduler, const vkp_job *job) 
     shape.lanes = words_of(&job->out, shape.lanes) > 0 ? shape.lanes : 1;
     if (shape.lanes > 1) {
         shape.out_words = words_of(&job->out, shape.lanes);
-        shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_C, 4 * shape.out_words);
+        shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_C, shape.lanes * element);
     } else if (!vkp_view_channels_last(job->in)) {
         const int64_t gradient_bytes = 16;
         shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_W, gradient_bytes);
