@@ -1,10 +1,18 @@
 # The readers and writers of files, which the fuzzers compile too.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.c)
 add_library(vkpool_formats STATIC ${format_sources})
+vkp_add_stb(vkpool_formats stb_image [[
+#include "formats/image.h"
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_NO_STDIO
+#define STBI_MALLOC(size) image_reallocate(NULL, size)
+#define STBI_REALLOC image_reallocate
+#define STBI_FREE free]])
 target_include_directories(vkpool_formats PUBLIC .)
 target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c picture/*.c)
 add_executable(vkpool_command EXCLUDE_FROM_ALL ${command_sources})
 set_target_properties(vkpool_command PROPERTIES OUTPUT_NAME vkpool)
 target_compile_definitions(vkpool_command PRIVATE VK_NO_PROTOTYPES)

@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include <pthread.h>
+#include <stdarg.h>
 #include <time.h>
 
 #include "common/system.h"
@@ -69,4 +70,14 @@ void progress_hide(void) {
     erase();
     line.visible = false;
     pthread_mutex_unlock(&line.lock);
+}
+
+void print_warning(const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    progress_hide();
+    print_line(stderr, "vkpool: warning: %s", message);
 }
