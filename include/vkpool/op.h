@@ -11,6 +11,11 @@
 
 VKP_BEGIN_DECLARATIONS
 
+#define VKP_MAX_WINDOW_TAPS INT64_C(0x7fffffff) /* In a window; also the cells that an axis and its pads may span. */
+#define VKP_MAX_BINS 4096                       /* Of a box, on each axis. */
+#define VKP_MAX_SAMPLES 256                     /* Stated samples of a bin, on each axis. */
+#define VKP_MAX_COORDINATE 16777216.0F          /* Of a box once it is scaled, either way; and of the scale. */
+
 /* A validated operator with all its tensor descriptions. It is a plain value that owns nothing: copy it freely, and
  * do not look inside or store it in a file. */
 typedef struct vkp_op {

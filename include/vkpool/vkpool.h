@@ -2,10 +2,19 @@
 #ifndef VKPOOL_VKPOOL_H
 #define VKPOOL_VKPOOL_H
 
+#include "acl.h"
+#include "cldnn.h"
+#include "darknet.h"
+#include "detectron2.h"
 #include "error.h"
+#include "list.h"
+#include "nnapi.h"
+#include "onnx.h"
 #include "op.h"
 #include "problem.h"
 #include "reference.h"
 #include "tensor.h"
+#include "torch.h"
+#include "torchvision.h"
 
 #endif

@@ -133,11 +133,24 @@ typedef struct vkp_description {
 /* Opens a caller's operator. Errors: VKP_ERROR_NULL_ARGUMENT, VKP_ERROR_NOT_AN_OPERATOR. */
 vkp_status vkp_op_open(const vkp_op *op, const vkp_description **description, vkp_error *error);
 
+/* Gives a finished description to the caller. */
+void vkp_op_seal(const vkp_description *description, vkp_op *op);
+
 /* `tensor` is a feature map with its strides filled in. */
 vkp_map vkp_tensor_map(const vkp_tensor *tensor);
 
 /* Checks a caller's region of the output, and restates it on the axes of a vkp_map. Errors: VKP_ERROR_REGION. */
 vkp_status vkp_region_open(const vkp_description *op, const vkp_region *given, vkp_region *region, vkp_error *error);
+
+/* Whether two tensors, which have their strides and start at these bytes, may share a byte. Views that interleave at a
+ * common pitch, such as two channel slices of one buffer, are told apart. */
+bool vkp_views_overlap(const vkp_tensor *a, uint64_t a_start, const vkp_tensor *b, uint64_t b_start);
+
+/* The member of `arrays` for a role below VKP_ROLE_COUNT. */
+vkp_array vkp_array_of(const vkp_arrays *arrays, int32_t role);
+
+/* Checks that one role's memory is present, large enough and aligned. */
+vkp_status vkp_array_check(const vkp_description *op, const vkp_arrays *arrays, int32_t role, vkp_error *error);
 
 /* Checks that `arrays` holds enough aligned memory for each role, and that nothing written overlaps anything else. */
 vkp_status vkp_arrays_check(const vkp_description *op, const vkp_arrays *arrays, vkp_error *error);

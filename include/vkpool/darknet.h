@@ -1,0 +1,65 @@
+/* Darknet's pooling layers. The input has rank 4. Darknet itself has only f32 with channels first; f16, bf16 and other
+ * layouts work too. Backward passes add to the gradient unless told otherwise. To resize a layer, call its function
+ * again with the new input. vkp_problem_parse_cfg, in vkpool/problem.h, reads a layer from a .cfg file.
+ *
+ * These are pure functions: any thread may call them, they keep no pointer, and one that fails leaves its result as it
+ * was. Errors: VKP_ERROR_PARAMETER, VKP_ERROR_PARAMETER_UNSUPPORTED, VKP_ERROR_NO_OUTPUT, VKP_ERROR_TENSOR_*, and those
+ * of any description. */
+#ifndef VKPOOL_DARKNET_H
+#define VKPOOL_DARKNET_H
+
+#include "op.h"
+
+VKP_BEGIN_DECLARATIONS
+
+/* The padding of a section that states none: size - 1. */
+#define VKP_DARKNET_DEFAULT_PADDING INT32_MIN
+
+typedef struct vkp_darknet_maxpool_desc {
+    int32_t stride;              /* Only the default of the next three. 0: 1. */
+    int32_t stride_x, stride_y;  /* 0: stride. */
+    int32_t size;                /* 0: stride. */
+    int32_t padding;             /* The total of both sides. 0 is none; Darknet's default is the macro above. */
+    int32_t maxpool_depth;       /* Not 0: pool across channels, and ignore the window. */
+    int32_t out_channels;        /* With maxpool_depth. 0: 1. */
+    int32_t antialiasing;        /* 2: a 2x2 blur follows. Any other value but 0: a 3x3 blur. */
+    int32_t maxpool_zero_nonmax; /* Must be 0. */
+    bool train;                  /* Writes indices, i32 through the whole input, which the backward pass needs. */
+    uint64_t reserved[8];
+} vkp_darknet_maxpool_desc;
+
+VKP_API vkp_darknet_maxpool_desc vkp_darknet_maxpool_defaults(void);
+VKP_API vkp_status vkp_darknet_maxpool(const vkp_darknet_maxpool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                       vkp_error *error);
+
+/* The fields are those of vkp_darknet_maxpool_desc. */
+typedef struct vkp_darknet_local_avgpool_desc {
+    int32_t stride;
+    int32_t stride_x, stride_y;
+    int32_t size;
+    int32_t padding;
+    uint64_t reserved[8];
+} vkp_darknet_local_avgpool_desc;
+
+VKP_API vkp_darknet_local_avgpool_desc vkp_darknet_local_avgpool_defaults(void);
+VKP_API vkp_status vkp_darknet_local_avgpool(const vkp_darknet_local_avgpool_desc *desc, const vkp_tensors *tensors,
+                                             vkp_op *op, vkp_error *error);
+
+/* The mean of each plane. */
+VKP_API vkp_status vkp_darknet_avgpool(const vkp_tensors *tensors, vkp_op *op, vkp_error *error);
+
+/* Darknet's `image`: pixel (x, y) of channel k is data[(k*h + y)*w + x]. */
+typedef struct vkp_darknet_image {
+    int32_t w, h, c;
+    float *data;
+} vkp_darknet_image;
+
+/* Views the first batch item of an operator's output as an image, as get_maxpool_image does. Nothing is copied: `data`
+ * is `output`, which stays the caller's, and may be null to learn only the sizes. The output must have rank 4, a batch
+ * item, and packed f32 planes. Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_TENSOR_*. */
+VKP_API vkp_status vkp_darknet_output_image(const vkp_op *op, float *output, vkp_darknet_image *image,
+                                            vkp_error *error);
+
+VKP_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,96 @@
+/* PyTorch's pooling. The input's rank, 3 to 5, chooses the 1-D, 2-D or 3-D operator. A list holds one value for all
+ * spatial axes, or one for each, outermost first. Types are f32, f16 and bf16, all with a backward pass; max_pool and
+ * spp also take u8, forward only. Indices are i64 unless i32 is asked for, and count within one channel.
+ *
+ * These are pure functions: any thread may call them, they keep no pointer, and one that fails leaves `op` as it was.
+ * Errors: VKP_ERROR_PARAMETER, VKP_ERROR_NO_OUTPUT, VKP_ERROR_TENSOR_*, and those of any description. */
+#ifndef VKPOOL_TORCH_H
+#define VKPOOL_TORCH_H
+
+#include "list.h"
+#include "op.h"
+
+VKP_BEGIN_DECLARATIONS
+
+typedef struct vkp_torch_max_pool_desc {
+    vkp_list kernel_size; /* Required. */
+    vkp_list stride;      /* Empty: kernel_size. */
+    vkp_list padding;     /* On both sides, and at most half of kernel_size. Empty: 0. */
+    vkp_list dilation;    /* Empty: 1. */
+    bool ceil_mode;
+    bool return_indices;
+    uint64_t reserved[8];
+} vkp_torch_max_pool_desc;
+
+VKP_API vkp_status vkp_torch_max_pool(const vkp_torch_max_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                      vkp_error *error);
+
+typedef struct vkp_torch_avg_pool_desc {
+    vkp_list kernel_size; /* Required. */
+    vkp_list stride;      /* Empty: kernel_size. */
+    vkp_list padding;     /* On both sides, and at most half of kernel_size. Empty: 0. */
+    bool ceil_mode;
+    bool count_include_pad;   /* PyTorch's default is true: start from vkp_torch_avg_pool_defaults. */
+    int32_t divisor_override; /* 0: none. Not in 1-D. */
+    uint64_t reserved[8];
+} vkp_torch_avg_pool_desc;
+
+VKP_API vkp_torch_avg_pool_desc vkp_torch_avg_pool_defaults(void);
+VKP_API vkp_status vkp_torch_avg_pool(const vkp_torch_avg_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                      vkp_error *error);
+
+typedef struct vkp_torch_lp_pool_desc {
+    float norm_type;      /* Required: positive and finite. Powers are of the signed values. */
+    vkp_list kernel_size; /* Required. */
+    vkp_list stride;      /* Empty: kernel_size. */
+    bool ceil_mode;
+    uint64_t reserved[8];
+} vkp_torch_lp_pool_desc;
+
+VKP_API vkp_status vkp_torch_lp_pool(const vkp_torch_lp_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                     vkp_error *error);
+
+typedef struct vkp_torch_adaptive_max_pool_desc {
+    vkp_list output_size; /* Required. */
+    bool return_indices;
+    uint64_t reserved[8];
+} vkp_torch_adaptive_max_pool_desc;
+
+VKP_API vkp_status vkp_torch_adaptive_max_pool(const vkp_torch_adaptive_max_pool_desc *desc, const vkp_tensors *tensors,
+                                               vkp_op *op, vkp_error *error);
+
+typedef struct vkp_torch_adaptive_avg_pool_desc {
+    vkp_list output_size; /* Required. */
+    uint64_t reserved[8];
+} vkp_torch_adaptive_avg_pool_desc;
+
+VKP_API vkp_status vkp_torch_adaptive_avg_pool(const vkp_torch_adaptive_avg_pool_desc *desc, const vkp_tensors *tensors,
+                                               vkp_op *op, vkp_error *error);
+
+typedef struct vkp_torch_max_unpool_desc {
+    vkp_list kernel_size; /* Required. */
+    vkp_list stride;      /* Empty: kernel_size. */
+    vkp_list padding;     /* Empty: 0. */
+    vkp_list output_size; /* Spatial sizes, less than a stride away from the default. Empty: the default. */
+    uint64_t reserved[8];
+} vkp_torch_max_unpool_desc;
+
+/* Reads `tensors->indices`, which has the input's shape. An element whose index is out of range is dropped. */
+VKP_API vkp_status vkp_torch_max_unpool(const vkp_torch_max_unpool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                        vkp_error *error);
+
+typedef struct vkp_torch_spp_desc {
+    vkp_list kernel_sizes; /* Required: odd, and at most 9 slices in all. SPPF with k = 5 is 5, 9, 13. */
+    bool include_input;    /* The default is true: start from vkp_torch_spp_defaults. */
+    bool reverse;          /* The last size first and the input last, as Darknet's route layer has them. */
+    uint64_t reserved[8];
+} vkp_torch_spp_desc;
+
+/* YOLO's spatial pyramid pooling: the input and its maxima of stride 1, joined on the channel axis. Rank 4 only. */
+VKP_API vkp_torch_spp_desc vkp_torch_spp_defaults(void);
+VKP_API vkp_status vkp_torch_spp(const vkp_torch_spp_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                 vkp_error *error);
+
+VKP_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,78 @@
+#include <string.h>
+
+#include "core/fail.h"
+#include "core/tensor.h"
+
+#define OP_MAGIC 0x766b706fU
+
+_Static_assert(sizeof(vkp_description) <= sizeof(vkp_op), "a description must fit in a vkp_op");
+
+static const vkp_description *peek(const vkp_op *op) {
+    const vkp_description *description = (const vkp_description *)op;
+    return op && description->magic == OP_MAGIC ? description : NULL;
+}
+
+vkp_status vkp_op_open(const vkp_op *op, const vkp_description **description, vkp_error *error) {
+    *description = (const vkp_description *)op;
+    VKP_REQUIRE(op, error);
+    if (!peek(op)) {
+        return vkp_fail(error, VKP_ERROR_NOT_AN_OPERATOR, "op was not made by a front end or by vkp_op_backward");
+    }
+    return VKP_OK;
+}
+
+void vkp_op_seal(const vkp_description *description, vkp_op *op) {
+    memset(op, 0, sizeof *op);
+    memcpy(op, description, sizeof *description);
+    ((vkp_description *)op)->magic = OP_MAGIC;
+}
+
+static bool is_role(vkp_role role) {
+    return (uint32_t)role < VKP_ROLE_COUNT;
+}
+
+const char *vkp_role_name(vkp_role role) {
+    static const char *const names[VKP_ROLE_COUNT] = {
+        "input",         "input1",      "input2",      "input3",      "input4",     "boxes",
+        "batch_indices", "box_count",   "offsets",     "indices",     "output",     "grad_output",
+        "grad_input",    "grad_input1", "grad_input2", "grad_input3", "grad_input4"};
+    return is_role(role) ? names[role] : "unknown";
+}
+
+vkp_access vkp_op_access(const vkp_op *op, vkp_role role) {
+    const vkp_description *description = peek(op);
+    return description && is_role(role) ? description->access[role] : VKP_ACCESS_NONE;
+}
+
+vkp_tensor vkp_op_tensor(const vkp_op *op, vkp_role role) {
+    const vkp_description *description = peek(op);
+    return description && is_role(role) ? description->tensors[role] : (vkp_tensor){0};
+}
+
+const char *vkp_op_label(const vkp_op *op) {
+    const vkp_description *description = peek(op);
+    return description ? description->label : "";
+}
+
+vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error *error) {
+    const vkp_description *opened = NULL;
+    VKP_TRY(vkp_op_open(op, &opened, error));
+    if (unused_rows != VKP_UNUSED_ROWS_KEEP && unused_rows != VKP_UNUSED_ROWS_ZERO) {
+        return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "unused_rows is %d, which is no vkp_unused_rows",
+                        (int)unused_rows);
+    }
+    if (opened->stages[0].kind != STAGE_ROI) {
+        return vkp_fail(error, VKP_ERROR_TENSOR_MISSING, "only an ROI operator has boxes to count, not %s",
+                        opened->label);
+    }
+    vkp_description *description = (vkp_description *)op;
+    description->tensors[VKP_BOX_COUNT] = (vkp_tensor){.type = VKP_U32, .rank = 1, .shape = {1}, .strides = {1}};
+    description->access[VKP_BOX_COUNT] = VKP_ACCESS_READ;
+    description->stages[0].roi.zero_unused_rows = unused_rows == VKP_UNUSED_ROWS_ZERO;
+    for (int32_t role = VKP_INDICES; role <= VKP_OUTPUT; ++role) {
+        if (description->access[role] & VKP_ACCESS_WRITE) {
+            description->access[role] = unused_rows == VKP_UNUSED_ROWS_ZERO ? VKP_ACCESS_WRITE : VKP_ACCESS_READ_WRITE;
+        }
+    }
+    return VKP_OK;
+}
