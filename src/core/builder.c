@@ -24,6 +24,15 @@ vkp_status vkp_build_positive(const vkp_builder *builder, const char *name, floa
     return VKP_OK;
 }
 
+vkp_status vkp_build_pad(const vkp_builder *builder, const char *name, int64_t pad, const char *size_name,
+                         int64_t size) {
+    if (pad >= size) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER,
+                        "%s is %" PRId64 ", but must be below %s, which is %" PRId64, name, pad, size_name, size);
+    }
+    return vkp_build_at_least(builder, name, pad, 0);
+}
+
 vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_tensor_rule input, vkp_error *error) {
     memset(builder, 0, sizeof *builder);
     builder->given = given;
@@ -107,6 +116,23 @@ int64_t vkp_slide_outputs(vkp_slide slide, int64_t inputs, bool ceil) {
     }
     const int64_t last = vkp_ceil_divide(room, slide.stride);
     return last * slide.stride >= inputs + slide.pad_before ? last : last + 1;
+}
+
+int64_t vkp_slide_inputs(vkp_slide slide, int64_t outputs) {
+    return (outputs - 1) * slide.stride + vkp_slide_extent(slide) - slide.pad_before - slide.pad_after;
+}
+
+int64_t vkp_slide_same_padding(vkp_slide slide, int64_t inputs) {
+    return vkp_max((vkp_ceil_divide(inputs, slide.stride) - 1) * slide.stride + vkp_slide_extent(slide) - inputs, 0);
+}
+
+vkp_status vkp_build_size(vkp_builder *builder, int32_t axis, int64_t size) {
+    if (size < 1) {
+        return vkp_fail(builder->error, VKP_ERROR_NO_OUTPUT,
+                        "the output's %s would be %" PRId64 ", but must be at least 1", vkp_axis_name(axis), size);
+    }
+    builder->size[axis] = size;
+    return VKP_OK;
 }
 
 static vkp_window *last_window(vkp_builder *builder) {

@@ -28,6 +28,12 @@ static inline int64_t vkp_slide_extent(vkp_slide slide) {
  * past the input. */
 int64_t vkp_slide_outputs(vkp_slide slide, int64_t inputs, bool ceil);
 
+/* The fewest input cells that give `outputs` windows. */
+int64_t vkp_slide_inputs(vkp_slide slide, int64_t outputs);
+
+/* The least padding, of both sides together, that gives a window for every stride of the input. */
+int64_t vkp_slide_same_padding(vkp_slide slide, int64_t inputs);
+
 vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_tensor_rule input, vkp_error *error);
 
 /* Checks a tensor that the operator reads, and gives it its role. */
@@ -43,6 +49,9 @@ vkp_status vkp_build_unpool(vkp_builder *builder, int32_t index_rule);
 
 /* Makes the first stage write VKP_INTERMEDIATE, with the sizes so far, for the next one to read. */
 vkp_status vkp_build_chain(vkp_builder *builder);
+
+/* Sets the result's size on one axis. Errors: VKP_ERROR_NO_OUTPUT. */
+vkp_status vkp_build_size(vkp_builder *builder, int32_t axis, int64_t size);
 
 /* These set the last stage's window, and the result's size, on one axis or on all the spatial ones. */
 vkp_status vkp_build_slide(vkp_builder *builder, int32_t axis, vkp_slide slide, int64_t outputs);
@@ -69,6 +78,10 @@ vkp_status vkp_build_scale(vkp_builder *builder, const char *name, int32_t level
 /* Errors: VKP_ERROR_PARAMETER. */
 vkp_status vkp_build_at_least(const vkp_builder *builder, const char *name, int64_t value, int64_t least);
 vkp_status vkp_build_positive(const vkp_builder *builder, const char *name, float value);
+
+/* A pad must be at least 0, and below the window's size. Errors: VKP_ERROR_PARAMETER. */
+vkp_status vkp_build_pad(const vkp_builder *builder, const char *name, int64_t pad, const char *size_name,
+                         int64_t size);
 
 /* "channels", "depth", "height" or "width". */
 const char *vkp_axis_name(int32_t axis);

@@ -1,0 +1,142 @@
+/* The C library converts, but only ever sees digits and an exponent: the decimal point is all that locales change. */
+#include "frontends/decimal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/numbers.h"
+
+#define SIGNIFICANT_DIGITS 40
+
+static bool scan_minus(vkp_word *word) {
+    const bool has_sign = word->begin < word->end && (*word->begin == '-' || *word->begin == '+');
+    return has_sign && *word->begin++ == '-';
+}
+
+bool vkp_scan_integer(vkp_word *word, int64_t *value) {
+    const bool negative = scan_minus(word);
+    const char *digits = word->begin;
+    int64_t magnitude = 0;
+    for (; word->begin < word->end && vkp_is_digit(*word->begin); ++word->begin) {
+        magnitude = vkp_min(magnitude * 10 + (*word->begin - '0'), (int64_t)INT32_MAX + 1);
+    }
+    *value = negative ? -magnitude : magnitude;
+    return word->begin > digits;
+}
+
+bool vkp_parse_integer(vkp_word word, int32_t *value) {
+    int64_t wide = 0;
+    if (!vkp_scan_integer(&word, &wide) || word.begin != word.end || wide < -INT32_MAX || wide > INT32_MAX) {
+        return false;
+    }
+    *value = (int32_t)wide;
+    return true;
+}
+
+/* The value is the digits times 10^exponent. */
+typedef struct decimal {
+    char digits[SIGNIFICANT_DIGITS + 1];
+    int count;
+    int64_t exponent;
+} decimal;
+
+static bool scan_mantissa(vkp_word *word, decimal *number) {
+    bool any = false;
+    bool fraction = false;
+    for (; word->begin < word->end; ++word->begin) {
+        const char c = *word->begin;
+        if (c == '.' && !fraction) {
+            fraction = true;
+            continue;
+        }
+        if (!vkp_is_digit(c)) {
+            break;
+        }
+        any = true;
+        number->exponent -= fraction;
+        if (number->count == SIGNIFICANT_DIGITS) {
+            ++number->exponent;
+        } else if (number->count > 0 || c != '0') {
+            number->digits[number->count++] = c;
+        }
+    }
+    return any;
+}
+
+/* Through a double, as the frameworks' own parameters are. */
+static float decimal_value(const decimal *number) {
+    char text[SIGNIFICANT_DIGITS + 32];
+    snprintf(text, sizeof text, "0%se%" PRId64, number->digits, number->exponent);
+    return (float)strtod(text, NULL);
+}
+
+static bool parse_magnitude(vkp_word word, float *value) {
+    if (vkp_word_is(word, "inf") || vkp_word_is(word, "infinity") || vkp_word_is(word, "nan")) {
+        *value = vkp_word_is(word, "nan") ? NAN : INFINITY;
+        return true;
+    }
+    decimal number = {0};
+    int64_t exponent = 0;
+    bool valid = scan_mantissa(&word, &number);
+    if (word.begin < word.end && (*word.begin == 'e' || *word.begin == 'E')) {
+        ++word.begin;
+        valid = vkp_scan_integer(&word, &exponent) && valid;
+    }
+    number.exponent += exponent;
+    *value = decimal_value(&number);
+    return valid && word.begin == word.end;
+}
+
+bool vkp_parse_real(vkp_word word, float *value) {
+    const bool negative = scan_minus(&word);
+    float magnitude = 0;
+    if (!parse_magnitude(word, &magnitude)) {
+        return false;
+    }
+    *value = negative ? -magnitude : magnitude;
+    return true;
+}
+
+static decimal round_to_digits(float magnitude, int count) {
+    char text[48];
+    snprintf(text, sizeof text, "%.*e", count - 1, (double)magnitude);
+    const char *mark = strrchr(text, 'e');
+    decimal number = {.exponent = strtol(mark + 1, NULL, 10) - (count - 1)};
+    for (const char *c = text; c < mark; ++c) {
+        if (vkp_is_digit(*c)) {
+            number.digits[number.count++] = *c;
+        }
+    }
+    return number;
+}
+
+static void print_decimal(vkp_text *text, const decimal *number) {
+    static const char zeros[] = "000000000";
+    const int point = number->count + (int)number->exponent;
+    if (point > 9 || point < -4) {
+        vkp_text_add(text, "%c%s%se%d", number->digits[0], number->count > 1 ? "." : "", number->digits + 1, point - 1);
+    } else if (point <= 0) {
+        vkp_text_add(text, "0.%.*s%s", -point, zeros, number->digits);
+    } else if (point >= number->count) {
+        vkp_text_add(text, "%s%.*s", number->digits, point - number->count, zeros);
+    } else {
+        vkp_text_add(text, "%.*s.%s", point, number->digits, number->digits + point);
+    }
+}
+
+vkp_phrase vkp_real_phrase(float value) {
+    vkp_phrase phrase;
+    vkp_text text = vkp_text_start(phrase.text, sizeof phrase.text);
+    vkp_text_add(&text, "%s", signbit(value) && !isnan(value) ? "-" : "");
+    if (!isfinite(value)) {
+        vkp_text_add(&text, "%s", isnan(value) ? "nan" : "inf");
+        return phrase;
+    }
+    decimal number = round_to_digits(fabsf(value), 1);
+    while (number.count < 9 && decimal_value(&number) != fabsf(value)) {
+        number = round_to_digits(fabsf(value), number.count + 1);
+    }
+    print_decimal(&text, &number);
+    return phrase;
+}

@@ -1,0 +1,112 @@
+#include "frontends/frontend.h"
+
+#include <string.h>
+
+#include "frontends/values.h"
+
+vkp_settings vkp_settings_start(const vkp_operator *entry) {
+    vkp_settings settings = {.entry = entry};
+    if (entry->defaults) {
+        entry->defaults(settings.desc);
+    }
+    return settings;
+}
+
+vkp_status vkp_list_read(const vkp_builder *builder, const char *name, const vkp_list *list, uint32_t flags,
+                         int32_t count, int32_t least, int32_t *values) {
+    if (list->count == 0) {
+        return flags & LIST_REQUIRED
+                   ? vkp_fail(builder->error, VKP_ERROR_PARAMETER, "%s is empty, but is required", name)
+                   : VKP_OK;
+    }
+    const bool repeats = (flags & LIST_REPEATS) && count > 1;
+    if (list->count != count && !(repeats && list->count == 1)) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "the length of %s is %d, but must be %s%d", name,
+                        list->count, repeats ? "1 or " : "", count);
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        values[i] = list->values[list->count == 1 ? 0 : i];
+        VKP_TRY(vkp_build_at_least(builder, name, values[i], least));
+    }
+    return VKP_OK;
+}
+
+static vkp_status check_desc(const vkp_operator *entry, const void *desc, vkp_error *error) {
+    VKP_REQUIRE(desc, error);
+    const char *bytes = desc;
+    VKP_TRY(vkp_require_zeroed("the desc", bytes + entry->desc_size - DESC_RESERVED_BYTES, DESC_RESERVED_BYTES, error));
+    for (size_t i = 0; i < entry->key_count; ++i) {
+        if (!(entry->keys[i].flags & KEY_EXTRA)) {
+            VKP_TRY(vkp_value_check(&entry->keys[i], bytes + entry->keys[i].offset, error));
+        }
+    }
+    return VKP_OK;
+}
+
+static void label_keys(vkp_text *label, const vkp_operator *entry, const char *desc) {
+    const vkp_settings defaults = vkp_settings_start(entry);
+    for (size_t i = 0; i < entry->key_count; ++i) {
+        const vkp_key *key = &entry->keys[i];
+        if (key->flags & KEY_EXTRA) {
+            continue;
+        }
+        if (key->info.required ||
+            !vkp_values_equal(key, desc + key->offset, (const char *)defaults.desc + key->offset)) {
+            vkp_value_print(label, key, desc + key->offset);
+        }
+    }
+}
+
+static void label_quantization(vkp_text *label, const char *role, const vkp_tensor *tensor) {
+    vkp_text_add(label, " %s_scale=%s %s_zero_point=%d", role, vkp_real_phrase(tensor->scale).text, role,
+                 tensor->zero_point);
+}
+
+/* Before the bar stands a problem string that makes the same operator. */
+static void write_label(vkp_description *op, const vkp_operator *entry, const void *desc) {
+    const vkp_tensor *input = &op->tensors[VKP_INPUT];
+    const vkp_tensor *output = &op->tensors[VKP_OUTPUT];
+    vkp_text label = vkp_text_start(op->label, sizeof op->label);
+    vkp_text_add(&label, "%s", entry->info.name);
+    label_keys(&label, entry, desc);
+    if (input->fraction_bits != 0) {
+        vkp_text_add(&label, " fixed_point_position=%d", input->fraction_bits);
+    }
+    vkp_text_add(&label, " layout=%s type=%s", input->layout == VKP_NHWC ? "nhwc" : "nchw", vkp_type_name(input->type));
+    if (input->scale != 0) {
+        label_quantization(&label, "input", input);
+    }
+    if (output->scale != input->scale || output->zero_point != input->zero_point) {
+        label_quantization(&label, "output", output);
+    }
+    vkp_text_add(&label, " | %s", vkp_shape_phrase(input).text);
+    for (int32_t level = 1; level < op->stages[0].roi.levels; ++level) {
+        vkp_text_add(&label, ", %s", vkp_shape_phrase(&op->tensors[VKP_INPUT + level]).text);
+    }
+    vkp_text_add(&label, " -> %s", vkp_shape_phrase(output).text);
+}
+
+static vkp_status describe(const vkp_operator *entry, const void *desc, const vkp_tensors *tensors,
+                           vkp_builder *builder, vkp_error *error) {
+    if (entry->desc_size > 0) {
+        VKP_TRY(check_desc(entry, desc, error));
+    }
+    VKP_TRY(vkp_build_start(builder, tensors, entry->input, error));
+    builder->op.has_backward = entry->info.has_backward && vkp_type_in(builder->input.type, TYPES_FLOAT);
+    VKP_TRY(entry->describe(builder, desc));
+    return builder->op.tensors[VKP_OUTPUT].rank == 0 ? vkp_build_output(builder) : VKP_OK;
+}
+
+vkp_status vkp_frontend_run(const vkp_operator *entry, const void *desc, const vkp_tensors *tensors, vkp_op *op,
+                            vkp_error *error) {
+    VKP_REQUIRE(tensors, error);
+    VKP_REQUIRE(op, error);
+    vkp_builder builder;
+    vkp_error cause = {0};
+    if (describe(entry, desc, tensors, &builder, &cause) != VKP_OK) {
+        return vkp_fail(error, cause.id, "%s: %s", entry->info.name, cause.message);
+    }
+    write_label(&builder.op, entry, desc);
+    vkp_op_seal(&builder.op, op);
+    return VKP_OK;
+}

@@ -1,0 +1,329 @@
+#include <vkpool/onnx.h>
+
+#include <float.h>
+#include <inttypes.h>
+
+#include "core/numbers.h"
+#include "frontends/roi.h"
+
+#define MAX_AXES 3
+
+static vkp_status read_slides(const vkp_builder *builder, const vkp_onnx_window *window, vkp_slide slides[MAX_AXES]) {
+    const int32_t axes = builder->spatial_axes;
+    int32_t size[MAX_AXES] = {0};
+    int32_t strides[MAX_AXES] = {1, 1, 1};
+    int32_t pads[2 * MAX_AXES] = {0};
+    int32_t dilations[MAX_AXES] = {1, 1, 1};
+    VKP_TRY(vkp_list_read(builder, "kernel_shape", &window->kernel_shape, LIST_REQUIRED, axes, 1, size));
+    VKP_TRY(vkp_list_read(builder, "strides", &window->strides, 0, axes, 1, strides));
+    VKP_TRY(vkp_list_read(builder, "pads", &window->pads, 0, 2 * axes, 0, pads));
+    VKP_TRY(vkp_list_read(builder, "dilations", &window->dilations, 0, axes, 1, dilations));
+    for (int32_t i = 0; i < axes; ++i) {
+        VKP_TRY(vkp_build_pad(builder, "a value of pads", vkp_max(pads[i], pads[axes + i]), "kernel_shape", size[i]));
+        slides[i] = (vkp_slide){size[i], strides[i], dilations[i], pads[i], pads[axes + i]};
+    }
+    return VKP_OK;
+}
+
+static vkp_status add_window(vkp_builder *builder, const vkp_onnx_window *window) {
+    const int32_t first = AXIS_COUNT - builder->spatial_axes;
+    vkp_slide slides[MAX_AXES] = {0};
+    VKP_TRY(read_slides(builder, window, slides));
+    for (int32_t axis = first; axis < AXIS_COUNT; ++axis) {
+        vkp_slide slide = slides[axis - first];
+        if (window->auto_pad != VKP_ONNX_NOTSET) {
+            const int64_t total =
+                window->auto_pad == VKP_ONNX_VALID ? 0 : vkp_slide_same_padding(slide, builder->size[axis]);
+            slide.pad_before = window->auto_pad == VKP_ONNX_SAME_LOWER ? total - total / 2 : total / 2;
+            slide.pad_after = total - slide.pad_before;
+        }
+        VKP_TRY(
+            vkp_build_slide(builder, axis, slide, vkp_slide_outputs(slide, builder->size[axis], window->ceil_mode)));
+    }
+    return VKP_OK;
+}
+
+static vkp_status add_norm(vkp_builder *builder, int32_t stated) {
+    const int32_t p = vkp_or_default(stated, 2);
+    vkp_build_power(builder, (float)p, DIVIDE_BY_FIXED)->reduction.absolute = true;
+    return vkp_build_at_least(builder, "p", p, 1);
+}
+
+static vkp_status describe_max_pool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_max_pool_desc *desc = given;
+    vkp_build_maximum(builder, STAGE_WINDOW, MAX_FROM_START, -FLT_MAX);
+    VKP_TRY(add_window(builder, &desc->window));
+    const int32_t rule = desc->storage_order ? INDEX_IN_TENSOR_COLUMN_MAJOR : INDEX_IN_TENSOR;
+    return desc->return_indices ? vkp_build_indices(builder, VKP_I64, rule) : VKP_OK;
+}
+
+static vkp_status describe_average_pool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_average_pool_desc *desc = given;
+    vkp_build_sum(builder, STAGE_WINDOW, desc->count_include_pad ? DIVIDE_BY_PADDED : DIVIDE_BY_CELLS);
+    return add_window(builder, &desc->window);
+}
+
+static vkp_status describe_lp_pool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_lp_pool_desc *desc = given;
+    VKP_TRY(add_norm(builder, desc->p));
+    return add_window(builder, &desc->window);
+}
+
+static vkp_status describe_global_max_pool(vkp_builder *builder, const void *given) {
+    (void)given;
+    vkp_build_maximum(builder, STAGE_WINDOW, MAX_FROM_START, -FLT_MAX);
+    vkp_build_global(builder);
+    return VKP_OK;
+}
+
+static vkp_status describe_global_average_pool(vkp_builder *builder, const void *given) {
+    (void)given;
+    vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
+    vkp_build_global(builder);
+    return VKP_OK;
+}
+
+static vkp_status describe_global_lp_pool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_global_lp_pool_desc *desc = given;
+    VKP_TRY(add_norm(builder, desc->p));
+    vkp_build_global(builder);
+    return VKP_OK;
+}
+
+static double plane_cells(const vkp_builder *builder) {
+    return (double)builder->size[AXIS_D] * (double)builder->size[AXIS_H] * (double)builder->size[AXIS_W];
+}
+
+static vkp_status apply_output_shape(vkp_builder *builder, const vkp_list *output_shape) {
+    const int32_t rank = builder->op.tensors[VKP_INPUT].rank;
+    const double usual = plane_cells(builder);
+    int32_t shape[VKP_MAX_RANK] = {0};
+    VKP_TRY(vkp_list_read(builder, "output_shape", output_shape, 0, rank, 0, shape));
+    if (shape[AXIS_N] != builder->size[AXIS_N] || shape[AXIS_C] != builder->size[AXIS_C]) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER,
+                        "output_shape starts with %d, %d, but must start with the input's N and C: %" PRId64
+                        ", %" PRId64,
+                        shape[AXIS_N], shape[AXIS_C], builder->size[AXIS_N], builder->size[AXIS_C]);
+    }
+    for (int32_t axis = AXIS_D; axis < rank; ++axis) {
+        builder->size[vkp_map_axis(rank, axis)] = shape[axis];
+    }
+    if (plane_cells(builder) < usual) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER,
+                        "output_shape has %.0f cells in a plane, but must have at least the default's %.0f",
+                        plane_cells(builder), usual);
+    }
+    return VKP_OK;
+}
+
+static vkp_status describe_max_unpool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_max_unpool_desc *desc = given;
+    const vkp_onnx_window window = {.kernel_shape = desc->kernel_shape, .strides = desc->strides, .pads = desc->pads};
+    const int32_t first = AXIS_COUNT - builder->spatial_axes;
+    vkp_slide slides[MAX_AXES] = {0};
+    VKP_TRY(read_slides(builder, &window, slides));
+    for (int32_t axis = first; axis < AXIS_COUNT; ++axis) {
+        VKP_TRY(vkp_build_size(builder, axis, vkp_slide_inputs(slides[axis - first], builder->size[axis])));
+    }
+    if (desc->output_shape.count > 0) {
+        VKP_TRY(apply_output_shape(builder, &desc->output_shape));
+    }
+    return vkp_build_unpool(builder, INDEX_IN_TENSOR);
+}
+
+static vkp_status describe_max_roi_pool(vkp_builder *builder, const void *given) {
+    const vkp_onnx_max_roi_pool_desc *desc = given;
+    vkp_build_maximum(builder, STAGE_ROI, MAX_ABOVE_START, -FLT_MAX);
+    VKP_TRY(vkp_add_rounded_boxes(builder, desc->spatial_scale, 1));
+    return vkp_add_bins(builder, "pooled_shape", &desc->pooled_shape, 0);
+}
+
+static vkp_status describe_roi_align(vkp_builder *builder, const void *given) {
+    const vkp_onnx_roi_align_desc *desc = given;
+    if (desc->mode == VKP_ONNX_MAX) {
+        vkp_build_maximum(builder, STAGE_ROI, MAX_ABOVE_START, -INFINITY);
+    } else {
+        vkp_build_sum(builder, STAGE_ROI, DIVIDE_BY_PADDED);
+    }
+    VKP_TRY(vkp_build_at_least(builder, "sampling_ratio", desc->sampling_ratio, 0));
+    VKP_TRY(vkp_add_sampled_boxes(builder, BOX_SAMPLES_CENTRED, 4, desc->sampling_ratio,
+                                  desc->coordinate_transformation_mode == VKP_ONNX_HALF_PIXEL));
+    VKP_TRY(vkp_build_batch_indices(builder, TYPES_INDEX));
+    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    VKP_TRY(vkp_build_bins(builder, "output_height", ROI_Y, vkp_or_default(desc->output_height, 1)));
+    return vkp_build_bins(builder, "output_width", ROI_X, vkp_or_default(desc->output_width, 1));
+}
+
+static const char *const auto_pads[] = {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", NULL};
+
+/* A desc that has a vkp_onnx_window starts with it, so the offsets agree. */
+#define KERNEL_KEYS(desc)                                                                                              \
+    REQUIRED_KEY(desc, kernel_shape, INTEGERS, "the window's size on each spatial axis"),                              \
+        KEY(desc, strides, INTEGERS, "1", "the step between windows on each axis"),                                    \
+        KEY(desc, pads, INTEGERS, "0", "the padding at all the beginnings, then at all the ends")
+#define WINDOW_KEYS                                                                                                    \
+    KERNEL_KEYS(vkp_onnx_window),                                                                                      \
+        KEY(vkp_onnx_window, dilations, INTEGERS, "1", "the step between a window's taps on each axis"),               \
+        KEY(vkp_onnx_window, ceil_mode, BOOLEAN, "0", "round the output's size up"),                                   \
+        CHOICE_KEY(vkp_onnx_window, auto_pad, "NOTSET", auto_pads, "work the padding out, in place of pads")
+#define P_KEY(desc) COUNT_KEY(desc, p, "2", "the norm's power")
+
+static const vkp_key max_pool_keys[] = {
+    WINDOW_KEYS,
+    KEY(vkp_onnx_max_pool_desc, storage_order, BOOLEAN, "0", "indices count each plane by columns"),
+    KEY(vkp_onnx_max_pool_desc, return_indices, BOOLEAN, "0", "also give each winner's place in the whole input"),
+};
+
+static const vkp_operator max_pool = {
+    .info = {"onnx.max_pool", "MaxPool: the maximum of each window", false},
+    OPERATOR_KEYS(vkp_onnx_max_pool_desc, max_pool_keys),
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
+    .describe = describe_max_pool,
+};
+
+vkp_status vkp_onnx_max_pool(const vkp_onnx_max_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                             vkp_error *error) {
+    return vkp_frontend_run(&max_pool, desc, tensors, op, error);
+}
+
+static const vkp_key average_pool_keys[] = {
+    WINDOW_KEYS,
+    KEY(vkp_onnx_average_pool_desc, count_include_pad, BOOLEAN, "0", "padding counts in the divisor"),
+};
+
+static const vkp_operator average_pool = {
+    .info = {"onnx.average_pool", "AveragePool: the mean of each window", false},
+    OPERATOR_KEYS(vkp_onnx_average_pool_desc, average_pool_keys),
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .describe = describe_average_pool,
+};
+
+vkp_status vkp_onnx_average_pool(const vkp_onnx_average_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                 vkp_error *error) {
+    return vkp_frontend_run(&average_pool, desc, tensors, op, error);
+}
+
+static const vkp_key lp_pool_keys[] = {WINDOW_KEYS, P_KEY(vkp_onnx_lp_pool_desc)};
+
+static const vkp_operator lp_pool = {
+    .info = {"onnx.lp_pool", "LpPool: the norm of each window", false},
+    OPERATOR_KEYS(vkp_onnx_lp_pool_desc, lp_pool_keys),
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .describe = describe_lp_pool,
+};
+
+vkp_status vkp_onnx_lp_pool(const vkp_onnx_lp_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                            vkp_error *error) {
+    return vkp_frontend_run(&lp_pool, desc, tensors, op, error);
+}
+
+static const vkp_operator global_max_pool = {
+    .info = {"onnx.global_max_pool", "GlobalMaxPool: the maximum of each channel", false},
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .describe = describe_global_max_pool,
+};
+
+vkp_status vkp_onnx_global_max_pool(const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&global_max_pool, NULL, tensors, op, error);
+}
+
+static const vkp_operator global_average_pool = {
+    .info = {"onnx.global_average_pool", "GlobalAveragePool: the mean of each channel", false},
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .describe = describe_global_average_pool,
+};
+
+vkp_status vkp_onnx_global_average_pool(const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&global_average_pool, NULL, tensors, op, error);
+}
+
+static const vkp_key global_lp_pool_keys[] = {P_KEY(vkp_onnx_global_lp_pool_desc)};
+
+static const vkp_operator global_lp_pool = {
+    .info = {"onnx.global_lp_pool", "GlobalLpPool: the norm of each channel", false},
+    OPERATOR_KEYS(vkp_onnx_global_lp_pool_desc, global_lp_pool_keys),
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .describe = describe_global_lp_pool,
+};
+
+vkp_status vkp_onnx_global_lp_pool(const vkp_onnx_global_lp_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                   vkp_error *error) {
+    return vkp_frontend_run(&global_lp_pool, desc, tensors, op, error);
+}
+
+static const vkp_key max_unpool_keys[] = {
+    KERNEL_KEYS(vkp_onnx_max_unpool_desc),
+    KEY(vkp_onnx_max_unpool_desc, output_shape, INTEGERS, "from the window", "N, C and the output's spatial sizes"),
+};
+
+static const vkp_operator max_unpool = {
+    .info = {"onnx.max_unpool", "MaxUnpool: puts each element back at its index, among zeros", false},
+    OPERATOR_KEYS(vkp_onnx_max_unpool_desc, max_unpool_keys),
+    .input = {TYPES_FLOAT, 3, 5, false},
+    .needs = {.index_type = VKP_I64},
+    .describe = describe_max_unpool,
+};
+
+vkp_status vkp_onnx_max_unpool(const vkp_onnx_max_unpool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                               vkp_error *error) {
+    return vkp_frontend_run(&max_unpool, desc, tensors, op, error);
+}
+
+static const vkp_key max_roi_pool_keys[] = {
+    REQUIRED_KEY(vkp_onnx_max_roi_pool_desc, pooled_shape, INTEGERS, "bins: height and width"),
+    KEY(vkp_onnx_max_roi_pool_desc, spatial_scale, REAL, "1", SCALE_HELP),
+};
+
+static void default_max_roi_pool(void *desc) {
+    ((vkp_onnx_max_roi_pool_desc *)desc)->spatial_scale = 1;
+}
+
+static const vkp_operator max_roi_pool = {
+    .info = {"onnx.max_roi_pool", "MaxRoiPool: the maximum of each bin of a box", false},
+    OPERATOR_KEYS(vkp_onnx_max_roi_pool_desc, max_roi_pool_keys),
+    .defaults = default_max_roi_pool,
+    .input = {TYPES_FLOAT, 4, 4, false},
+    .needs = {.box_columns = 5, .box_type = VKP_F32},
+    .describe = describe_max_roi_pool,
+};
+
+vkp_status vkp_onnx_max_roi_pool(const vkp_onnx_max_roi_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                 vkp_error *error) {
+    return vkp_frontend_run(&max_roi_pool, desc, tensors, op, error);
+}
+
+static const char *const roi_modes[] = {"avg", "max", NULL};
+static const char *const coordinate_modes[] = {"half_pixel", "output_half_pixel", NULL};
+
+static const vkp_key roi_align_keys[] = {
+    COUNT_KEY(vkp_onnx_roi_align_desc, output_height, "1", "bins down a box"),
+    COUNT_KEY(vkp_onnx_roi_align_desc, output_width, "1", "bins across a box"),
+    KEY(vkp_onnx_roi_align_desc, spatial_scale, REAL, "1", SCALE_HELP),
+    KEY(vkp_onnx_roi_align_desc, sampling_ratio, INTEGER, "0", SAMPLING_HELP),
+    CHOICE_KEY(vkp_onnx_roi_align_desc, mode, "avg", roi_modes,
+               "the mean of the samples, or the greatest weighted cell"),
+    CHOICE_KEY(vkp_onnx_roi_align_desc, coordinate_transformation_mode, "half_pixel", coordinate_modes,
+               "half_pixel shifts boxes by half a cell"),
+};
+
+static void default_roi_align(void *desc) {
+    ((vkp_onnx_roi_align_desc *)desc)->spatial_scale = 1;
+}
+
+static const vkp_operator roi_align = {
+    .info = {"onnx.roi_align", "RoiAlign: bilinear samples in each bin of a box", false},
+    OPERATOR_KEYS(vkp_onnx_roi_align_desc, roi_align_keys),
+    .defaults = default_roi_align,
+    .input = {TYPES_FLOAT, 4, 4, false},
+    .needs = {.box_columns = 4, .box_type = VKP_F32, .batch_index_type = VKP_I64},
+    .describe = describe_roi_align,
+};
+
+vkp_status vkp_onnx_roi_align(const vkp_onnx_roi_align_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                              vkp_error *error) {
+    return vkp_frontend_run(&roi_align, desc, tensors, op, error);
+}
+
+const vkp_operator *const vkp_onnx_operators[] = {
+    &max_pool,       &average_pool, &lp_pool,      &global_max_pool, &global_average_pool,
+    &global_lp_pool, &max_unpool,   &max_roi_pool, &roi_align,       NULL};

@@ -1,0 +1,272 @@
+#include <vkpool/torchvision.h>
+
+#include <float.h>
+#include <inttypes.h>
+
+#include "core/numbers.h"
+#include "frontends/roi.h"
+
+static vkp_status split_channels_by_bin(vkp_builder *builder) {
+    const int64_t bins = builder->size[AXIS_H] * builder->size[AXIS_W];
+    if (builder->size[AXIS_C] % bins != 0) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_SHAPE,
+                        "the input has %" PRId64 " channels, but must have a multiple of output_size's %" PRId64
+                        " bins",
+                        builder->size[AXIS_C], bins);
+    }
+    vkp_roi *roi = &builder->op.stages[0].roi;
+    roi->channel_rule = CHANNEL_BY_BIN;
+    roi->channel_grid[ROI_Y] = (int32_t)builder->size[AXIS_H];
+    roi->channel_grid[ROI_X] = (int32_t)builder->size[AXIS_W];
+    builder->size[AXIS_C] /= bins;
+    return VKP_OK;
+}
+
+static vkp_status describe_roi_pool(vkp_builder *builder, const void *given) {
+    const vkp_torchvision_roi_pool_desc *desc = given;
+    vkp_build_maximum(builder, STAGE_ROI, MAX_ABOVE_START, -FLT_MAX);
+    VKP_TRY(vkp_add_rounded_boxes(builder, desc->spatial_scale, 1));
+    return vkp_add_bins(builder, "output_size", &desc->output_size, LIST_REPEATS);
+}
+
+static vkp_status describe_ps_roi_pool(vkp_builder *builder, const void *given) {
+    const vkp_torchvision_roi_pool_desc *desc = given;
+    vkp_build_sum(builder, STAGE_ROI, DIVIDE_BY_CELLS)->roi.edge_inset = 1;
+    VKP_TRY(vkp_add_rounded_boxes(builder, desc->spatial_scale, 0));
+    VKP_TRY(vkp_add_bins(builder, "output_size", &desc->output_size, LIST_REPEATS));
+    return split_channels_by_bin(builder);
+}
+
+static vkp_status add_align(vkp_builder *builder, const vkp_list *output_size, int32_t sampling_ratio, bool aligned) {
+    vkp_build_sum(builder, STAGE_ROI, DIVIDE_BY_PADDED);
+    VKP_TRY(vkp_add_sampled_boxes(builder, BOX_SAMPLES_CENTRED, 5, sampling_ratio, aligned));
+    return vkp_add_bins(builder, "output_size", output_size, LIST_REPEATS);
+}
+
+static vkp_status describe_roi_align(vkp_builder *builder, const void *given) {
+    const vkp_torchvision_roi_align_desc *desc = given;
+    VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, desc->aligned));
+    return vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale);
+}
+
+static vkp_status describe_ps_roi_align(vkp_builder *builder, const void *given) {
+    const vkp_torchvision_ps_roi_align_desc *desc = given;
+    VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, true));
+    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    builder->op.stages[0].finish.empty_value = NAN;
+    return split_channels_by_bin(builder);
+}
+
+typedef vkp_torchvision_multiscale_roi_align_desc pyramid_desc;
+
+/* Through a double, so that every C library gives the same float. */
+static float rounded_log2(float value) {
+    return (float)log2((double)value);
+}
+
+/* The level never falls as the area grows, and positive floats are ordered as their bits are. */
+static float least_area_of_level(const pyramid_desc *desc, int32_t level) {
+    uint32_t low = 1;
+    uint32_t high = vkp_float_bits(INFINITY);
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        const float size = sqrtf(vkp_bits_float(middle)) / desc->canonical_scale;
+        if (((float)desc->canonical_level + rounded_log2(size)) + 1e-6F >= (float)level) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return vkp_bits_float(low);
+}
+
+static vkp_status add_level_rule(vkp_builder *builder, const pyramid_desc *desc) {
+    vkp_roi *roi = &builder->op.stages[0].roi;
+    const float first = desc->scales.values[0];
+    const float last = desc->scales.values[roi->levels - 1];
+    const int32_t finest = (int32_t)-rounded_log2(first);
+    const int32_t coarsest = (int32_t)-rounded_log2(last);
+    if (coarsest < finest) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "scales runs from %g to %g, but the finest must be first",
+                        first, last);
+    }
+    for (int32_t i = 1; i <= roi->levels; ++i) {
+        roi->least_area[i] = finest + i <= coarsest ? least_area_of_level(desc, finest + i) : INFINITY;
+    }
+    return VKP_OK;
+}
+
+static vkp_status add_coarser_map(vkp_builder *builder, int32_t level) {
+    const vkp_tensor *finest = &builder->op.tensors[VKP_INPUT];
+    const vkp_tensor *map = &builder->op.tensors[VKP_INPUT + level];
+    VKP_TRY(vkp_build_read(builder, VKP_INPUT + level, &builder->given->coarser[level - 1], TYPES_FLOAT, 4));
+    if (map->type != finest->type || map->shape[AXIS_N] != finest->shape[AXIS_N] ||
+        map->shape[AXIS_C] != finest->shape[AXIS_C]) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_MISMATCH,
+                        "map %d is %s %s, but must have the type, batch and channels of map 0, which is %s %s", level,
+                        vkp_type_name(map->type), vkp_shape_phrase(map).text, vkp_type_name(finest->type),
+                        vkp_shape_phrase(finest).text);
+    }
+    return VKP_OK;
+}
+
+static vkp_status check_scale_count(const pyramid_desc *desc, vkp_error *error) {
+    if (desc->scales.count < 1 || desc->scales.count > VKP_MAX_LEVELS) {
+        return vkp_fail(error, desc->scales.count < 1 ? VKP_ERROR_PARAMETER : VKP_ERROR_LIMIT,
+                        "the length of scales is %d, but must be 1 to %d", desc->scales.count, VKP_MAX_LEVELS);
+    }
+    return VKP_OK;
+}
+
+static vkp_status add_maps(vkp_builder *builder, const pyramid_desc *desc) {
+    int32_t maps = 1;
+    for (int32_t level = 1; level < VKP_MAX_LEVELS; ++level) {
+        maps = builder->given->coarser[level - 1].rank != 0 ? level + 1 : maps;
+    }
+    if (maps != desc->scales.count) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_MISMATCH,
+                        "the length of scales is %d, but must be the number of maps, %d", desc->scales.count, maps);
+    }
+    builder->op.stages[0].roi.levels = maps;
+    for (int32_t level = 0; level < maps; ++level) {
+        VKP_TRY(vkp_build_scale(builder, "a value of scales", level, desc->scales.values[level]));
+        VKP_TRY(level > 0 ? add_coarser_map(builder, level) : VKP_OK);
+    }
+    return VKP_OK;
+}
+
+static vkp_status describe_pyramid(vkp_builder *builder, const void *given) {
+    const pyramid_desc *desc = given;
+    VKP_TRY(check_scale_count(desc, builder->error));
+    VKP_TRY(vkp_build_positive(builder, "canonical_scale", desc->canonical_scale));
+    VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, false));
+    VKP_TRY(add_maps(builder, desc));
+    return desc->scales.count > 1 ? add_level_rule(builder, desc) : VKP_OK;
+}
+
+#define SCALE_KEY(desc) KEY(desc, spatial_scale, REAL, "1", SCALE_HELP)
+#define SAMPLING_KEY(desc)                                                                                             \
+    KEY(desc, sampling_ratio, INTEGER, "-1", "samples per bin and axis; 0 or less adapts to the box")
+#define BOX_OPERATOR .input = {TYPES_FLOAT, 4, 4, false}, .needs = {.box_columns = 5, .box_type = VKP_F32}
+
+static const vkp_key roi_pool_keys[] = {BINS_KEY(vkp_torchvision_roi_pool_desc),
+                                        SCALE_KEY(vkp_torchvision_roi_pool_desc)};
+
+static void default_roi_pool(void *desc) {
+    *(vkp_torchvision_roi_pool_desc *)desc = (vkp_torchvision_roi_pool_desc){.spatial_scale = 1};
+}
+
+static const vkp_operator roi_pool = {
+    .info = {"torchvision.roi_pool", "the maximum of each bin of a box", true},
+    OPERATOR_KEYS(vkp_torchvision_roi_pool_desc, roi_pool_keys),
+    BOX_OPERATOR,
+    .defaults = default_roi_pool,
+    .describe = describe_roi_pool,
+};
+
+vkp_status vkp_torchvision_roi_pool(const vkp_torchvision_roi_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                    vkp_error *error) {
+    return vkp_frontend_run(&roi_pool, desc, tensors, op, error);
+}
+
+static const vkp_operator ps_roi_pool = {
+    .info = {"torchvision.ps_roi_pool", "the mean of each bin of a box, from a channel of its own", true},
+    OPERATOR_KEYS(vkp_torchvision_roi_pool_desc, roi_pool_keys),
+    BOX_OPERATOR,
+    .defaults = default_roi_pool,
+    .describe = describe_ps_roi_pool,
+};
+
+vkp_status vkp_torchvision_ps_roi_pool(const vkp_torchvision_roi_pool_desc *desc, const vkp_tensors *tensors,
+                                       vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&ps_roi_pool, desc, tensors, op, error);
+}
+
+static const vkp_key roi_align_keys[] = {
+    BINS_KEY(vkp_torchvision_roi_align_desc),
+    SCALE_KEY(vkp_torchvision_roi_align_desc),
+    SAMPLING_KEY(vkp_torchvision_roi_align_desc),
+    KEY(vkp_torchvision_roi_align_desc, aligned, BOOLEAN, "0", "shift boxes by half a cell, onto the cells' centres"),
+};
+
+static void default_roi_align(void *desc) {
+    *(vkp_torchvision_roi_align_desc *)desc =
+        (vkp_torchvision_roi_align_desc){.spatial_scale = 1, .sampling_ratio = -1};
+}
+
+static const vkp_operator roi_align = {
+    .info = {"torchvision.roi_align", "the mean of bilinear samples in each bin of a box", true},
+    OPERATOR_KEYS(vkp_torchvision_roi_align_desc, roi_align_keys),
+    BOX_OPERATOR,
+    .defaults = default_roi_align,
+    .describe = describe_roi_align,
+};
+
+vkp_status vkp_torchvision_roi_align(const vkp_torchvision_roi_align_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                     vkp_error *error) {
+    return vkp_frontend_run(&roi_align, desc, tensors, op, error);
+}
+
+static const vkp_key ps_roi_align_keys[] = {
+    BINS_KEY(vkp_torchvision_ps_roi_align_desc),
+    SCALE_KEY(vkp_torchvision_ps_roi_align_desc),
+    SAMPLING_KEY(vkp_torchvision_ps_roi_align_desc),
+};
+
+static void default_ps_roi_align(void *desc) {
+    *(vkp_torchvision_ps_roi_align_desc *)desc =
+        (vkp_torchvision_ps_roi_align_desc){.spatial_scale = 1, .sampling_ratio = -1};
+}
+
+static const vkp_operator ps_roi_align = {
+    .info = {"torchvision.ps_roi_align", "roi_align, with each bin from a channel of its own", true},
+    OPERATOR_KEYS(vkp_torchvision_ps_roi_align_desc, ps_roi_align_keys),
+    BOX_OPERATOR,
+    .defaults = default_ps_roi_align,
+    .describe = describe_ps_roi_align,
+};
+
+vkp_status vkp_torchvision_ps_roi_align(const vkp_torchvision_ps_roi_align_desc *desc, const vkp_tensors *tensors,
+                                        vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&ps_roi_align, desc, tensors, op, error);
+}
+
+static const vkp_key pyramid_keys[] = {
+    BINS_KEY(pyramid_desc),
+    REQUIRED_KEY(pyramid_desc, scales, REALS, "each map's size over the image's, finest first"),
+    REQUIRED_KEY(pyramid_desc, sampling_ratio, INTEGER, SAMPLING_HELP),
+    KEY(pyramid_desc, canonical_scale, REAL, "224", "the side of a box that takes canonical_level"),
+    KEY(pyramid_desc, canonical_level, INTEGER, "4", "the level, as -log2 of a scale, that such a box takes"),
+};
+
+vkp_torchvision_multiscale_roi_align_desc vkp_torchvision_multiscale_roi_align_defaults(void) {
+    return (pyramid_desc){.canonical_scale = 224, .canonical_level = 4};
+}
+
+static void default_pyramid(void *desc) {
+    *(pyramid_desc *)desc = vkp_torchvision_multiscale_roi_align_defaults();
+}
+
+static vkp_status settle_pyramid(vkp_settings *settings, vkp_problem_inputs *needs, vkp_error *error) {
+    const pyramid_desc *desc = (const pyramid_desc *)settings->desc;
+    needs->pyramid = true;
+    needs->levels = desc->scales.count;
+    return check_scale_count(desc, error);
+}
+
+static const vkp_operator pyramid = {
+    .info = {"torchvision.multiscale_roi_align", "roi_align on the map of a pyramid that suits each box's area", true},
+    OPERATOR_KEYS(pyramid_desc, pyramid_keys),
+    BOX_OPERATOR,
+    .defaults = default_pyramid,
+    .settle = settle_pyramid,
+    .describe = describe_pyramid,
+};
+
+vkp_status vkp_torchvision_multiscale_roi_align(const vkp_torchvision_multiscale_roi_align_desc *desc,
+                                                const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&pyramid, desc, tensors, op, error);
+}
+
+const vkp_operator *const vkp_torchvision_operators[] = {&roi_pool,     &ps_roi_pool, &roi_align,
+                                                         &ps_roi_align, &pyramid,     NULL};

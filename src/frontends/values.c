@@ -1,0 +1,147 @@
+#include "frontends/values.h"
+
+#include <string.h>
+
+/* Both kinds of list are a count and then four-byte values, so one view serves them. */
+_Static_assert(sizeof(vkp_list) == sizeof(vkp_real_list), "lists share a layout");
+
+static bool is_list(const vkp_key *key) {
+    return key->info.type == VKP_KEY_INTEGERS || key->info.type == VKP_KEY_REALS;
+}
+
+static bool is_real(const vkp_key *key) {
+    return key->info.type == VKP_KEY_REAL || key->info.type == VKP_KEY_REALS;
+}
+
+static vkp_phrase choices_phrase(const vkp_key *key) {
+    vkp_phrase phrase;
+    vkp_text text = vkp_text_start(phrase.text, sizeof phrase.text);
+    for (const char *const *choice = key->info.choices; *choice; ++choice) {
+        vkp_text_add(&text, "%s%s", text.length > 0 ? ", " : "", *choice);
+    }
+    return phrase;
+}
+
+static vkp_status parse_choice(const vkp_key *key, vkp_word word, int32_t *field, vkp_error *error) {
+    vkp_nearest nearest = {0};
+    for (int32_t i = 0; key->info.choices[i]; ++i) {
+        if (vkp_word_is(word, key->info.choices[i])) {
+            *field = i;
+            return VKP_OK;
+        }
+        vkp_nearest_offer(&nearest, word, key->info.choices[i], key->info.choices[i]);
+    }
+    return vkp_fail(error, VKP_ERROR_KEY_VALUE, "%s is '%s', but must be one of %s; did you mean '%s'?", key->info.name,
+                    vkp_word_phrase(word).text, choices_phrase(key).text, nearest.name);
+}
+
+static bool parse_boolean(vkp_word word, bool *field) {
+    *field = vkp_word_is(word, "1") || vkp_word_is(word, "true");
+    return *field || vkp_word_is(word, "0") || vkp_word_is(word, "false");
+}
+
+static bool parse_number(const vkp_key *key, vkp_word word, void *field) {
+    if (is_real(key)) {
+        return vkp_parse_real(word, field);
+    }
+    int32_t *integer = field;
+    const bool valid = vkp_parse_integer(word, integer);
+    if (*integer == 0 && (key->flags & KEY_ZERO_IS_DEFAULT)) {
+        *integer = STATED_ZERO;
+    }
+    return valid;
+}
+
+static bool parse_list(const vkp_key *key, vkp_word word, vkp_list *list) {
+    *list = (vkp_list){0};
+    while (list->count < VKP_MAX_LIST) {
+        const char *comma = memchr(word.begin, ',', (size_t)(word.end - word.begin));
+        const vkp_word item = vkp_word_trim((vkp_word){word.begin, comma ? comma : word.end});
+        if (!parse_number(key, item, &list->values[list->count++])) {
+            return false;
+        }
+        if (!comma) {
+            return true;
+        }
+        word.begin = comma + 1;
+    }
+    return false;
+}
+
+vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_error *error) {
+    static const char *const expected[] = {
+        [VKP_KEY_BOOLEAN] = "0 or 1",
+        [VKP_KEY_INTEGER] = "a whole number, below 2^31 in size",
+        [VKP_KEY_REAL] = "a number",
+        [VKP_KEY_INTEGERS] = "1 to 11 whole numbers, below 2^31 in size and separated by commas",
+        [VKP_KEY_REALS] = "1 to 11 numbers, separated by commas",
+    };
+    word = vkp_word_trim(word);
+    if (key->info.type == VKP_KEY_CHOICE) {
+        return parse_choice(key, word, field, error);
+    }
+    bool valid = false;
+    if (key->info.type == VKP_KEY_BOOLEAN) {
+        valid = parse_boolean(word, field);
+    } else {
+        valid = is_list(key) ? parse_list(key, word, field) : parse_number(key, word, field);
+    }
+    return valid ? VKP_OK
+                 : vkp_fail(error, VKP_ERROR_KEY_VALUE, "%s is '%s', but must be %s", key->info.name,
+                            vkp_word_phrase(word).text, expected[key->info.type]);
+}
+
+vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error) {
+    if (is_list(key)) {
+        const vkp_list *list = field;
+        return list->count >= 0 && list->count <= VKP_MAX_LIST
+                   ? VKP_OK
+                   : vkp_fail(error, VKP_ERROR_PARAMETER, "the count of %s is %d, but must be 0 to %d", key->info.name,
+                              list->count, VKP_MAX_LIST);
+    }
+    if (key->info.type != VKP_KEY_CHOICE) {
+        return VKP_OK;
+    }
+    const int32_t *value = field;
+    for (int32_t i = 0; key->info.choices[i]; ++i) {
+        if (i == *value) {
+            return VKP_OK;
+        }
+    }
+    return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "%s is %d, but must be one of %s, counted from 0", key->info.name,
+                    *value, choices_phrase(key).text);
+}
+
+static void print_number(vkp_text *text, const vkp_key *key, const void *field) {
+    if (is_real(key)) {
+        vkp_text_add(text, "%s", vkp_real_phrase(*(const float *)field).text);
+    } else {
+        const int32_t value = *(const int32_t *)field;
+        vkp_text_add(text, "%d", key->flags & KEY_ZERO_IS_DEFAULT ? vkp_or_default(value, 0) : value);
+    }
+}
+
+void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field) {
+    vkp_text_add(text, " %s=", key->info.name);
+    if (key->info.type == VKP_KEY_BOOLEAN) {
+        vkp_text_add(text, "%d", *(const bool *)field);
+    } else if (key->info.type == VKP_KEY_CHOICE) {
+        vkp_text_add(text, "%s", key->info.choices[*(const int32_t *)field]);
+    } else if (is_list(key)) {
+        const vkp_list *list = field;
+        for (int32_t i = 0; i < list->count; ++i) {
+            vkp_text_add(text, "%s", i > 0 ? "," : "");
+            print_number(text, key, &list->values[i]);
+        }
+    } else {
+        print_number(text, key, field);
+    }
+}
+
+bool vkp_values_equal(const vkp_key *key, const void *a, const void *b) {
+    size_t size = key->info.type == VKP_KEY_BOOLEAN ? sizeof(bool) : sizeof(int32_t);
+    if (is_list(key)) {
+        size += (size_t)((const vkp_list *)a)->count * sizeof(int32_t);
+    }
+    return memcmp(a, b, size) == 0;
+}

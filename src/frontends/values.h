@@ -1,0 +1,19 @@
+/* The value of a key, in the field that its table names. */
+#ifndef VKP_FRONTENDS_VALUES_H
+#define VKP_FRONTENDS_VALUES_H
+
+#include "frontends/decimal.h"
+#include "frontends/frontend.h"
+
+/* The field may be changed even if this fails. Errors: VKP_ERROR_KEY_VALUE. */
+vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_error *error);
+
+/* Checks what a C caller could get wrong: an enum's value, and a list's count. The two below rely on it. */
+vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error);
+
+/* Adds " name=value". */
+void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field);
+
+bool vkp_values_equal(const vkp_key *key, const void *a, const void *b);
+
+#endif
