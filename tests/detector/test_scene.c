@@ -59,8 +59,8 @@ static void a_ball_and_a_crate_differ_only_in_shape(void **state) {
     assert_float_equal(object_box(&item).left, 100, 0.01);
     assert_float_equal(object_box(&item).bottom, 400, 0.01);
     item.kind = KIND_CRATE; /* Upright: half its side is 88 / sqrt(2) + 12. */
-    assert_float_equal(object_box(&item).left, 200 - 74.23, 0.01);
-    assert_float_equal(object_box(&item).bottom, 300 + 74.23, 0.01);
+    assert_float_equal(object_box(&item).left, 125.77F, 0.01);
+    assert_float_equal(object_box(&item).bottom, 374.23F, 0.01);
 }
 
 /* Scores the guesses against a ball whose box is 0, 0, 100, 100, and a ring elsewhere. */

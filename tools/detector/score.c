@@ -12,7 +12,8 @@ static float area(box b) {
 static float intersection_over_union(box a, box b) {
     float shared =
         area((box){fmaxf(a.left, b.left), fmaxf(a.top, b.top), fminf(a.right, b.right), fminf(a.bottom, b.bottom)});
-    return shared / (area(a) + area(b) - shared);
+    /* fminf and fmaxf drop a NaN, so such a box has no area, yet shares all of the other's. */
+    return area(a) > 0 && area(b) > 0 ? shared / (area(a) + area(b) - shared) : 0;
 }
 
 /* Objects never overlap, so no detection can reach LEAST_OVERLAP with two, and the order of matching is free. */
