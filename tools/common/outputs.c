@@ -51,6 +51,16 @@ static bool open_temporary(output_file *file, int number) {
     return file->stream != NULL;
 }
 
+/* Follows links, so that a link stays one and two names for one file are noticed. */
+static void resolve(const char *path, char resolved[PATH_SIZE]) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_SIZE], real_folder[PATH_SIZE];
+    (void)snprintf(folder, PATH_SIZE, "%.*s.", (int)(name - path), path);
+    if (!system_real_path(path, resolved) && !(system_real_path(folder, real_folder) &&
+                                               snprintf(resolved, PATH_SIZE, "%s/%s", real_folder, name) < PATH_SIZE))
+        (void)snprintf(resolved, PATH_SIZE, "%s", path);
+}
+
 static bool open_file(output_set *set, const char *path, failure *why) {
     if (set->count == MAX_OUTPUTS || strlen(path) >= PATH_SIZE)
         return REFUSE(why, "too many outputs, or too long a path: %.200s", path);
@@ -59,8 +69,7 @@ static bool open_file(output_set *set, const char *path, failure *why) {
     const path_kind kind = system_path_kind(path);
     if (kind == PATH_FOLDER)
         return FAIL(why, "cannot write %s: it is a folder", path);
-    if (kind != PATH_FILE || !system_real_path(path, file->path)) /* A link stays a link. */
-        (void)snprintf(file->path, PATH_SIZE, "%s", path);
+    resolve(path, file->path);
     if (kind == PATH_SPECIAL) {
         file->stream = fopen(path, "wb");
         return file->stream || fail_to_write(path, why);
