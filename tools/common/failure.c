@@ -40,10 +40,11 @@ void print_line(FILE *stream, const char *format, ...) {
     for (const unsigned char *at = (const unsigned char *)line; *at; at++) {
         const bool c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
         at += c1_control;
-        if (c1_control || *at < ' ' || *at == 0x7f)
+        if (c1_control || *at < ' ' || *at == 0x7f) {
             (void)fprintf(stream, "\\x%02x", *at);
-        else
+        } else {
             (void)fputc(*at, stream);
+        }
     }
     (void)fputc('\n', stream);
     (void)fflush(stream);

@@ -8,8 +8,9 @@
 bool path_join(char path[PATH_SIZE], const char *folder, const char *name, failure *why) {
     const size_t length = strlen(folder);
     const char *separator = length == 0 || folder[length - 1] == '/' ? "" : "/";
-    if (snprintf(path, PATH_SIZE, "%s%s%s", folder, separator, name) >= PATH_SIZE)
+    if (snprintf(path, PATH_SIZE, "%s%s%s", folder, separator, name) >= PATH_SIZE) {
         return REFUSE(why, "the path of '%s' in '%.200s...' is too long", name, folder);
+    }
     return true;
 }
 
@@ -20,14 +21,16 @@ bool path_has_suffix(const char *path, const char *suffix) {
 
 bool folder_make(const char *path, failure *why) {
     char partial[PATH_SIZE];
-    if (!path_join(partial, path, "", why))
+    if (!path_join(partial, path, "", why)) {
         return false;
+    }
     for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (slash != partial && system_path_kind(partial) != PATH_FOLDER && !system_make_folder(partial)) {
             const int cause = errno;
-            if (system_path_kind(partial) != PATH_FOLDER) /* Another process may have made it just now. */
+            if (system_path_kind(partial) != PATH_FOLDER) { /* Another process may have made it just now. */
                 return FAIL(why, "cannot make the folder %s: %s", partial, strerror(cause));
+            }
         }
         *slash = '/';
     }
@@ -40,8 +43,9 @@ FILE *file_open(const char *path, failure *why) {
         return NULL;
     }
     FILE *stream = fopen(path, "rb");
-    if (!stream)
+    if (!stream) {
         failure_set(why, STATUS_REFUSED, "cannot open it: %s", strerror(errno));
+    }
     return stream;
 }
 
@@ -53,27 +57,33 @@ static bool refuse_oversized(size_t limit, failure *why) {
 static bool read_growing(FILE *stream, size_t capacity, size_t limit, byte_string *content, failure *why) {
     for (;; capacity = capacity > limit / 2 ? limit + 1 : 2 * capacity) {
         char *grown = realloc(content->data, capacity + 1);
-        if (!grown)
+        if (!grown) {
             return FAIL(why, "out of memory for %zu bytes", capacity);
+        }
         content->data = grown;
         content->size += fread(grown + content->size, 1, capacity - content->size, stream);
         grown[content->size] = '\0';
-        if (ferror(stream))
+        if (ferror(stream)) {
             return FAIL(why, "cannot read it: %s", strerror(errno));
-        if (content->size > limit)
+        }
+        if (content->size > limit) {
             return refuse_oversized(limit, why);
-        if (content->size < capacity)
+        }
+        if (content->size < capacity) {
             return true;
+        }
     }
 }
 
 bool stream_read(FILE *stream, size_t limit, byte_string *content, failure *why) {
     *content = (byte_string){0};
     const int64_t size = system_bytes_left(stream);
-    if (size > 0 && (uint64_t)size > limit)
+    if (size > 0 && (uint64_t)size > limit) {
         return refuse_oversized(limit, why);
-    if (read_growing(stream, size > 0 ? (size_t)size + 1 : 4096, limit, content, why))
+    }
+    if (read_growing(stream, size > 0 ? (size_t)size + 1 : 4096, limit, content, why)) {
         return true;
+    }
     free(content->data);
     *content = (byte_string){0};
     return false;
@@ -81,8 +91,9 @@ bool stream_read(FILE *stream, size_t limit, byte_string *content, failure *why)
 
 bool file_read(const char *path, size_t limit, byte_string *content, failure *why) {
     FILE *stream = file_open(path, why);
-    if (!stream)
+    if (!stream) {
         return false;
+    }
     const bool read = stream_read(stream, limit, content, why);
     (void)fclose(stream);
     return read;

@@ -13,17 +13,20 @@
 
 path_kind system_path_kind(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (stat(path, &status) != 0) {
         return PATH_MISSING;
-    if (S_ISDIR(status.st_mode))
+    }
+    if (S_ISDIR(status.st_mode)) {
         return PATH_FOLDER;
+    }
     return S_ISREG(status.st_mode) ? PATH_FILE : PATH_SPECIAL;
 }
 
 int64_t system_bytes_left(FILE *stream) {
     struct stat status;
-    if (fileno(stream) < 0 || fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
+    if (fileno(stream) < 0 || fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode)) {
         return -1;
+    }
     return (int64_t)status.st_size - (int64_t)ftello(stream);
 }
 
@@ -86,8 +89,9 @@ bool system_sync(FILE *stream) {
 
 bool system_replace(const char *path, const char *replacement) {
     struct stat status;
-    if (stat(path, &status) == 0)
+    if (stat(path, &status) == 0) {
         (void)chmod(replacement, status.st_mode & 0777);
+    }
     return rename(replacement, path) == 0;
 }
 

@@ -19,12 +19,15 @@ static bool role_path(const test_case *tested, const char *folder, const char *p
 static bool read_role(const test_case *tested, const char *prefix, vkp_role role, bool required, array *values,
                       failure *why) {
     char path[PATH_SIZE];
-    if (!role_path(tested, tested->folder, prefix, role, path, why))
+    if (!role_path(tested, tested->folder, prefix, role, path, why)) {
         return false;
-    if (!required && system_path_kind(path) == PATH_MISSING)
+    }
+    if (!required && system_path_kind(path) == PATH_MISSING) {
         return true;
-    if (!npy_load(path, values, why))
+    }
+    if (!npy_load(path, values, why)) {
         return false;
+    }
     job_adopt_type(&tested->work, values);
     return true;
 }
@@ -42,8 +45,9 @@ static bool read_inputs(test_case *loaded, failure *why) {
         const bool map = role == VKP_INPUT || (needs->pyramid && role < VKP_MAX_LEVELS);
         const bool initial = role == VKP_GRAD_INPUT && arrays[VKP_GRAD_OUTPUT].data;
         if ((map || initial || wanted[role]) &&
-            !read_role(loaded, initial ? "initial_" : "", role, role == VKP_INPUT, &arrays[role], why))
+            !read_role(loaded, initial ? "initial_" : "", role, role == VKP_INPUT, &arrays[role], why)) {
             return false;
+        }
     }
     return true;
 }
@@ -51,32 +55,38 @@ static bool read_inputs(test_case *loaded, failure *why) {
 bool case_load(const char *folder, test_case *loaded, failure *why) {
     *loaded = (test_case){.folder = folder};
     char path[PATH_SIZE];
-    if (!path_join(path, folder, CASE_FILE_NAME, why))
+    if (!path_join(path, folder, CASE_FILE_NAME, why)) {
         return false;
+    }
     char *text = text_read(path, MEBIBYTE, why);
     const bool parsed = text && case_file_parse(text, &loaded->stated, why);
     free(text);
-    if (!parsed)
+    if (!parsed) {
         return FAIL_WITHIN(why, "%s", path);
+    }
 
     loaded->readable = true;
     loaded->work.problem = loaded->stated.problem;
     *why = loaded->stated.bad_value;
-    if (why->status != STATUS_DONE || !job_find_needs(&loaded->work, VKP_TYPE_NONE, why))
+    if (why->status != STATUS_DONE || !job_find_needs(&loaded->work, VKP_TYPE_NONE, why)) {
         return FAIL_WITHIN(why, "%s", path);
+    }
     loaded->readable = read_inputs(loaded, why);
     return loaded->readable && job_build(&loaded->work, why);
 }
 
 static bool check_role(const test_case *ran, vkp_role role, failure *why) {
     array expected = {0};
-    if (!read_role(ran, "expected_", role, role == VKP_OUTPUT, &expected, why))
+    if (!read_role(ran, "expected_", role, role == VKP_OUTPUT, &expected, why)) {
         return false;
-    if (!expected.data)
+    }
+    if (!expected.data) {
         return true;
+    }
     tolerance bound = role == VKP_OUTPUT ? ran->stated.forward : ran->stated.backward;
-    if (role == VKP_INDICES)
+    if (role == VKP_INDICES) {
         bound = (tolerance){0};
+    }
     const bool passed = job_writes(&ran->work, role)
                             ? compare_arrays(vkp_role_name(role), &ran->work.arrays.of[role], &expected, bound, why)
                             : FAIL(why, "the case expects %s, which it does not produce", vkp_role_name(role));
@@ -86,8 +96,9 @@ static bool check_role(const test_case *ran, vkp_role role, failure *why) {
 
 bool case_check(const test_case *ran, failure *why) {
     bool passed = check_role(ran, VKP_OUTPUT, why) && check_role(ran, VKP_INDICES, why);
-    for (vkp_role role = VKP_GRAD_INPUT; passed && role < VKP_ROLE_COUNT; role++)
+    for (vkp_role role = VKP_GRAD_INPUT; passed && role < VKP_ROLE_COUNT; role++) {
         passed = check_role(ran, role, why);
+    }
     return passed;
 }
 
@@ -96,9 +107,10 @@ bool case_save(const test_case *ran, const char *folder, failure *why) {
     bool written = folder_make(folder, why);
     FOR_EACH_ROLE (role) {
         char path[PATH_SIZE];
-        if (written && job_writes(&ran->work, role))
+        if (written && job_writes(&ran->work, role)) {
             written = role_path(ran, folder, "", role, path, why) &&
                       npy_save(&outputs, path, &ran->work.arrays.of[role], why);
+        }
     }
     return outputs_finish(&outputs, written, why);
 }

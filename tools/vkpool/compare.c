@@ -26,10 +26,12 @@ static double allowed_difference(tolerance bound, double expected) {
 
 /* Above 0 for a wrong element. */
 static double excess(double got, double expected, tolerance bound) {
-    if (got == expected || (isnan(got) && isnan(expected)))
+    if (got == expected || (isnan(got) && isnan(expected))) {
         return 0;
-    if (!isfinite(got) || !isfinite(expected))
+    }
+    if (!isfinite(got) || !isfinite(expected)) {
         return INFINITY;
+    }
     return fabs(got - expected) - allowed_difference(bound, expected);
 }
 
@@ -48,28 +50,34 @@ static bool compare_piece(void *user, size_t piece, failure *why) {
     const size_t end =
         work->got->count - begin < work->piece_elements ? work->got->count : begin + work->piece_elements;
     const char *got = work->got->data, *expected = work->expected->data;
-    if (memcmp(got + begin * size, expected + begin * size, (end - begin) * size) == 0)
+    if (memcmp(got + begin * size, expected + begin * size, (end - begin) * size) == 0) {
         return true;
+    }
     for (size_t i = begin; i < end; i++) {
         const double beyond = excess(array_get(work->got, i), array_get(work->expected, i), work->bound);
-        if (beyond > 0)
+        if (beyond > 0) {
             merge(&work->pieces[piece], (findings){1, i, beyond});
+        }
     }
     return true;
 }
 
 bool compare_arrays(const char *name, const array *got, const array *expected, tolerance bound, failure *why) {
-    if (!number_type_equal(got->type, expected->type) || !array_same_shape(got, expected))
+    if (!number_type_equal(got->type, expected->type) || !array_same_shape(got, expected)) {
         return FAIL(why, "%s is %s %s, expected %s %s", name, number_type_name(got->type).text,
                     array_shape_text(got).text, number_type_name(expected->type).text, array_shape_text(expected).text);
+    }
     comparison work = {got, expected, bound, got->count / MAX_PIECES + MIN_PIECE_ELEMENTS};
-    if (!parallel_for((got->count + work.piece_elements - 1) / work.piece_elements, compare_piece, &work, why))
+    if (!parallel_for((got->count + work.piece_elements - 1) / work.piece_elements, compare_piece, &work, why)) {
         return false;
+    }
     findings all = {0};
-    for (int i = 0; i < MAX_PIECES; i++)
+    for (int i = 0; i < MAX_PIECES; i++) {
         merge(&all, work.pieces[i]);
-    if (all.wrong == 0)
+    }
+    if (all.wrong == 0) {
         return true;
+    }
     const double right = array_get(expected, all.worst);
     return FAIL(why, "%s: %zu of %zu elements are wrong; the worst, at %s, is %.9g, expected %.9g within %.3g", name,
                 all.wrong, got->count, array_position_text(got, all.worst).text, array_get(got, all.worst), right,

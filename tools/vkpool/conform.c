@@ -26,14 +26,17 @@ typedef struct ancestor {
 
 static bool add_case(case_list *list, const char *folder, failure *why) {
     case_result *grown = realloc(list->results, (list->count + 1) * sizeof *grown);
-    if (!grown)
+    if (!grown) {
         return FAIL(why, "out of memory");
+    }
     list->results = grown;
     char *copy = strdup(folder);
-    if (!copy)
+    if (!copy) {
         return FAIL(why, "out of memory");
-    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--)
+    }
+    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--) {
         copy[length - 1] = '\0';
+    }
     grown[list->count++] = (case_result){.folder = copy};
     return true;
 }
@@ -42,18 +45,21 @@ static bool add_case(case_list *list, const char *folder, failure *why) {
 static bool find_cases(const char *folder, const ancestor *parent, case_list *list, failure *why) {
     ancestor here = {.parent = parent};
     DIR *entries = system_real_path(folder, here.real_path) ? opendir(folder) : NULL;
-    if (!entries)
+    if (!entries) {
         return REFUSE(why, "cannot open the folder %s: %s", folder, strerror(errno));
-    while (parent && strcmp(parent->real_path, here.real_path) != 0)
+    }
+    while (parent && strcmp(parent->real_path, here.real_path) != 0) {
         parent = parent->parent;
+    }
     bool listed = true;
     for (const struct dirent *entry = readdir(entries); entry && listed && !parent; entry = readdir(entries)) {
         char path[PATH_SIZE];
         listed = path_join(path, folder, entry->d_name, why);
-        if (listed && strcmp(entry->d_name, CASE_FILE_NAME) == 0)
+        if (listed && strcmp(entry->d_name, CASE_FILE_NAME) == 0) {
             listed = add_case(list, folder, why);
-        else if (listed && entry->d_name[0] != '.' && system_path_kind(path) == PATH_FOLDER)
+        } else if (listed && entry->d_name[0] != '.' && system_path_kind(path) == PATH_FOLDER) {
             listed = find_cases(path, &here, list, why);
+        }
     }
     closedir(entries);
     return listed;
@@ -66,10 +72,12 @@ static int by_folder(const void *a, const void *b) {
 static bool list_cases(const options *given, case_list *list, failure *why) {
     for (int i = 0; i < given->word_count; i++) {
         const size_t before = list->count;
-        if (!find_cases(given->words[i], NULL, list, why))
+        if (!find_cases(given->words[i], NULL, list, why)) {
             return false;
-        if (list->count == before)
+        }
+        if (list->count == before) {
             return REFUSE(why, "there is no " CASE_FILE_NAME " in or below %s", given->words[i]);
+        }
         qsort(list->results + before, list->count - before, sizeof *list->results, by_folder);
     }
     return list->count > 0 || REFUSE(why, "conform needs a folder of cases: vkpool conform FOLDER...");
@@ -79,8 +87,9 @@ static void append_shell_word(char *line, const char *word) {
     const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@";
     const char *quote = word[strspn(word, plain)] ? "'" : "";
     text_append(line, REPRODUCER_SIZE, " %s", quote);
-    for (; *word; word++)
+    for (; *word; word++) {
         text_append(line, REPRODUCER_SIZE, "%c%s", *word, *word == '\'' ? "\\''" : "");
+    }
     text_append(line, REPRODUCER_SIZE, "%s", quote);
 }
 
@@ -89,16 +98,19 @@ static bool report_failure(const options *given, const test_case *failed, const 
     append_shell_word(line, result->folder);
     for (option which = OPTION_DEVICE; which < OPTION_CAPTURE; which++) {
         const char *value = option_value(given, which);
-        if (value)
+        if (value) {
             append_shell_word(line, option_name(which));
-        if (value && *value)
+        }
+        if (value && *value) {
             append_shell_word(line, value);
+        }
     }
     progress_hide();
     print_line(stdout, "FAIL %s", result->folder);
     if (vkp_problem_operator(&failed->work.problem) &&
-        vkp_problem_print(&failed->work.problem, problem, sizeof problem))
+        vkp_problem_print(&failed->work.problem, problem, sizeof problem)) {
         print_line(stdout, "  %s", problem);
+    }
     print_line(stdout, "  %s", cause->message);
     print_line(stdout, "  reproduce: %s", line);
     result->message = strdup(cause->message);
@@ -108,14 +120,18 @@ static bool report_failure(const options *given, const test_case *failed, const 
 
 static verdict judge(const char *folder, runner *device, test_case *tested, failure *cause) {
     const bool loaded = case_load(folder, tested, cause);
-    if (tested->stated.expects_error && loaded)
+    if (tested->stated.expects_error && loaded) {
         failure_set(cause, STATUS_FAILED, "the case must be refused, but was accepted");
-    if (tested->stated.expects_error && tested->readable && cause->status == STATUS_REFUSED)
+    }
+    if (tested->stated.expects_error && tested->readable && cause->status == STATUS_REFUSED) {
         return device->kernel ? SKIPPED : PASSED;
-    if (tested->stated.expects_error || !loaded || !job_run(&tested->work, device, cause))
+    }
+    if (tested->stated.expects_error || !loaded || !job_run(&tested->work, device, cause)) {
         return FAILED;
-    if (!job_check_kernel(&tested->work, device, cause))
+    }
+    if (!job_check_kernel(&tested->work, device, cause)) {
         return SKIPPED;
+    }
     return case_check(tested, cause) ? PASSED : FAILED;
 }
 
@@ -126,8 +142,9 @@ static bool run_case(const options *given, runner *device, case_result *result, 
     result->outcome = judge(result->folder, device, &tested, &cause);
     result->seconds = system_seconds() - start;
     roles_free(&tested.work.arrays);
-    if (result->outcome == FAILED)
+    if (result->outcome == FAILED) {
         return report_failure(given, &tested, &cause, result) || FAIL(why, "out of memory");
+    }
     if (option_value(given, OPTION_VERBOSE)) {
         const char *forward = tested.work.forward_kernel, *backward = tested.work.backward_kernel;
         progress_hide();
@@ -140,8 +157,9 @@ static bool run_case(const options *given, runner *device, case_result *result, 
 static bool save_junit(const char *path, const runner *device, const case_list *list, failure *why) {
     output_set outputs = {0};
     FILE *stream = outputs_open(&outputs, path, why);
-    if (stream)
+    if (stream) {
         junit_write(stream, device->name, list->results, list->count);
+    }
     return outputs_finish(&outputs, stream != NULL, why);
 }
 
@@ -150,19 +168,23 @@ static bool run_cases(const options *given, runner *device, const case_list *lis
     size_t totals[VERDICT_COUNT] = {0};
     progress_show("cases", list->count);
     for (size_t i = 0; i < list->count; i++) {
-        if (!run_case(given, device, &list->results[i], why))
+        if (!run_case(given, device, &list->results[i], why)) {
             return false;
+        }
         totals[list->results[i].outcome]++;
         progress_step();
     }
     progress_hide();
-    if (totals[SKIPPED] > 0)
+    if (totals[SKIPPED] > 0) {
         print_line(stdout, "%zu skipped, which the kernel %s does not serve", totals[SKIPPED], device->kernel);
+    }
     print_line(stdout, "%zu passed, %zu failed", totals[PASSED], totals[FAILED]);
-    if (option_value(given, OPTION_JUNIT) && !save_junit(option_value(given, OPTION_JUNIT), device, list, why))
+    if (option_value(given, OPTION_JUNIT) && !save_junit(option_value(given, OPTION_JUNIT), device, list, why)) {
         return false;
-    if (totals[FAILED] > 0)
+    }
+    if (totals[FAILED] > 0) {
         return FAIL(why, "%s", ""); /* The totals are the last word. */
+    }
     return totals[PASSED] > 0 || FAIL(why, "no case ran");
 }
 

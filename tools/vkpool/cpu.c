@@ -32,17 +32,20 @@ static bool run_piece(void *user, size_t piece, failure *why) {
         rest /= parts;
     }
     vkp_error error;
-    if (vkp_reference_run_region(work->op, work->arrays, &region, &error) != VKP_OK)
+    if (vkp_reference_run_region(work->op, work->arrays, &region, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
-    if (work->show)
+    }
+    if (work->show) {
         progress_step();
+    }
     return true;
 }
 
 bool cpu_run(const vkp_op *op, const vkp_arrays *arrays, size_t period, bool show, failure *why) {
     vkp_error error;
-    if (!cpu_has_regions(op))
+    if (!cpu_has_regions(op)) {
         return vkp_reference_run(op, arrays, &error) == VKP_OK || FAIL_WITH(why, &error);
+    }
     split work = {op, arrays, vkp_op_tensor(op, VKP_OUTPUT), {0}, period, show};
     int64_t pieces = 1;
     for (int axis = 0; axis < work.output.rank; axis++) {
@@ -51,7 +54,8 @@ bool cpu_run(const vkp_op *op, const vkp_arrays *arrays, size_t period, bool sho
         pieces *= work.parts[axis];
     }
     const size_t count = ((size_t)pieces + period - 1) / period;
-    if (show)
+    if (show) {
         progress_show("pooling", count);
+    }
     return parallel_for(count, run_piece, &work, why);
 }

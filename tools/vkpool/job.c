@@ -8,8 +8,9 @@ bool job_find_needs(job *work, vkp_type input_type, failure *why) {
 }
 
 void job_adopt_type(const job *work, array *values) {
-    if (work->needs.type == VKP_BF16 && number_type_to_vkp(values->type) == VKP_U16)
+    if (work->needs.type == VKP_BF16 && number_type_to_vkp(values->type) == VKP_U16) {
         values->type.kind = BFLOAT;
+    }
 }
 
 static bool has_backward(const job *work) {
@@ -21,8 +22,9 @@ static bool build_forward(job *work, failure *why) {
     FOR_EACH_ROLE (role) {
         vkp_tensor *tensor = role_tensor(&tensors, role);
         const vkp_layout layout = role < VKP_MAX_LEVELS || role == VKP_INDICES ? work->needs.layout : VKP_NCHW;
-        if (tensor && work->arrays.of[role].data && !array_to_tensor(&work->arrays.of[role], layout, tensor, why))
+        if (tensor && work->arrays.of[role].data && !array_to_tensor(&work->arrays.of[role], layout, tensor, why)) {
             return FAIL_WITHIN(why, "%s", vkp_role_name(role));
+        }
     }
     vkp_error error;
     return vkp_problem_build(&work->problem, &tensors, &work->forward, &error) == VKP_OK || FAIL_WITH(why, &error);
@@ -30,15 +32,17 @@ static bool build_forward(job *work, failure *why) {
 
 static bool build_backward(job *work, failure *why) {
     vkp_error error;
-    if (vkp_op_backward(&work->forward, NULL, &work->backward, &error) != VKP_OK)
+    if (vkp_op_backward(&work->forward, NULL, &work->backward, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
+    }
     for (vkp_role role = VKP_GRAD_OUTPUT; role < VKP_ROLE_COUNT; role++) {
         const vkp_tensor tensor = vkp_op_tensor(&work->backward, role);
         const array *given = &work->arrays.of[role], needed = array_for_tensor(&tensor);
-        if (given->data && !(number_type_equal(given->type, needed.type) && array_same_shape(given, &needed)))
+        if (given->data && !(number_type_equal(given->type, needed.type) && array_same_shape(given, &needed))) {
             return REFUSE(why, "%s is %s %s, but must be %s %s", vkp_role_name(role),
                           number_type_name(given->type).text, array_shape_text(given).text,
                           number_type_name(needed.type).text, array_shape_text(&needed).text);
+        }
     }
     return roles_allocate_results(&work->arrays, &work->backward, why);
 }
@@ -56,8 +60,9 @@ bool job_run(job *work, runner *device, failure *why) {
 
 bool job_check_kernel(const job *work, const runner *device, failure *why) {
     if (!device->kernel || strcmp(device->kernel, work->forward_kernel) == 0 ||
-        (work->backward_kernel && strcmp(device->kernel, work->backward_kernel) == 0))
+        (work->backward_kernel && strcmp(device->kernel, work->backward_kernel) == 0)) {
         return true;
+    }
     return REFUSE(why, "the kernel %s does not serve this problem", device->kernel);
 }
 

@@ -6,13 +6,15 @@
 /* The bytes of the character at `text`; 0 unless it is valid UTF-8 that XML allows. */
 static size_t character_size(const unsigned char *text) {
     static const uint32_t least[] = {0, ' ', 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
+    if (*text < 0x80) {
         return *text >= ' ';
+    }
     const size_t size = 2U + (*text >= 0xe0) + (*text >= 0xf0);
     uint32_t code = *text & 0xffU >> size;
     for (size_t i = 1; i < size; i++) {
-        if (text[i] >> 6 != 2)
+        if (text[i] >> 6 != 2) {
             return 0;
+        }
         code = code << 6 | (text[i] & 0x3fU);
     }
     const int allowed = code >= least[size] && code <= 0x10ffff && code >> 11 != 0x1b && code >> 1 != 0x7fff;
@@ -22,12 +24,13 @@ static size_t character_size(const unsigned char *text) {
 static void write_escaped(FILE *stream, const char *text, size_t length) {
     for (const char *end = text + length; text < end;) {
         const size_t size = character_size((const unsigned char *)text);
-        if (size == 0)
+        if (size == 0) {
             (void)fprintf(stream, "\\x%02x", (unsigned char)*text);
-        else if (strchr("<>&\"'", *text))
+        } else if (strchr("<>&\"'", *text)) {
             (void)fprintf(stream, "&#%d;", *text);
-        else
+        } else {
             (void)fwrite(text, 1, size, stream);
+        }
         text += size ? size : 1;
     }
 }
@@ -43,8 +46,9 @@ static void write_case(FILE *stream, const case_result *result) {
     write_escaped(stream, result->folder, slash ? (size_t)(slash - result->folder) : 0);
     write_text(stream, "\" name=\"", slash ? slash + 1 : result->folder);
     (void)fprintf(stream, "\" time=\"%.3f\">", result->seconds);
-    if (result->outcome == SKIPPED)
+    if (result->outcome == SKIPPED) {
         (void)fputs("<skipped/>", stream);
+    }
     if (result->outcome == FAILED) {
         write_text(stream, "<failure message=\"", result->message);
         write_text(stream, "\">", result->message);
@@ -65,7 +69,8 @@ void junit_write(FILE *stream, const char *device, const case_result *results, s
     write_text(stream, "  <testsuite name=\"vkpool conform on ", device);
     (void)fprintf(stream, "\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" time=\"%.3f\">\n", count,
                   totals[FAILED], totals[SKIPPED], seconds);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         write_case(stream, &results[i]);
+    }
     (void)fputs("  </testsuite>\n</testsuites>\n", stream);
 }

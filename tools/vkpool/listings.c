@@ -30,30 +30,34 @@ static void print_reference(void) {
 static bool print_chosen_device(const options *given, failure *why) {
     runner device;
     const bool opened = runner_open(&device, given, why);
-    if (device.context)
+    if (device.context) {
         print_device("chosen", &vkp_context_get_info(device.context)->device);
-    else if (opened)
+    } else if (opened) {
         print_reference();
+    }
     return runner_close(&device, opened, why);
 }
 
 bool command_devices(const options *given, failure *why) {
-    if (option_value(given, OPTION_DEVICE))
+    if (option_value(given, OPTION_DEVICE)) {
         return print_chosen_device(given, why);
+    }
     print_reference();
     vkp_device_info devices[MAX_DEVICES];
     uint32_t count = 0;
     vkp_error error;
-    if (vkp_list_devices(devices, MAX_DEVICES, &count, &error) != VKP_OK)
+    if (vkp_list_devices(devices, MAX_DEVICES, &count, &error) != VKP_OK) {
         return FAIL(why, "%s", error.message);
+    }
     for (uint32_t i = 0; i < count && i < MAX_DEVICES; i++) {
         char index[16] = "";
         text_append(index, sizeof index, "%u", i);
         print_device(index, &devices[i]);
     }
     printf("\nkernels:");
-    for (uint32_t i = 0; vkp_kernel_name(i); i++)
+    for (uint32_t i = 0; vkp_kernel_name(i); i++) {
         printf(" %s", vkp_kernel_name(i));
+    }
     printf("\n");
     return true;
 }
@@ -64,8 +68,9 @@ static void print_key(const vkp_key_info *key) {
         [VKP_KEY_CHOICE] = "",     [VKP_KEY_INTEGERS] = "N,...", [VKP_KEY_REALS] = "X,..."};
     char form[256] = "";
     text_append(form, sizeof form, "%s=%s", key->name, forms[key->type]);
-    for (size_t i = 0; key->choices && key->choices[i]; i++)
+    for (size_t i = 0; key->choices && key->choices[i]; i++) {
         text_append(form, sizeof form, "%s%s", i ? "|" : "", key->choices[i]);
+    }
     printf("    %-30s %s (%s%s)\n", form, key->help,
            key->required ? "required" : "default: ", key->required ? "" : key->default_text);
 }
@@ -74,12 +79,14 @@ static bool print_operators(const char *part, failure *why) {
     bool found = false;
     for (uint32_t i = 0; vkp_operator_at(i); i++) {
         const vkp_operator_info *info = vkp_operator_at(i);
-        if (!strstr(info->name, part))
+        if (!strstr(info->name, part)) {
             continue;
+        }
         found = true;
         printf("%s: %s%s\n", info->name, info->help, info->has_backward ? " [has backward]" : "");
-        for (uint32_t key = 0; vkp_operator_key_at(info, key); key++)
+        for (uint32_t key = 0; vkp_operator_key_at(info, key); key++) {
             print_key(vkp_operator_key_at(info, key));
+        }
         printf("\n");
     }
     vkp_problem problem;
@@ -88,15 +95,18 @@ static bool print_operators(const char *part, failure *why) {
 }
 
 bool command_ops(const options *given, failure *why) {
-    if (given->word_count == 0 && !print_operators("", why))
+    if (given->word_count == 0 && !print_operators("", why)) {
         return false;
+    }
     for (int i = 0; i < given->word_count; i++) {
         text_lower(given->words[i]);
-        if (!print_operators(given->words[i], why))
+        if (!print_operators(given->words[i], why)) {
             return false;
+        }
     }
     printf("Keys of every operator:\n");
-    for (uint32_t key = 0; vkp_shared_key_at(key); key++)
+    for (uint32_t key = 0; vkp_shared_key_at(key); key++) {
         print_key(vkp_shared_key_at(key));
+    }
     return true;
 }

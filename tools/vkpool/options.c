@@ -84,8 +84,9 @@ static bool find_option(const char *name, int *which, failure *why) {
     const char *names[OPTION_COUNT + 1] = {0};
     for (*which = 0; *which < OPTION_COUNT; ++*which) {
         names[*which] = specs[*which].name;
-        if (strcmp(name, names[*which]) == 0 || (*which == OPTION_HELP && strcmp(name, "-h") == 0))
+        if (strcmp(name, names[*which]) == 0 || (*which == OPTION_HELP && strcmp(name, "-h") == 0)) {
             return true;
+        }
     }
     return REFUSE(why, "unknown option '%.80s'; did you mean %s?", name, text_nearest(name, names));
 }
@@ -93,22 +94,29 @@ static bool find_option(const char *name, int *which, failure *why) {
 /* `*at` is left on the last argument that the option takes. */
 static bool parse_option(char ***at, options *given, failure *why) {
     char *value = strchr(**at, '=');
-    if (value)
+    if (value) {
         *value++ = '\0';
+    }
     int which = 0;
-    if (!find_option(**at, &which, why))
+    if (!find_option(**at, &which, why)) {
         return false;
-    if (!specs[which].value && value)
+    }
+    if (!specs[which].value && value) {
         return REFUSE(why, "%s takes no value", specs[which].name);
-    if (specs[which].value && !value && (*at)[1] && strncmp((*at)[1], "--", 2) != 0)
+    }
+    if (specs[which].value && !value && (*at)[1] && strncmp((*at)[1], "--", 2) != 0) {
         value = *++*at;
-    if (specs[which].value && (!value || !*value))
+    }
+    if (specs[which].value && (!value || !*value)) {
         return REFUSE(why, "%s needs a value: %s", specs[which].name, specs[which].help);
+    }
     int count = 0;
-    while (given->values[which][count])
+    while (given->values[which][count]) {
         count++;
-    if (count == (specs[which].repeats ? MAX_REPEATS : 1))
+    }
+    if (count == (specs[which].repeats ? MAX_REPEATS : 1)) {
         return REFUSE(why, "%s is given too often", specs[which].name);
+    }
     given->values[which][count] = value ? value : "";
     return true;
 }
@@ -117,25 +125,31 @@ static bool choose_command(const char *name, options *given, failure *why) {
     const char *names[COMMAND_COUNT + 1] = {0};
     for (int i = 0; i < COMMAND_COUNT; i++) {
         names[i] = commands[i].name;
-        if (strcmp(name, names[i]) == 0)
+        if (strcmp(name, names[i]) == 0) {
             given->chosen = &commands[i];
+        }
     }
-    if (strcmp(name, "help") == 0)
+    if (strcmp(name, "help") == 0) {
         given->values[OPTION_HELP][0] = "";
-    else if (!given->chosen)
+    } else if (!given->chosen) {
         return REFUSE(why, "unknown command '%.80s'; did you mean '%s'?", name, text_nearest(name, names));
+    }
     return true;
 }
 
 static bool check_against_command(const options *given, failure *why) {
-    if (!given->chosen || option_value(given, OPTION_HELP))
+    if (!given->chosen || option_value(given, OPTION_HELP)) {
         return true;
+    }
     const char *name = given->chosen->name;
-    for (int which = 0; which < OPTION_COUNT; which++)
-        if (given->values[which][0] && !applies(which, given->chosen))
+    for (int which = 0; which < OPTION_COUNT; which++) {
+        if (given->values[which][0] && !applies(which, given->chosen)) {
             return REFUSE(why, "%s has no option %s; see `vkpool %s --help`", name, specs[which].name, name);
-    if (given->word_count > 0 && !given->chosen->takes_words)
+        }
+    }
+    if (given->word_count > 0 && !given->chosen->takes_words) {
         return REFUSE(why, "%s does not take '%.80s'; see `vkpool %s --help`", name, given->words[0], name);
+    }
     return true;
 }
 
@@ -144,16 +158,18 @@ bool options_parse(int count, char **arguments, options *given, failure *why) {
     bool options_ended = false;
     for (char **at = arguments + 1; at < arguments + count; at++) {
         bool parsed = true;
-        if (!options_ended && strcmp(*at, "--") == 0)
+        if (!options_ended && strcmp(*at, "--") == 0) {
             options_ended = true;
-        else if (!options_ended && **at == '-')
+        } else if (!options_ended && **at == '-') {
             parsed = parse_option(&at, given, why);
-        else if (given->chosen)
+        } else if (given->chosen) {
             given->words[given->word_count++] = *at;
-        else
+        } else {
             parsed = choose_command(*at, given, why);
-        if (!parsed)
+        }
+        if (!parsed) {
             return false;
+        }
     }
     return check_against_command(given, why);
 }
@@ -163,13 +179,16 @@ void options_print_help(const command *chosen) {
         printf("%s.\n\nUsage:\n%s", chosen->summary, chosen->usage);
     } else {
         printf("Pooling and ROI pooling on Vulkan.\n\nUsage:\n  vkpool COMMAND [--help]\n\nCommands:\n");
-        for (int i = 0; i < COMMAND_COUNT; i++)
+        for (int i = 0; i < COMMAND_COUNT; i++) {
             printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+        }
     }
     printf("\nOptions:\n");
-    for (int which = 0; which < OPTION_COUNT; which++)
-        if (applies(which, chosen))
+    for (int which = 0; which < OPTION_COUNT; which++) {
+        if (applies(which, chosen)) {
             printf("  %s %-*s %s\n", specs[which].name, 22 - (int)strlen(specs[which].name),
                    specs[which].value ? specs[which].value : "", specs[which].help);
+        }
+    }
     printf("\nExit status: 0 done, 2 refused input, 1 any other failure.\n");
 }

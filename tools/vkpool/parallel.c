@@ -20,8 +20,9 @@ static void *take_pieces(void *argument) {
     loop *shared = argument;
     for (size_t piece = shared->next++; piece < shared->count && !shared->failed; piece = shared->next++) {
         failure why;
-        if (!shared->function(shared->user, piece, &why) && !atomic_exchange(&shared->failed, true))
+        if (!shared->function(shared->user, piece, &why) && !atomic_exchange(&shared->failed, true)) {
             *shared->why = why;
+        }
     }
     return NULL;
 }
@@ -31,10 +32,12 @@ bool parallel_for(size_t count, piece_function function, void *user, failure *wh
     pthread_t threads[MAX_THREADS];
     size_t started = 0;
     while (started + 1 < count && started + 1 < system_processors() && started < MAX_THREADS &&
-           pthread_create(&threads[started], NULL, take_pieces, &shared) == 0)
+           pthread_create(&threads[started], NULL, take_pieces, &shared) == 0) {
         started++;
+    }
     take_pieces(&shared);
-    for (size_t i = 0; i < started; i++)
+    for (size_t i = 0; i < started; i++) {
         pthread_join(threads[i], NULL);
+    }
     return !shared.failed;
 }

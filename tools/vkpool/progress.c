@@ -18,17 +18,19 @@ static struct {
 } line = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void erase(void) {
-    if (line.drawn_width > 0)
+    if (line.drawn_width > 0) {
         (void)fprintf(stderr, "\r%*s\r", line.drawn_width, "");
+    }
     line.drawn_width = 0;
 }
 
 static void draw(double seconds) {
     erase();
-    if (line.steps > 0)
+    if (line.steps > 0) {
         line.drawn_width = fprintf(stderr, "%s: %zu%%, %.1f s", line.stage, 100 * line.done / line.steps, seconds);
-    else
+    } else {
         line.drawn_width = fprintf(stderr, "%s: %.1f s", line.stage, seconds);
+    }
 }
 
 /* A thread draws, because the main one may be inside one long call. It ends with the process. */
@@ -37,8 +39,9 @@ static void *keep_drawing(void *unused) {
     while (nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL) == 0) {
         pthread_mutex_lock(&line.lock);
         const double seconds = system_seconds() - line.start;
-        if (line.visible && seconds >= QUIET_SECONDS)
+        if (line.visible && seconds >= QUIET_SECONDS) {
             draw(seconds);
+        }
         pthread_mutex_unlock(&line.lock);
     }
     return NULL;

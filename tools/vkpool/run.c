@@ -18,13 +18,17 @@ static bool run_on_device(const options *given, job *work, failure *why) {
 }
 
 static bool run_case(const options *given, failure *why) {
-    for (option which = OPTION_INPUT; which < OPTION_CASE; which++)
-        if (option_value(given, which))
+    for (option which = OPTION_INPUT; which < OPTION_CASE; which++) {
+        if (option_value(given, which)) {
             return REFUSE(why, "%s cannot go with --case, which has its own files", option_name(which));
-    if (given->word_count > 0)
+        }
+    }
+    if (given->word_count > 0) {
         return REFUSE(why, "'%.80s' cannot go with --case, which states its own problem", given->words[0]);
-    if (!option_value(given, OPTION_OUT))
+    }
+    if (!option_value(given, OPTION_OUT)) {
         return REFUSE(why, "--case needs --out FOLDER for its results");
+    }
     test_case tested;
     const bool done = case_load(option_value(given, OPTION_CASE), &tested, why) &&
                       run_on_device(given, &tested.work, why) &&
@@ -34,20 +38,25 @@ static bool run_case(const options *given, failure *why) {
 }
 
 static bool check_outputs(const options *given, failure *why) {
-    if (option_value(given, OPTION_OUT))
+    if (option_value(given, OPTION_OUT)) {
         return REFUSE(why, "--out goes with --case; did you mean --output?");
-    if (!option_value(given, OPTION_OUTPUT))
+    }
+    if (!option_value(given, OPTION_OUTPUT)) {
         return REFUSE(why, "run needs --output FILE.npy or --output FILE.png");
-    for (const char *const *path = given->values[OPTION_OUTPUT]; *path; path++)
+    }
+    for (const char *const *path = given->values[OPTION_OUTPUT]; *path; path++) {
         if (!path_has_suffix(*path, ".npy") && !path_has_suffix(*path, ".png") &&
-            system_path_kind(*path) != PATH_SPECIAL)
+            system_path_kind(*path) != PATH_SPECIAL) {
             return REFUSE(why, "the output %s must end in .npy or .png", *path);
+        }
+    }
     return true;
 }
 
 static bool save_result(output_set *outputs, const char *path, const job *work, bool photograph, failure *why) {
-    if (!path_has_suffix(path, ".png"))
+    if (!path_has_suffix(path, ".png")) {
         return npy_save(outputs, path, &work->arrays.of[VKP_OUTPUT], why);
+    }
     FILE *stream = outputs_open(outputs, path, why);
     return stream && picture_write(stream, work, photograph, why);
 }
@@ -57,25 +66,29 @@ static bool save_results(const options *given, const job *work, bool photograph,
     output_set outputs = {0};
     progress_show("writing", 0);
     bool written = !indices || npy_save(&outputs, indices, &work->arrays.of[VKP_INDICES], why);
-    for (const char *const *path = given->values[OPTION_OUTPUT]; written && *path; path++)
+    for (const char *const *path = given->values[OPTION_OUTPUT]; written && *path; path++) {
         written = save_result(&outputs, *path, work, photograph, why);
+    }
     return outputs_finish(&outputs, written, why);
 }
 
 static bool run_files(const options *given, job *work, failure *why) {
     bool photograph = false;
     if (!user_problem_read(given, &work->problem, why) || !check_outputs(given, why) ||
-        !user_inputs_read(given, work, &photograph, why) || !job_build(work, why))
+        !user_inputs_read(given, work, &photograph, why) || !job_build(work, why)) {
         return false;
-    if (option_value(given, OPTION_OUTPUT_INDICES) && !job_writes(work, VKP_INDICES))
+    }
+    if (option_value(given, OPTION_OUTPUT_INDICES) && !job_writes(work, VKP_INDICES)) {
         return REFUSE(why, "--output-indices needs a maximum with return_indices=1, or with train=1 for Darknet");
+    }
     user_inputs_warn_of_bad_boxes(work);
     return run_on_device(given, work, why) && save_results(given, work, photograph, why);
 }
 
 bool command_run(const options *given, failure *why) {
-    if (option_value(given, OPTION_CASE))
+    if (option_value(given, OPTION_CASE)) {
         return run_case(given, why);
+    }
     job work = {0};
     const bool done = run_files(given, &work, why);
     roles_free(&work.arrays);

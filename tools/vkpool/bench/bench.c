@@ -13,8 +13,9 @@
 /* A word is part of the name, or the whole of the operator, pass, type or layout. */
 static bool has_word(const workload_row *row, const char *word) {
     bool found = strstr(row->fields[COLUMN_NAME], word) != NULL;
-    for (int column = COLUMN_OP; column <= COLUMN_LAYOUT; column++)
+    for (int column = COLUMN_OP; column <= COLUMN_LAYOUT; column++) {
         found = found || strcasecmp(row->fields[column], word) == 0;
+    }
     return found;
 }
 
@@ -22,9 +23,11 @@ static bool matches(const workload_row *row, const char *pattern) {
     char copy[512], *words[MAX_PATTERN_WORDS];
     (void)snprintf(copy, sizeof copy, "%s", pattern);
     const int count = text_split(copy, ' ', words, MAX_PATTERN_WORDS);
-    for (int i = 0; i < count; i++)
-        if (i == MAX_PATTERN_WORDS || !has_word(row, words[i]))
+    for (int i = 0; i < count; i++) {
+        if (i == MAX_PATTERN_WORDS || !has_word(row, words[i])) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -32,10 +35,12 @@ static bool choose_rows(const char *const *patterns, workload_table *table, fail
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {
         bool chosen = !*patterns;
-        for (const char *const *pattern = patterns; *pattern; pattern++)
+        for (const char *const *pattern = patterns; *pattern; pattern++) {
             chosen = chosen || matches(&table->rows[i], *pattern);
-        if (chosen)
+        }
+        if (chosen) {
             table->rows[kept++] = table->rows[i];
+        }
     }
     table->count = kept;
     return kept > 0 || REFUSE(why, "no row matches --only '%s'", *patterns);
@@ -44,24 +49,30 @@ static bool choose_rows(const char *const *patterns, workload_table *table, fail
 static bool open_session(const options *given, bench *session, failure *why) {
     static const char *const modes[] = {[CHECK_ALL] = "all", [CHECK_SAMPLE] = "sample", [CHECK_NONE] = "none"};
     const char *mode = option_value(given, OPTION_CHECK);
-    while (mode && strcasecmp(mode, modes[session->check]) != 0)
-        if (++session->check == CHECK_MODE_COUNT)
+    while (mode && strcasecmp(mode, modes[session->check]) != 0) {
+        if (++session->check == CHECK_MODE_COUNT) {
             return REFUSE(why, "--check is '%.80s', but must be all, sample or none", mode);
+        }
+    }
     session->boxes_folder = option_value(given, OPTION_SAVE_BOXES);
-    if (!runner_open(&session->device, given, why))
+    if (!runner_open(&session->device, given, why)) {
         return false;
-    if (!session->device.context)
+    }
+    if (!session->device.context) {
         return REFUSE(why, "bench times a Vulkan device, not the reference; `vkpool devices` lists them");
+    }
     return gpu_open(&session->card, session->device.context, why) && floor_create(&session->floor, &session->card, why);
 }
 
 /* The thousands of timed launches would swamp a capture, so it gets one launch of each row beforehand. */
 static bool capture_rows(bench *session, const workload_table *table, failure *why) {
-    if (!runner_begin_capture(&session->device, why))
+    if (!runner_begin_capture(&session->device, why)) {
         return false;
+    }
     failure reported_later;
-    for (size_t i = 0; i < table->count; i++)
+    for (size_t i = 0; i < table->count; i++) {
         (void)rehearse_row(session, &table->rows[i], &reported_later);
+    }
     return runner_end_capture(&session->device, why);
 }
 
@@ -71,14 +82,16 @@ static bool measure_rows(bench *session, const report *to, const workload_table 
     for (size_t i = 0; i < table->count; i++) {
         measurement result;
         failure cause = {0};
-        if (measure_row(session, &table->rows[i], &result, &cause))
+        if (measure_row(session, &table->rows[i], &result, &cause)) {
             timed++;
-        else if (result.outcome != ROW_SKIPPED)
+        } else if (result.outcome != ROW_SKIPPED) {
             ++*(cause.status == STATUS_REFUSED ? &refused : &failed);
+        }
         report_row(to, &table->rows[i], &result, &cause);
     }
-    if (failed + refused == 0)
+    if (failed + refused == 0) {
         return timed > 0 || REFUSE(why, "the kernel %s serves none of the rows", session->device.kernel);
+    }
     failure_set(why, failed ? STATUS_FAILED : STATUS_REFUSED, "%zu of %zu rows have no time", failed + refused,
                 table->count);
     return false;
@@ -101,8 +114,9 @@ static bool write_tables(const options *given, bench *session, const workload_ta
 
 bool command_bench(const options *given, failure *why) {
     const char *path = option_value(given, OPTION_TABLE);
-    if (!path)
+    if (!path) {
         return REFUSE(why, "bench needs --table FILE; see `vkpool bench --help`");
+    }
     workload_table table = {0};
     bench session = {0};
     char *text = text_read(path, 4 * MEBIBYTE, why);

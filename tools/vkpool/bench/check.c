@@ -21,14 +21,18 @@ typedef struct slicing {
 } slicing;
 
 static vkp_tensor *slice_description(vkp_tensors *tensors, vkp_backward_desc *gradients, vkp_role role) {
-    if (role == VKP_OUTPUT)
+    if (role == VKP_OUTPUT) {
         return &tensors->output;
-    if (role == VKP_GRAD_OUTPUT)
+    }
+    if (role == VKP_GRAD_OUTPUT) {
         return &gradients->grad_output;
-    if (role == VKP_GRAD_INPUT)
+    }
+    if (role == VKP_GRAD_INPUT) {
         return &gradients->grad_input;
-    if (role > VKP_GRAD_INPUT)
+    }
+    if (role > VKP_GRAD_INPUT) {
         return &gradients->grad_coarser[role - VKP_GRAD_INPUT - 1];
+    }
     return role < VKP_MAX_LEVELS || role == VKP_INDICES ? role_tensor(tensors, role) : NULL;
 }
 
@@ -42,8 +46,9 @@ static bool run_with_winners(const bench_ops *ops, vkp_arrays *memory, failure *
     }
     vkp_error error;
     if (done && ((saved.of[VKP_INDICES].data && vkp_reference_run(&ops->forward, memory, &error) != VKP_OK) ||
-                 vkp_reference_run(&ops->timed, memory, &error) != VKP_OK))
+                 vkp_reference_run(&ops->timed, memory, &error) != VKP_OK)) {
         done = FAIL_WITH(why, &error);
+    }
     roles_free(&saved);
     return done;
 }
@@ -58,8 +63,9 @@ static bool run_slice(void *user, size_t piece, failure *why) {
     FOR_EACH_ROLE (role) {
         vkp_tensor *tensor = slice_description(&tensors, &gradients, role);
         vkp_array *part = vkp_arrays_at(&memory, role);
-        if (!tensor || !part->data || cut->slices == 1)
+        if (!tensor || !part->data || cut->slices == 1) {
             continue;
+        }
         *tensor = vkp_op_tensor(role < VKP_GRAD_OUTPUT ? &cut->ops->forward : &cut->ops->timed, role);
         const int64_t unit = tensor->shape[cut->axis] / cut->units;
         tensor->shape[cut->axis] = (end - begin) * unit;
@@ -75,10 +81,12 @@ static bool run_slices(const workload *work, const bench_ops *ops, const vkp_arr
     slicing cut = {work, ops, memory, .axis = work->needs.box_columns > 0, .period = period};
     cut.units = vkp_op_tensor(&ops->forward, VKP_OUTPUT).shape[cut.axis];
     cut.slices = cut.axis == 0 ? cut.units : (cut.units + MIN_SLICE_CHANNELS - 1) / MIN_SLICE_CHANNELS;
-    if (cut.slices > CPU_PIECES)
+    if (cut.slices > CPU_PIECES) {
         cut.slices = CPU_PIECES;
-    if (memory->indices.data) /* They may count through the whole tensor. */
+    }
+    if (memory->indices.data) { /* They may count through the whole tensor. */
         cut.slices = 1;
+    }
     return parallel_for(((size_t)cut.slices + period - 1) / period, run_slice, &cut, why);
 }
 
@@ -89,8 +97,9 @@ static tolerance tolerance_for(const workload *work, const bench_ops *ops, numbe
     const bool maximum = vkp_op_save_winners(&with_winners, NULL) == VKP_OK &&
                          role_is_written(&with_winners, VKP_INDICES) &&
                          problem_number(&work->problem, "antialiasing", 0, 0) == 0;
-    if (type.kind == SIGNED || type.kind == UNSIGNED || (maximum && !work->backward))
+    if (type.kind == SIGNED || type.kind == UNSIGNED || (maximum && !work->backward)) {
         return (tolerance){0};
+    }
     const double last_place = type.kind == BFLOAT ? 0x1p-7 : 0x1p-10;
     return (tolerance){work->needs.box_columns > 0 ? 1e-4 : 1e-5, type.size == 2 ? last_place : 1e-5};
 }
@@ -102,20 +111,24 @@ bool check_results(const workload *work, const bench_ops *ops, const role_arrays
     vkp_arrays memory = roles_for_library(arrays);
     FOR_EACH_ROLE (role) {
         const array *result = &expected.of[role];
-        if (result->data && mode == CHECK_SAMPLE) /* What the sample leaves out then agrees. */
+        if (result->data && mode == CHECK_SAMPLE) { /* What the sample leaves out then agrees. */
             memcpy(result->data, arrays->of[role].data, array_bytes(result));
-        else if (result->data)
+        } else if (result->data) {
             memset(result->data, POISON_BYTE, array_bytes(result));
-        if (result->data)
+        }
+        if (result->data) {
             vkp_arrays_at(&memory, role)->data = result->data;
+        }
     }
     const size_t period = mode == CHECK_SAMPLE ? SAMPLE_PERIOD : 1;
     right = right && (cpu_has_regions(&ops->timed) ? cpu_run(&ops->timed, &memory, period, false, why)
                                                    : run_slices(work, ops, &memory, period, why));
-    FOR_EACH_ROLE (role)
-        if (right && expected.of[role].data)
+    FOR_EACH_ROLE (role) {
+        if (right && expected.of[role].data) {
             right = compare_arrays(vkp_role_name(role), &arrays->of[role], &expected.of[role],
                                    tolerance_for(work, ops, expected.of[role].type), why);
+        }
+    }
     roles_free(&expected);
     return right;
 }

@@ -13,16 +13,19 @@ bool bench_ops_build(const workload *work, const vkp_tensors *tensors, const vkp
                      bench_ops *ops, failure *why) {
     vkp_error error;
     if (vkp_problem_build(&work->problem, tensors, &ops->forward, &error) != VKP_OK ||
-        (work->live_boxes >= 0 && vkp_op_count_boxes(&ops->forward, VKP_UNUSED_ROWS_KEEP, &error) != VKP_OK))
+        (work->live_boxes >= 0 && vkp_op_count_boxes(&ops->forward, VKP_UNUSED_ROWS_KEEP, &error) != VKP_OK)) {
         return FAIL_WITH(why, &error);
+    }
     ops->timed = ops->forward;
-    if (!work->backward)
+    if (!work->backward) {
         return true;
+    }
     vkp_backward_desc desc = gradients ? *gradients : (vkp_backward_desc){0};
     desc.mode = VKP_GRADIENT_OVERWRITE;
     if (vkp_op_save_winners(&ops->forward, &error) != VKP_OK ||
-        vkp_op_backward(&ops->forward, &desc, &ops->timed, &error) != VKP_OK)
+        vkp_op_backward(&ops->forward, &desc, &ops->timed, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
+    }
     return true;
 }
 
@@ -61,14 +64,16 @@ static bool fill_piece(void *user, size_t piece, failure *why) {
     const void *palette = work->palette.data;
     uint64_t state = work->seed << 32 | piece, bits = 0;
     for (size_t i = begin; i < end; i++, bits /= PALETTE_SIZE) {
-        if (i % 4 == 0)
+        if (i % 4 == 0) {
             bits = random_bits(&state);
-        if (size == 4)
+        }
+        if (size == 4) {
             ((uint32_t *)values)[i] = ((const uint32_t *)palette)[bits % PALETTE_SIZE];
-        else if (size == 2)
+        } else if (size == 2) {
             ((uint16_t *)values)[i] = ((const uint16_t *)palette)[bits % PALETTE_SIZE];
-        else
+        } else {
             ((uint8_t *)values)[i] = ((const uint8_t *)palette)[bits % PALETTE_SIZE];
+        }
     }
     return true;
 }
@@ -76,15 +81,17 @@ static bool fill_piece(void *user, size_t piece, failure *why) {
 /* Standard normal floats, or uniform integers. Drawing from a palette costs a nanosecond an element. */
 static bool fill_random(array *values, uint64_t seed, failure *why) {
     fill work = {values, {.type = values->type, .rank = 1, .shape = {PALETTE_SIZE}}, seed};
-    if (!array_allocate(&work.palette, why))
+    if (!array_allocate(&work.palette, why)) {
         return false;
+    }
     const bool floats = values->type.kind == FLOAT || values->type.kind == BFLOAT;
     for (size_t i = 0; floats && i < PALETTE_SIZE; i++) {
         const double radius = sqrt(-2 * log(uniform(&seed)));
         array_set(&work.palette, i, radius * cos(2 * PI * uniform(&seed)));
     }
-    for (size_t i = 0; !floats && i < array_bytes(&work.palette); i++)
+    for (size_t i = 0; !floats && i < array_bytes(&work.palette); i++) {
         ((uint8_t *)work.palette.data)[i] = (uint8_t)random_bits(&seed);
+    }
     const bool filled = parallel_for((values->count + PIECE_ELEMENTS - 1) / PIECE_ELEMENTS, fill_piece, &work, why);
     array_free(&work.palette);
     return filled;
@@ -119,20 +126,24 @@ static void fill_boxes(const workload *work, role_arrays *arrays) {
         const int64_t batch = i % spread * shape[0] / spread;
         double row[6] = {(double)batch}, *box = row + 1;
         draw_box(&state, image, box);
-        for (int j = 0; j < 4; j++)
+        for (int j = 0; j < 4; j++) {
             box[j] /= needs->normalized_boxes ? image[j % 2] : needs->box_unit;
+        }
         for (int axis = 0; needs->box_columns == 6 && axis < 2; axis++) {
             box[axis + 2] -= box[axis];
             box[axis] += box[axis + 2] / 2;
             box[4] = 180 * uniform(&state) - 90;
         }
-        for (int j = 0; j < needs->box_columns; j++)
+        for (int j = 0; j < needs->box_columns; j++) {
             array_set(&arrays->of[VKP_BOXES], next++, row[j + (needs->box_columns == 4)]);
-        if (arrays->of[VKP_BATCH_INDICES].data)
+        }
+        if (arrays->of[VKP_BATCH_INDICES].data) {
             array_set(&arrays->of[VKP_BATCH_INDICES], (size_t)i, row[0]);
+        }
     }
-    if (work->live_boxes >= 0)
+    if (work->live_boxes >= 0) {
         array_set(&arrays->of[VKP_BOX_COUNT], 0, (double)work->live_boxes);
+    }
 }
 
 /* Each element points into its own share of the output, as the winner of a maximum would. */
@@ -155,15 +166,19 @@ static void fill_unpooling_indices(const workload *work, const vkp_op *op, array
 bool data_generate(const workload *work, const bench_ops *ops, role_arrays *arrays, failure *why) {
     FOR_EACH_ROLE (role) {
         const vkp_op *reader = role == VKP_GRAD_OUTPUT ? &ops->timed : &ops->forward;
-        if (!role_is_read(reader, role))
+        if (!role_is_read(reader, role)) {
             continue;
+        }
         const bool random = role < VKP_MAX_LEVELS || role == VKP_OFFSETS || role == VKP_GRAD_OUTPUT;
-        if (!role_allocate(arrays, reader, role, why) || (random && !fill_random(&arrays->of[role], role, why)))
+        if (!role_allocate(arrays, reader, role, why) || (random && !fill_random(&arrays->of[role], role, why))) {
             return false;
+        }
     }
-    if (arrays->of[VKP_BOXES].data)
+    if (arrays->of[VKP_BOXES].data) {
         fill_boxes(work, arrays);
-    if (arrays->of[VKP_INDICES].data)
+    }
+    if (arrays->of[VKP_INDICES].data) {
         fill_unpooling_indices(work, &ops->forward, &arrays->of[VKP_INDICES]);
+    }
     return true;
 }

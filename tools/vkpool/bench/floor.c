@@ -33,9 +33,10 @@ bool floor_create(floor_shader *shader, const gpu *card, failure *why) {
     const VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = floor_spirv_bytes, .pCode = floor_spirv};
     VkShaderModule module = VK_NULL_HANDLE;
-    if (!create_layouts(shader, why) ||
-        !gpu_succeeded(card->vkCreateShaderModule(card->device, &code, NULL, &module), "load the floor's shader", why))
+    if (!create_layouts(shader, why) || !gpu_succeeded(card->vkCreateShaderModule(card->device, &code, NULL, &module),
+                                                       "load the floor's shader", why)) {
         return false;
+    }
     const VkSpecializationMapEntry entry = {0, 0, sizeof shader->group_size};
     const VkSpecializationInfo constants = {1, &entry, sizeof shader->group_size, &shader->group_size};
     const VkComputePipelineCreateInfo pipeline = {
@@ -54,8 +55,9 @@ bool floor_create(floor_shader *shader, const gpu *card, failure *why) {
 
 void floor_destroy(floor_shader *shader) {
     const gpu *card = shader->card;
-    if (!card)
+    if (!card) {
         return;
+    }
     card->vkDestroyPipeline(card->device, shader->pipeline, NULL);
     card->vkDestroyPipelineLayout(card->device, shader->layout, NULL);
     card->vkDestroyDescriptorSetLayout(card->device, shader->set_layout, NULL);
@@ -99,8 +101,9 @@ static bool describe_piece(const copy *work, const memory_sets *sets, VkDescript
                                                     .descriptorSetCount = 1,
                                                     .pSetLayouts = &work->shader->set_layout};
     if (!gpu_succeeded(card->vkAllocateDescriptorSets(card->device, &allocation, &work->descriptors[index]),
-                       "allocate the floor's descriptors", why))
+                       "allocate the floor's descriptors", why)) {
         return false;
+    }
     const size_t piece = index % work->pieces;
     const vkp_buffer_view source =
         sets_view(sets, index / work->pieces, piece * work->piece_bytes, piece_size(work, piece));
@@ -136,8 +139,9 @@ bool floor_time(const floor_shader *shader, const memory_sets *sets, uint64_t by
     bool timed = work.descriptors ? gpu_succeeded(card->vkCreateDescriptorPool(card->device, &pool_info, NULL, &pool),
                                                   "create the floor's descriptor pool", why)
                                   : FAIL(why, "out of memory");
-    for (size_t i = 0; timed && i < count; i++)
+    for (size_t i = 0; timed && i < count; i++) {
         timed = describe_piece(&work, sets, pool, i, why);
+    }
     launch_times times = {0};
     timed = timed && gpu_time(card, &(launcher){record_copy, &work, sets->count}, &times, why);
     *microseconds = times.device;

@@ -19,16 +19,18 @@ bool gpu_open(gpu *card, vkp_context *context, failure *why) {
     *card = (gpu){.context = context, .info = info, .device = info->handles.device};
 #define LOAD_FUNCTION(name) card->name = (PFN_##name)info->get_device_proc_addr(card->device, #name);
     GPU_FUNCTIONS(LOAD_FUNCTION)
-    if (info->timestamp_bits == 0)
+    if (info->timestamp_bits == 0) {
         return FAIL(why, "%s has no timestamp queries, so nothing can be timed on it", info->device.name);
+    }
     const VkQueryPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
     return gpu_succeeded(card->vkCreateQueryPool(card->device, &pool, NULL, &card->queries), "create queries", why);
 }
 
 void gpu_close(gpu *card) {
-    if (card->queries)
+    if (card->queries) {
         card->vkDestroyQueryPool(card->device, card->queries, NULL);
+    }
 }
 
 bool gpu_submit(const gpu *card, vkp_record_callback record, void *user, failure *why) {
@@ -58,8 +60,9 @@ static vkp_status record_launches(VkCommandBuffer commands, void *user, vkp_erro
         const vkp_status status =
             run->subject->record(commands, run->subject->user, run->launched++ % run->subject->sets, error);
         seconds += system_seconds() - start;
-        if (status != VKP_OK)
+        if (status != VKP_OK) {
             return status;
+        }
         card->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                    0, 1, &barrier, 0, NULL, 0, NULL);
     }
@@ -74,8 +77,9 @@ static bool submit_launches(series *run, failure *why) {
     if (!gpu_submit(card, record_launches, run, why) ||
         !gpu_succeeded(card->vkGetQueryPoolResults(card->device, card->queries, 0, 2, sizeof ticks, ticks,
                                                    sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                       "read the timestamps", why))
+                       "read the timestamps", why)) {
         return false;
+    }
     const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - card->info->timestamp_bits);
     run->device_microseconds = 1e-3 * (double)elapsed * card->info->timestamp_period / (double)run->launches;
     return true;
@@ -86,8 +90,9 @@ static bool warm_up(series *run, failure *why) {
     const double seconds = run->card->info->device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : WARM_UP_SECONDS;
     const double start = system_seconds();
     for (int round = 0; round < 3 || system_seconds() - start < seconds; round++) {
-        if (!submit_launches(run, why))
+        if (!submit_launches(run, why)) {
             return false;
+        }
         run->launches = (size_t)fmin(ceil(SUBMISSION_MICROSECONDS / fmax(run->device_microseconds, 1)), MAX_LAUNCHES);
     }
     return true;
@@ -104,12 +109,14 @@ static double median(double values[SUBMISSIONS]) {
 
 bool gpu_time(const gpu *card, const launcher *subject, launch_times *times, failure *why) {
     series run = {card, subject, .launches = 1};
-    if (!warm_up(&run, why))
+    if (!warm_up(&run, why)) {
         return false;
+    }
     double device[SUBMISSIONS], recording[SUBMISSIONS];
     for (int i = 0; i < SUBMISSIONS; i++) {
-        if (!submit_launches(&run, why))
+        if (!submit_launches(&run, why)) {
             return false;
+        }
         device[i] = run.device_microseconds;
         recording[i] = run.recording_microseconds;
     }

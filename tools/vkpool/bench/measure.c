@@ -21,8 +21,9 @@ typedef struct trial {
 } trial;
 
 static void release(trial *held) {
-    for (size_t i = 0; i < MAX_SETS; i++)
+    for (size_t i = 0; i < MAX_SETS; i++) {
         vkp_binding_destroy(held->bindings[i]);
+    }
     sets_destroy(&held->sets);
     vkp_buffer_destroy(held->scratch);
     vkp_plan_destroy(held->plan);
@@ -41,8 +42,9 @@ static bool time_planning(const trial *held, byte_string cache, vkp_context **co
     const vkp_plan_desc plan_desc = {
         .op = &held->ops.timed, .name = held->row->fields[COLUMN_NAME], .host_scratch = true, .kernel = device->kernel};
     vkp_error error;
-    if (vkp_context_create(&context_desc, context, &error) != VKP_OK)
+    if (vkp_context_create(&context_desc, context, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
+    }
     const double start = system_seconds();
     const vkp_status status = vkp_plan_create(*context, &plan_desc, plan, &error);
     *milliseconds = 1e3 * (system_seconds() - start);
@@ -52,11 +54,13 @@ static bool time_planning(const trial *held, byte_string cache, vkp_context **co
 static bool time_cached_planning(const trial *held, double *milliseconds, failure *why) {
     byte_string cache = {0};
     vkp_error error;
-    if (vkp_context_save_cache(held->context, NULL, &cache.size, &error) != VKP_OK)
+    if (vkp_context_save_cache(held->context, NULL, &cache.size, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
+    }
     cache.data = malloc(cache.size + 1);
-    if (!cache.data)
+    if (!cache.data) {
         return FAIL(why, "out of memory");
+    }
     vkp_context *context = NULL;
     vkp_plan *plan = NULL;
     const bool timed = vkp_context_save_cache(held->context, cache.data, &cache.size, &error) == VKP_OK
@@ -72,15 +76,18 @@ static bool time_cached_planning(const trial *held, double *milliseconds, failur
 static uint64_t bytes_moved(const trial *held) {
     uint64_t bytes = vkp_plan_get_info(held->plan)->bytes_moved;
     const int64_t live = held->work.live_boxes, rows = held->work.tensors.boxes.shape[0];
-    for (vkp_role role = VKP_BOXES; live >= 0 && role <= VKP_GRAD_OUTPUT; role++)
-        if (role != VKP_BOX_COUNT)
+    for (vkp_role role = VKP_BOXES; live >= 0 && role <= VKP_GRAD_OUTPUT; role++) {
+        if (role != VKP_BOX_COUNT) {
             bytes -= held->sets.sizes[role] / (uint64_t)rows * (uint64_t)(rows - live);
+        }
+    }
     return bytes;
 }
 
 static bool save_winners(trial *held, failure *why) {
-    if (!roles_allocate_results(&held->arrays, &held->ops.forward, why))
+    if (!roles_allocate_results(&held->arrays, &held->ops.forward, why)) {
         return false;
+    }
     const vkp_arrays memory = roles_for_library(&held->arrays);
     vkp_error error;
     return vkp_run(held->session->card.context, &held->ops.forward, &memory, &error) == VKP_OK ||
@@ -90,8 +97,9 @@ static bool save_winners(trial *held, failure *why) {
 static bool fill_sets(trial *held, size_t limit, failure *why) {
     const bool winners = bench_ops_save_winners(&held->ops);
     if (!data_generate(&held->work, &held->ops, &held->arrays, why) || (winners && !save_winners(held, why)) ||
-        !sets_create(&held->sets, &held->session->card, &held->ops.timed, &held->arrays, limit, why))
+        !sets_create(&held->sets, &held->session->card, &held->ops.timed, &held->arrays, limit, why)) {
         return false;
+    }
     if (winners) { /* The check finds its own. */
         array_free(&held->arrays.of[VKP_OUTPUT]);
         array_free(&held->arrays.of[VKP_INDICES]);
@@ -103,16 +111,19 @@ static bool bind_sets(trial *held, failure *why) {
     const vkp_plan_info *info = vkp_plan_get_info(held->plan);
     const vkp_buffer_desc scratch = {.size = info->scratch_size, .name = "scratch", .usage = info->scratch_usage};
     vkp_error error;
-    if (vkp_buffer_create(held->context, &scratch, &held->scratch, &error) != VKP_OK)
+    if (vkp_buffer_create(held->context, &scratch, &held->scratch, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
+    }
     for (size_t set = 0; set < held->sets.count; set++) {
         vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch)}};
-        FOR_EACH_ROLE (role)
+        FOR_EACH_ROLE (role) {
             *vkp_binding_desc_at(&desc, role) =
                 sets_view(&held->sets, set, held->sets.offsets[role], held->sets.sizes[role]);
+        }
         if (vkp_binding_create(held->plan, &held->bindings[set], &error) != VKP_OK ||
-            vkp_binding_update(held->bindings[set], &desc, &error) != VKP_OK)
+            vkp_binding_update(held->bindings[set], &desc, &error) != VKP_OK) {
             return FAIL_WITH(why, &error);
+        }
     }
     return true;
 }
@@ -120,11 +131,13 @@ static bool bind_sets(trial *held, failure *why) {
 static bool prepare(trial *held, size_t set_limit, measurement *result, failure *why) {
     progress_show("preparing", 0);
     if (!workload_from_row(held->row, &held->work, why) ||
-        !bench_ops_build(&held->work, &held->work.tensors, NULL, &held->ops, why))
+        !bench_ops_build(&held->work, &held->work.tensors, NULL, &held->ops, why)) {
         return false;
+    }
     if (!time_planning(held, (byte_string){0}, &held->context, &held->plan, &result->plan_milliseconds, why)) {
-        if (held->session->device.kernel && why->id == VKP_ERROR_PARAMETER_UNSUPPORTED)
+        if (held->session->device.kernel && why->id == VKP_ERROR_PARAMETER_UNSUPPORTED) {
             result->outcome = ROW_SKIPPED;
+        }
         return false;
     }
     const vkp_plan_info *info = vkp_plan_get_info(held->plan);
@@ -140,8 +153,9 @@ static vkp_status record_run(VkCommandBuffer commands, const void *user, size_t 
 
 static bool save_boxes(const trial *held, failure *why) {
     const char *folder = held->session->boxes_folder;
-    if (!folder || !held->arrays.of[VKP_BOXES].data)
+    if (!folder || !held->arrays.of[VKP_BOXES].data) {
         return true;
+    }
     char name[32] = "", path[PATH_SIZE];
     text_append(name, sizeof name, "line-%d.npy", held->row->line);
     output_set outputs = {0};
@@ -159,13 +173,15 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count}, &times, why) ||
         (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, &held->arrays, why)) ||
         !floor_time(&session->floor, &held->sets, result->bytes, &result->floor_microseconds, why) ||
-        !time_cached_planning(held, &result->cached_plan_milliseconds, why))
+        !time_cached_planning(held, &result->cached_plan_milliseconds, why)) {
         return false;
+    }
     result->microseconds = times.device;
     result->recording_microseconds = times.recording;
     progress_show("checking", 0);
-    if (!checked || check_results(&held->work, &held->ops, &held->arrays, session->check, why))
+    if (!checked || check_results(&held->work, &held->ops, &held->arrays, session->check, why)) {
         return true;
+    }
     result->outcome = ROW_WRONG;
     return false;
 }
@@ -177,8 +193,9 @@ bool measure_row(bench *session, const workload_row *row, measurement *result, f
         prepare(&held, MAX_SETS, result, why) && save_boxes(&held, why) && time_and_check(&held, result, why);
     release(&held);
     progress_hide();
-    if (!runner_check_validation(&session->device, why) || !timed)
+    if (!runner_check_validation(&session->device, why) || !timed) {
         return false;
+    }
     result->outcome = ROW_TIMED;
     return true;
 }

@@ -14,10 +14,12 @@ void report_start(const report *to) {
     print_line(stdout, "%s, %s", device->name, device->driver);
     print_line(stdout, "%-18s %-8s %-4s %-6s %10s %8s %10s %6s  %s", "name", "pass", "type", "layout", "us", "GB/s",
                "floor us", "floor", "kernel");
-    if (to->results)
+    if (to->results) {
         (void)fputs(RESULT_COLUMNS "\n", to->results);
-    if (to->details)
+    }
+    if (to->details) {
         (void)fputs(RESULT_COLUMNS DETAIL_COLUMNS "\n", to->details);
+    }
 }
 
 static short_text kernel_text(check_mode check, const measurement *result) {
@@ -26,8 +28,9 @@ static short_text kernel_text(check_mode check, const measurement *result) {
     const char *note = result->outcome == ROW_TIMED ? checks[check] : outcomes[result->outcome];
     short_text text = {""};
     text_append(text.text, sizeof text.text, "%s", result->kernel ? result->kernel : "none");
-    if (note)
+    if (note) {
         text_append(text.text, sizeof text.text, " (%s)", note);
+    }
     return text;
 }
 
@@ -42,12 +45,14 @@ static void write_field(FILE *stream, const char *text) {
 
 static void write_result(FILE *stream, const workload_row *row, const measurement *result, const char *kernel) {
     tsv_write_text(stream, row->fields[COLUMN_NAME]);
-    for (int column = COLUMN_PASS; column <= COLUMN_LAYOUT; column++)
+    for (int column = COLUMN_PASS; column <= COLUMN_LAYOUT; column++) {
         write_field(stream, row->fields[column]);
-    if (result->outcome == ROW_TIMED)
+    }
+    if (result->outcome == ROW_TIMED) {
         (void)fprintf(stream, "\t%.6g\t%.6g", result->microseconds, gigabytes_per_second(result));
-    else
+    } else {
         (void)fputs("\t\t", stream);
+    }
     write_field(stream, kernel);
 }
 
@@ -59,25 +64,28 @@ static void write_details(FILE *stream, const vkp_device_info *device, const wor
     write_field(stream, row->fields[COLUMN_PARAMS]);
     write_field(stream, device->name);
     write_field(stream, device->driver);
-    if (result->outcome == ROW_TIMED)
+    if (result->outcome == ROW_TIMED) {
         (void)fprintf(stream, "\t%" PRIu64 "\t%.6g\t%" PRIu64 "\t%u\t%.3f\t%.3f\t%.3f\n", result->bytes,
                       result->floor_microseconds, result->scratch_bytes, result->passes, result->plan_milliseconds,
                       result->cached_plan_milliseconds, result->recording_microseconds);
-    else
+    } else {
         (void)fputs("\t\t\t\t\t\t\t\n", stream);
+    }
 }
 
 void report_row(const report *to, const workload_row *row, const measurement *result, const failure *cause) {
     const short_text kernel = kernel_text(to->session->check, result);
     char figures[128] = "";
-    if (result->outcome == ROW_TIMED)
+    if (result->outcome == ROW_TIMED) {
         text_append(figures, sizeof figures, "%10.2f %8.1f %10.2f %5.0f%%", result->microseconds,
                     gigabytes_per_second(result), result->floor_microseconds,
                     100 * result->floor_microseconds / result->microseconds);
+    }
     print_line(stdout, "%-18s %-8s %-4s %-6s %37s  %s", row->fields[COLUMN_NAME], row->fields[COLUMN_PASS],
                row->fields[COLUMN_TYPE], row->fields[COLUMN_LAYOUT], figures, kernel.text);
-    if (result->outcome == ROW_FAILED || result->outcome == ROW_WRONG)
+    if (result->outcome == ROW_FAILED || result->outcome == ROW_WRONG) {
         print_line(stderr, "vkpool: line %d (%s): %s", row->line, row->fields[COLUMN_NAME], cause->message);
+    }
     if (to->results) {
         write_result(to->results, row, result, kernel.text);
         (void)fputc('\n', to->results);

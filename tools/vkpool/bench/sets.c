@@ -19,10 +19,12 @@ static void lay_out(memory_sets *sets, const vkp_op *op, size_t limit) {
         sets->set_size += (sets->sizes[role] + SET_ALIGNMENT - 1) / SET_ALIGNMENT * SET_ALIGNMENT;
     }
     sets->count = (size_t)((TOTAL_BYTES + sets->set_size - 1) / sets->set_size);
-    if (sets->count < MIN_SETS)
+    if (sets->count < MIN_SETS) {
         sets->count = MIN_SETS;
-    if (sets->count > limit)
+    }
+    if (sets->count > limit) {
         sets->count = limit;
+    }
     sets->per_buffer = sets->set_size < BUFFER_BYTES ? (size_t)(BUFFER_BYTES / sets->set_size) : 1;
 }
 
@@ -53,33 +55,40 @@ bool sets_create(memory_sets *sets, const gpu *card, const vkp_op *op, const rol
     for (size_t first = 0; first < sets->count; first += sets->per_buffer) {
         const size_t held = sets->count - first < sets->per_buffer ? sets->count - first : sets->per_buffer;
         const vkp_buffer_desc desc = {.size = held * sets->set_size, .name = "benchmark tensors"};
-        if (vkp_buffer_create(card->context, &desc, &sets->buffers[first / sets->per_buffer], &error) != VKP_OK)
+        if (vkp_buffer_create(card->context, &desc, &sets->buffers[first / sets->per_buffer], &error) != VKP_OK) {
             return FAIL_WITH(why, &error);
+        }
     }
-    if (!gpu_submit(card, record_poison, sets, why))
+    if (!gpu_submit(card, record_poison, sets, why)) {
         return false;
-    FOR_EACH_ROLE (role)
+    }
+    FOR_EACH_ROLE (role) {
         if (role_is_read(op, role) && vkp_buffer_upload(sets->buffers[0], sets->offsets[role], arrays->of[role].data,
-                                                        (size_t)sets->sizes[role], &error) != VKP_OK)
+                                                        (size_t)sets->sizes[role], &error) != VKP_OK) {
             return FAIL_WITH(why, &error);
+        }
+    }
     return gpu_submit(card, record_copies, sets, why);
 }
 
 void sets_destroy(memory_sets *sets) {
-    for (size_t i = 0; i < MAX_SETS; i++)
+    for (size_t i = 0; i < MAX_SETS; i++) {
         vkp_buffer_destroy(sets->buffers[i]);
+    }
 }
 
 bool sets_download(const memory_sets *sets, size_t set, const vkp_op *op, role_arrays *arrays, failure *why) {
-    if (!roles_allocate_results(arrays, op, why))
+    if (!roles_allocate_results(arrays, op, why)) {
         return false;
+    }
     vkp_error error;
     FOR_EACH_ROLE (role) {
         const vkp_buffer_view view = sets_view(sets, set, sets->offsets[role], sets->sizes[role]);
         if (role_is_written(op, role) &&
             vkp_buffer_download(sets->buffers[set / sets->per_buffer], view.offset, arrays->of[role].data,
-                                (size_t)view.size, &error) != VKP_OK)
+                                (size_t)view.size, &error) != VKP_OK) {
             return FAIL_WITH(why, &error);
+        }
     }
     return true;
 }

@@ -24,16 +24,20 @@ bool number_type_equal(number_type a, number_type b) {
 }
 
 vkp_type number_type_to_vkp(number_type type) {
-    for (int i = VKP_F32; i < TYPE_COUNT; i++)
-        if (number_type_equal(type, number_types[i]))
+    for (int i = VKP_F32; i < TYPE_COUNT; i++) {
+        if (number_type_equal(type, number_types[i])) {
             return (vkp_type)i;
+        }
+    }
     return VKP_TYPE_NONE;
 }
 
 vkp_type type_named(const char *name) {
-    for (int i = VKP_F32; i < TYPE_COUNT; i++)
-        if (strcasecmp(name, vkp_type_name((vkp_type)i)) == 0)
+    for (int i = VKP_F32; i < TYPE_COUNT; i++) {
+        if (strcasecmp(name, vkp_type_name((vkp_type)i)) == 0) {
             return (vkp_type)i;
+        }
+    }
     return VKP_TYPE_NONE;
 }
 
@@ -47,18 +51,21 @@ short_text number_type_name(number_type type) {
 bool array_measure(array *values, failure *why) {
     const uint64_t memory = system_memory_bytes() < SIZE_MAX ? system_memory_bytes() : SIZE_MAX;
     double count = 1;
-    for (int axis = 0; axis < values->rank; axis++)
+    for (int axis = 0; axis < values->rank; axis++) {
         count *= (double)values->shape[axis];
-    if (count * (double)values->type.size > (double)memory / 2)
+    }
+    if (count * (double)values->type.size > (double)memory / 2) {
         return REFUSE(why, "an array of shape %s is too large: %.3g GB is more than half of this machine's memory",
                       array_shape_text(values).text, count * (double)values->type.size / 1e9);
+    }
     values->count = (size_t)count;
     return true;
 }
 
 bool array_allocate(array *values, failure *why) {
-    if (!array_measure(values, why))
+    if (!array_measure(values, why)) {
         return false;
+    }
     values->data = calloc(array_bytes(values) + 1, 1); /* An empty array is still present. */
     return values->data || FAIL(why, "out of memory for an array of shape %s", array_shape_text(values).text);
 }
@@ -84,8 +91,9 @@ static float float_from_bits(uint32_t bits) {
 
 static double half_value(uint16_t bits) {
     const uint32_t magnitude = bits & 0x7fffU, sign = (bits & 0x8000U) << 16;
-    if (magnitude >= 0x7c00)
+    if (magnitude >= 0x7c00) {
         return float_from_bits(sign | 0x7f800000 | magnitude << 13);
+    }
     return (double)float_from_bits(sign | magnitude << 13) * 0x1p112;
 }
 
@@ -93,8 +101,9 @@ static double half_value(uint16_t bits) {
 static uint16_t narrow_float(double value, int fraction_bits) {
     const int bias = (1 << (14 - fraction_bits)) - 1;
     const int infinity = 0x7fff >> fraction_bits << fraction_bits;
-    if (isnan(value))
+    if (isnan(value)) {
         return (uint16_t)(infinity | 1 << (fraction_bits - 1));
+    }
     int bits = infinity;
     if (fabs(value) < 0x1p128) {
         const int exponent = value == 0 || ilogb(value) < 1 - bias ? 1 - bias : ilogb(value);
@@ -140,34 +149,38 @@ static void set_integer(array *values, size_t index, double value) {
     const double end = values->type.size == 8 ? 0x1p63 : ldexp(1, 8 * (int)values->type.size - is_signed);
     const double inside = fmin(fmax(rint(value), is_signed ? -end : 0), floor(nextafter(end, 0)));
     const int64_t integer = isnan(value) ? 0 : (int64_t)inside;
-    if (values->type.size == 1)
+    if (values->type.size == 1) {
         ((uint8_t *)values->data)[index] = (uint8_t)integer;
-    else if (values->type.size == 2)
+    } else if (values->type.size == 2) {
         ((uint16_t *)values->data)[index] = (uint16_t)integer;
-    else if (values->type.size == 4)
+    } else if (values->type.size == 4) {
         ((uint32_t *)values->data)[index] = (uint32_t)integer;
-    else
+    } else {
         ((int64_t *)values->data)[index] = integer;
+    }
 }
 
 void array_set(array *values, size_t index, double value) {
-    if (values->type.kind == SIGNED || values->type.kind == UNSIGNED)
+    if (values->type.kind == SIGNED || values->type.kind == UNSIGNED) {
         set_integer(values, index, value);
-    else if (values->type.size == 2)
+    } else if (values->type.size == 2) {
         ((uint16_t *)values->data)[index] = narrow_float(value, values->type.kind == BFLOAT ? 7 : 10);
-    else if (values->type.size == 4)
+    } else if (values->type.size == 4) {
         ((float *)values->data)[index] = (float)value;
-    else
+    } else {
         ((double *)values->data)[index] = value;
+    }
 }
 
 bool array_convert(array *values, number_type type, failure *why) {
-    if (number_type_equal(values->type, type))
+    if (number_type_equal(values->type, type)) {
         return true;
+    }
     array converted = *values;
     converted.type = type;
-    if (!array_allocate(&converted, why))
+    if (!array_allocate(&converted, why)) {
         return false;
+    }
     for (size_t i = 0; i < values->count; i++) {
         const double value = array_get(values, i);
         array_set(&converted, i, value);
@@ -184,8 +197,9 @@ bool array_convert(array *values, number_type type, failure *why) {
 
 short_text array_shape_text(const array *values) {
     short_text shape = {"("};
-    for (int axis = 0; axis < values->rank; axis++)
+    for (int axis = 0; axis < values->rank; axis++) {
         text_append(shape.text, sizeof shape.text, "%s%" PRId64, axis ? ", " : "", values->shape[axis]);
+    }
     text_append(shape.text, sizeof shape.text, "%s", values->rank == 1 ? ",)" : ")");
     return shape;
 }
@@ -201,27 +215,32 @@ short_text array_position_text(const array *values, size_t index) {
 
 /* Which axis of the tensor is at this place in memory order. */
 static int tensor_axis(int place, int rank, vkp_layout layout) {
-    if (layout == VKP_NCHW || rank < 3 || place == 0)
+    if (layout == VKP_NCHW || rank < 3 || place == 0) {
         return place;
+    }
     return place == rank - 1 ? 1 : place + 1;
 }
 
 array array_for_tensor(const vkp_tensor *tensor) {
     array values = {.type = number_type_of(tensor->type), .rank = tensor->rank};
     values.count = (size_t)vkp_tensor_elements(tensor);
-    for (int place = 0; place < tensor->rank; place++)
+    for (int place = 0; place < tensor->rank; place++) {
         values.shape[place] = tensor->shape[tensor_axis(place, tensor->rank, tensor->layout)];
+    }
     return values;
 }
 
 bool array_to_tensor(const array *values, vkp_layout layout, vkp_tensor *tensor, failure *why) {
     *tensor = (vkp_tensor){.type = number_type_to_vkp(values->type), .layout = layout, .rank = values->rank};
-    if (tensor->type == VKP_TYPE_NONE)
+    if (tensor->type == VKP_TYPE_NONE) {
         return REFUSE(why, "no operator takes the type %s", number_type_name(values->type).text);
-    if (values->rank < 1 || values->rank > VKP_MAX_RANK)
+    }
+    if (values->rank < 1 || values->rank > VKP_MAX_RANK) {
         return REFUSE(why, "the shape is %s, but a tensor has 1 to %d axes", array_shape_text(values).text,
                       VKP_MAX_RANK);
-    for (int place = 0; place < values->rank; place++)
+    }
+    for (int place = 0; place < values->rank; place++) {
         tensor->shape[tensor_axis(place, values->rank, layout)] = values->shape[place];
+    }
     return true;
 }

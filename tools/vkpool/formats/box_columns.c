@@ -24,20 +24,24 @@ static const char *const spellings[UNKNOWN] = {
 static int meaning_of(const char *name) {
     char word[32] = " ";
     size_t length = 1;
-    for (; *name && *name != '(' && *name != '[' && length < sizeof word - 2; name++)
-        if (isalnum((unsigned char)*name))
+    for (; *name && *name != '(' && *name != '[' && length < sizeof word - 2; name++) {
+        if (isalnum((unsigned char)*name)) {
             word[length++] = (char)tolower((unsigned char)*name);
+        }
+    }
     word[length] = ' ';
     int meaning = 0;
-    while (meaning < UNKNOWN && !strstr(spellings[meaning], word))
+    while (meaning < UNKNOWN && !strstr(spellings[meaning], word)) {
         meaning++;
+    }
     return meaning;
 }
 
 int box_names_known(char *const *names, int count) {
     int known = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         known += meaning_of(names[i]) < OTHER;
+    }
     return known;
 }
 
@@ -50,18 +54,21 @@ bool box_columns_by_name(char *const *names, int count, bool rotated, box_column
     memset(places, -1, sizeof places);
     for (int i = count - 1; i >= 0; i--) {
         const int meaning = meaning_of(names[i]);
-        if (meaning < OTHER && places[meaning] >= 0)
+        if (meaning < OTHER && places[meaning] >= 0) {
             return REFUSE(why, "the columns '%.40s' and '%.40s' mean the same", names[i], names[places[meaning]]);
+        }
         places[meaning] = i;
     }
     const int first = rotated ? CENTRE_X : X1, last = rotated ? ANGLE : Y2;
-    if (places[BATCH] < 0 && places[UNKNOWN] == 0 && places[first] == 1 && count == last - first + 2)
+    if (places[BATCH] < 0 && places[UNKNOWN] == 0 && places[first] == 1 && count == last - first + 2) {
         places[BATCH] = 0; /* It stands where the batch index does. */
+    }
     *columns = (box_columns){places[BATCH] >= 0, {places[BATCH]}};
     for (int meaning = first; meaning <= last; meaning++) {
-        if (places[meaning] < 0)
+        if (places[meaning] < 0) {
             return REFUSE(why, "the header must name the columns %s%s", wanted_columns(rotated),
                           !rotated && places[WIDTH] >= 0 ? ": this operator takes corners, not sizes" : "");
+        }
         columns->places[columns->count++] = places[meaning];
     }
     return true;
@@ -69,9 +76,10 @@ bool box_columns_by_name(char *const *names, int count, bool rotated, box_column
 
 bool box_columns_by_place(int64_t count, bool rotated, box_columns *columns, failure *why) {
     const int least = rotated ? 5 : 4;
-    if (count != least && count != least + 1)
+    if (count != least && count != least + 1) {
         return REFUSE(why, "a box has %" PRId64 " columns, but needs %d (%s), or %d with a batch index first", count,
                       least, wanted_columns(rotated), least + 1);
+    }
     *columns = (box_columns){(int)count, {0, 1, 2, 3, 4, 5}};
     return true;
 }

@@ -10,26 +10,30 @@ static char *put_utf8(char *out, uint32_t code) {
     static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
     const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     *out++ = (char)(leads[trailing] | code >> 6 * trailing);
-    for (int i = trailing - 1; i >= 0; i--)
+    for (int i = trailing - 1; i >= 0; i--) {
         *out++ = (char)(0x80 | (code >> 6 * i & 0x3f));
+    }
     return out;
 }
 
 static bool convert_utf16(byte_string *content, bool big_endian, failure *why) {
-    if (content->size % 2 != 0)
+    if (content->size % 2 != 0) {
         return REFUSE(why, "it is truncated: UTF-16 text cannot have an odd number of bytes");
+    }
     char *converted = malloc(content->size / 2 * 3 + 1);
-    if (!converted)
+    if (!converted) {
         return FAIL(why, "out of memory");
+    }
     const unsigned char *in = (const unsigned char *)content->data;
     char *out = converted;
     uint32_t high = 0;
     for (size_t i = 2; i < content->size; i += 2) {
         const uint32_t unit = (uint32_t)in[i + !big_endian] << 8 | in[i + big_endian];
-        if (unit >> 10 == 0x37 && high)
+        if (unit >> 10 == 0x37 && high) {
             out = put_utf8(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        else if (unit >> 10 != 0x36)
+        } else if (unit >> 10 != 0x36) {
             out = put_utf8(out, unit);
+        }
         high = unit >> 10 == 0x36 ? unit : 0;
     }
     *out = '\0';
@@ -44,10 +48,12 @@ static bool starts_with(const char *text, const char *start) {
 
 bool text_decode(byte_string *content, failure *why) {
     const bool big_endian = starts_with(content->data, "\xfe\xff");
-    if ((big_endian || starts_with(content->data, "\xff\xfe")) && !convert_utf16(content, big_endian, why))
+    if ((big_endian || starts_with(content->data, "\xff\xfe")) && !convert_utf16(content, big_endian, why)) {
         return false;
-    if (strlen(content->data) != content->size)
+    }
+    if (strlen(content->data) != content->size) {
         return REFUSE(why, "it has zero bytes, so it is not text; save it as UTF-8");
+    }
 
     static const struct {
         const char *from, *to;
@@ -59,12 +65,14 @@ bool text_decode(byte_string *content, failure *why) {
     char *out = content->data;
     for (const char *in = content->data; *in;) {
         size_t i = 0;
-        while (i < count && (*in != *replacements[i].from || !starts_with(in, replacements[i].from)))
+        while (i < count && (*in != *replacements[i].from || !starts_with(in, replacements[i].from))) {
             i++;
+        }
         const char *kept = i < count ? replacements[i].to : in;
         in += i < count ? strlen(replacements[i].from) : 1;
-        if (*kept)
+        if (*kept) {
             *out++ = *kept;
+        }
     }
     *out = '\0';
     content->size = (size_t)(out - content->data);
@@ -73,19 +81,22 @@ bool text_decode(byte_string *content, failure *why) {
 
 char *text_read(const char *path, size_t limit, failure *why) {
     byte_string content = {0};
-    if (file_read(path, limit, &content, why) && text_decode(&content, why))
+    if (file_read(path, limit, &content, why) && text_decode(&content, why)) {
         return content.data;
+    }
     free(content.data);
     return NULL;
 }
 
 char *text_next_line(line_reader *lines) {
     char *line = lines->rest;
-    if (!*line)
+    if (!*line) {
         return NULL;
+    }
     lines->rest += strcspn(line, "\n");
-    if (*lines->rest)
+    if (*lines->rest) {
         *lines->rest++ = '\0';
+    }
     lines->number++;
     return line;
 }
@@ -116,26 +127,31 @@ int text_split(char *line, char delimiter, char **fields, int capacity) {
     int count = 0;
     for (int index = 0; line; index++) {
         char *field = cut_field(&line, delimiter);
-        if (index < capacity)
+        if (index < capacity) {
             fields[index] = field;
-        if (*field)
+        }
+        if (*field) {
             count = index + 1;
+        }
     }
     return count;
 }
 
 char *text_trim(char *text) {
-    while (isspace((unsigned char)*text))
+    while (isspace((unsigned char)*text)) {
         text++;
+    }
     size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
+    while (length > 0 && isspace((unsigned char)text[length - 1])) {
         text[--length] = '\0';
+    }
     return text;
 }
 
 void text_lower(char *text) {
-    for (; *text; text++)
+    for (; *text; text++) {
         *text = (char)tolower((unsigned char)*text);
+    }
 }
 
 bool text_to_double(const char *text, double *value) {
@@ -163,8 +179,9 @@ bool text_append(char *text, size_t size, const char *format, ...) {
 static size_t edit_distance(const char *text, const char *name) {
     size_t row[64];
     const size_t length = strnlen(name, sizeof row / sizeof *row - 1);
-    for (size_t j = 0; j <= length; j++)
+    for (size_t j = 0; j <= length; j++) {
         row[j] = j;
+    }
     for (; *text; text++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
@@ -179,9 +196,11 @@ static size_t edit_distance(const char *text, const char *name) {
 
 const char *text_nearest(const char *text, const char *const *names) {
     const char *nearest = *names;
-    for (; *names; names++)
-        if (edit_distance(text, *names) < edit_distance(text, nearest))
+    for (; *names; names++) {
+        if (edit_distance(text, *names) < edit_distance(text, nearest)) {
             nearest = *names;
+        }
+    }
     return nearest;
 }
 

@@ -26,9 +26,11 @@ static table_header read_as_header(const char *line, char delimiter) {
     table_header header = {delimiter, text_split(copy, delimiter, fields, MAX_FIELDS)};
     for (int column = 0; column < COLUMN_COUNT; column++) {
         header.places[column] = -1;
-        for (int i = 0; i < header.width && i < MAX_FIELDS; i++)
-            if (header.places[column] < 0 && strcasecmp(fields[i], column_names[column]) == 0)
+        for (int i = 0; i < header.width && i < MAX_FIELDS; i++) {
+            if (header.places[column] < 0 && strcasecmp(fields[i], column_names[column]) == 0) {
                 header.places[column] = i;
+            }
+        }
         header.found += header.places[column] >= 0;
     }
     return header;
@@ -36,24 +38,29 @@ static table_header read_as_header(const char *line, char delimiter) {
 
 /* Lines before the header, such as a title, are passed over. */
 static bool find_header(line_reader *lines, table_header *header, failure *why) {
-    for (const char *line = text_next_line(lines); line; line = text_next_line(lines))
+    for (const char *line = text_next_line(lines); line; line = text_next_line(lines)) {
         for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
             *header = read_as_header(line, *delimiter);
-            if (header->found <= COLUMN_COUNT / 2)
+            if (header->found <= COLUMN_COUNT / 2) {
                 continue;
-            for (int column = 0; column < COLUMN_COUNT; column++)
-                if (header->places[column] < 0)
+            }
+            for (int column = 0; column < COLUMN_COUNT; column++) {
+                if (header->places[column] < 0) {
                     return REFUSE(why, "line %d: the header has no column '%s'", lines->number, column_names[column]);
+                }
+            }
             return true;
         }
+    }
     return REFUSE(why, "it has no header line of name, op, pass, type, layout, nchw and params, separated by tabs");
 }
 
 static bool add_row(workload_table *table, const workload_row *row, failure *why) {
     if ((table->count & (table->count - 1)) == 0) {
         workload_row *grown = realloc(table->rows, (2 * table->count + 1) * sizeof *grown);
-        if (!grown)
+        if (!grown) {
             return FAIL(why, "out of memory");
+        }
         table->rows = grown;
     }
     table->rows[table->count++] = *row;
@@ -64,21 +71,26 @@ bool workload_table_parse(char *text, workload_table *table, failure *why) {
     *table = (workload_table){0};
     line_reader lines = {text, 0};
     table_header header;
-    if (!find_header(&lines, &header, why))
+    if (!find_header(&lines, &header, why)) {
         return false;
+    }
     for (char *line = text_next_line(&lines); line; line = text_next_line(&lines)) {
         char *fields[MAX_FIELDS];
         const bool comment = line[strspn(line, " ")] == '#';
         const int count = text_split(line, header.delimiter, fields, MAX_FIELDS);
-        if (count == 0 || comment)
+        if (count == 0 || comment) {
             continue;
-        if (count > header.width)
+        }
+        if (count > header.width) {
             return REFUSE(why, "line %d has %d fields, but the header has %d", lines.number, count, header.width);
+        }
         workload_row row = {.line = lines.number};
-        for (int column = 0; column < COLUMN_COUNT; column++)
+        for (int column = 0; column < COLUMN_COUNT; column++) {
             row.fields[column] = header.places[column] < count ? fields[header.places[column]] : "";
-        if (strcasecmp(row.fields[COLUMN_OP], "op") != 0 && !add_row(table, &row, why)) /* Joined tables repeat it. */
+        }
+        if (strcasecmp(row.fields[COLUMN_OP], "op") != 0 && !add_row(table, &row, why)) { /* Joined tables repeat it. */
             return false;
+        }
     }
     return table->count > 0 || REFUSE(why, "it has no rows");
 }
@@ -88,8 +100,9 @@ static bool read_sizes(const char *text, vkp_tensor *input, failure *why) {
     (void)snprintf(copy, sizeof copy, "%s", text);
     input->rank = text_split(copy, ',', sizes, VKP_MAX_RANK);
     bool valid = input->rank >= 3 && input->rank <= VKP_MAX_RANK;
-    for (int axis = 0; valid && axis < input->rank; axis++)
+    for (int axis = 0; valid && axis < input->rank; axis++) {
         valid = text_to_integer(sizes[axis], &input->shape[axis]) && input->shape[axis] > 0;
+    }
     return valid || REFUSE(why, "nchw is '%.80s', but must be 3 to 5 sizes above 0, separated by commas", text);
 }
 
@@ -98,11 +111,13 @@ static bool take_count(char *params, const char *key, int64_t *count, failure *w
     *count = -1;
     const size_t length = strlen(key);
     for (char *word = params; *word; word++) {
-        if ((word != params && word[-1] != ' ') || strncasecmp(word, key, length) != 0 || word[length] != '=')
+        if ((word != params && word[-1] != ' ') || strncasecmp(word, key, length) != 0 || word[length] != '=') {
             continue;
+        }
         char *digits = word + length + 1, *end = digits + strspn(digits, "0123456789");
-        if (end == digits || end - digits > 9 || (*end && *end != ' '))
+        if (end == digits || end - digits > 9 || (*end && *end != ' ')) {
             return REFUSE(why, "%s must be a whole number of at most 9 digits", key);
+        }
         *count = strtoll(digits, NULL, 10);
         memset(word, ' ', (size_t)(end - word));
         break;
@@ -112,18 +127,22 @@ static bool take_count(char *params, const char *key, int64_t *count, failure *w
 
 static bool read_problem(const workload_row *row, workload *work, int64_t *boxes, failure *why) {
     char text[MAX_LINE] = "";
-    if (!text_append(text, sizeof text, "%s %s", row->fields[COLUMN_OP], row->fields[COLUMN_PARAMS]))
+    if (!text_append(text, sizeof text, "%s %s", row->fields[COLUMN_OP], row->fields[COLUMN_PARAMS])) {
         return REFUSE(why, "params is too long");
-    if (!take_count(text, "rois", boxes, why) || !take_count(text, "live", &work->live_boxes, why))
+    }
+    if (!take_count(text, "rois", boxes, why) || !take_count(text, "live", &work->live_boxes, why)) {
         return false;
+    }
     vkp_error error;
     if (vkp_problem_parse(text, &work->problem, &error) != VKP_OK ||
         vkp_problem_set(&work->problem, "layout", row->fields[COLUMN_LAYOUT], &error) != VKP_OK ||
         vkp_problem_set(&work->problem, "type", row->fields[COLUMN_TYPE], &error) != VKP_OK ||
-        vkp_problem_needs(&work->problem, VKP_TYPE_NONE, &work->needs, &error) != VKP_OK)
+        vkp_problem_needs(&work->problem, VKP_TYPE_NONE, &work->needs, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
-    if ((work->needs.box_columns > 0) != (*boxes >= 0) || *boxes == 0)
+    }
+    if ((work->needs.box_columns > 0) != (*boxes >= 0) || *boxes == 0) {
         return REFUSE(why, "rois=N, the number of boxes, must be at least 1 for an ROI operator, and absent otherwise");
+    }
     return work->live_boxes <= *boxes || REFUSE(why, "live=%" PRId64 " needs at least as many rois", work->live_boxes);
 }
 
@@ -133,13 +152,16 @@ static void describe_further_tensors(workload *work, int64_t boxes) {
     for (int level = 1; level < needs->levels; level++) {
         vkp_tensor *map = &tensors->coarser[level - 1];
         *map = tensors->input;
-        for (int axis = 2; axis < map->rank; axis++)
+        for (int axis = 2; axis < map->rank; axis++) {
             map->shape[axis] = map->shape[axis] >> level ? map->shape[axis] >> level : 1;
+        }
     }
-    if (needs->box_columns > 0)
+    if (needs->box_columns > 0) {
         tensors->boxes = vkp_tensor_boxes(needs->box_type, boxes, needs->box_columns);
-    if (needs->batch_index_type != VKP_TYPE_NONE)
+    }
+    if (needs->batch_index_type != VKP_TYPE_NONE) {
         tensors->batch_indices = (vkp_tensor){.type = needs->batch_index_type, .rank = 1, .shape = {boxes}};
+    }
     if (needs->offsets) {
         const int64_t side = (int64_t)problem_number(&work->problem, "part_size", 0, 1);
         tensors->offsets = vkp_tensor_2d(needs->type, VKP_NCHW, boxes, 2, side, side);
@@ -153,10 +175,12 @@ static void describe_further_tensors(workload *work, int64_t boxes) {
 bool workload_from_row(const workload_row *row, workload *work, failure *why) {
     *work = (workload){.backward = strcasecmp(row->fields[COLUMN_PASS], "backward") == 0};
     int64_t boxes = 0;
-    if (!read_problem(row, work, &boxes, why) || !read_sizes(row->fields[COLUMN_NCHW], &work->tensors.input, why))
+    if (!read_problem(row, work, &boxes, why) || !read_sizes(row->fields[COLUMN_NCHW], &work->tensors.input, why)) {
         return false;
-    if (!work->backward && strcasecmp(row->fields[COLUMN_PASS], "forward") != 0)
+    }
+    if (!work->backward && strcasecmp(row->fields[COLUMN_PASS], "forward") != 0) {
         return REFUSE(why, "pass is '%.80s', but must be forward or backward", row->fields[COLUMN_PASS]);
+    }
     work->tensors.input.type = work->needs.type;
     work->tensors.input.layout = work->needs.layout;
     describe_further_tensors(work, boxes);
@@ -168,8 +192,9 @@ double problem_number(const vkp_problem *problem, const char *key, int position,
     (void)vkp_problem_print(problem, text, sizeof text);
     text_append(start, sizeof start, " %s=", key);
     char *list = strstr(text, start);
-    if (!list)
+    if (!list) {
         return otherwise;
+    }
     list += strlen(start);
     list[strcspn(list, " ")] = '\0';
     double value = 0;
@@ -181,8 +206,9 @@ void tsv_write_text(FILE *stream, const char *text) {
     const char *quote = strchr(text, '"') ? "\"" : "";
     (void)fprintf(stream, "%s%s", quote, *text && strchr("=+-@", *text) ? "'" : "");
     for (; *text; text++) {
-        if (*text == '"')
+        if (*text == '"') {
             (void)fputc('"', stream);
+        }
         (void)fputc((unsigned char)*text < ' ' ? ' ' : *text, stream);
     }
     (void)fputs(quote, stream);

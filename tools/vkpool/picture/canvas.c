@@ -13,21 +13,25 @@
 static const colour background = {{30, 36, 52}};
 
 bool canvas_create(canvas *picture, int64_t width, int64_t height, int channels, failure *why) {
-    if (width > PNG_MAX_PIXELS / height)
+    if (width > PNG_MAX_PIXELS / height) {
         return REFUSE(why, "a picture of %" PRId64 "x%" PRId64 " pixels is too large; write NPY instead", width,
                       height);
+    }
     *picture = (canvas){malloc((size_t)(width * height * channels)), (int)width, (int)height, channels};
-    if (!picture->pixels)
+    if (!picture->pixels) {
         return FAIL(why, "out of memory for the picture");
+    }
     canvas_fill(picture, (rectangle){0, 0, picture->width, picture->height}, background);
     return true;
 }
 
 void canvas_fill(const canvas *picture, rectangle area, colour paint) {
     const size_t channels = (size_t)picture->channels;
-    for (int y = area.y < 0 ? 0 : area.y; y < area.y + area.height && y < picture->height; y++)
-        for (int x = area.x < 0 ? 0 : area.x; x < area.x + area.width && x < picture->width; x++)
+    for (int y = area.y < 0 ? 0 : area.y; y < area.y + area.height && y < picture->height; y++) {
+        for (int x = area.x < 0 ? 0 : area.x; x < area.x + area.width && x < picture->width; x++) {
             memcpy(picture->pixels + ((size_t)y * (size_t)picture->width + (size_t)x) * channels, paint.rgb, channels);
+        }
+    }
 }
 
 void canvas_line(const canvas *picture, rectangle area, const double from[2], const double to[2], colour paint) {
@@ -39,10 +43,11 @@ void canvas_line(const canvas *picture, rectangle area, const double from[2], co
         double point[2];
         point[along] = first + step;
         point[across] = from[across] + slope * (point[along] - from[along]);
-        if (point[across] >= 0 && point[across] <= size[across])
+        if (point[across] >= 0 && point[across] <= size[across]) {
             canvas_fill(picture,
                         (rectangle){area.x + (int)point[0] - 1, area.y + (int)point[1] - 1, LINE_WIDTH, LINE_WIDTH},
                         paint);
+        }
     }
 }
 
@@ -52,9 +57,12 @@ void canvas_number(const canvas *picture, int x, int y, int64_t number, colour p
     char digits[24];
     const int count = snprintf(digits, sizeof digits, "%" PRId64, number);
     canvas_fill(picture, (rectangle){x, y, DOT * (4 * count + 1), NUMBER_HEIGHT}, paint);
-    for (int i = 0; i < count; i++)
-        for (int dot = 0; dot < 15; dot++)
-            if (glyphs[digits[i] - '0'] >> (14 - dot) & 1)
+    for (int i = 0; i < count; i++) {
+        for (int dot = 0; dot < 15; dot++) {
+            if (glyphs[digits[i] - '0'] >> (14 - dot) & 1) {
                 canvas_fill(picture, (rectangle){x + DOT * (1 + 4 * i + dot % 3), y + DOT * (1 + dot / 3), DOT, DOT},
                             background);
+            }
+        }
+    }
 }

@@ -20,34 +20,41 @@ static tiles role_tiles(const job *ran, vkp_role role, bool photograph) {
     const vkp_tensor tensor = vkp_op_tensor(&ran->forward, role);
     const bool has_boxes = ran->needs.box_columns > 0;
     tile_content content = has_boxes ? MEAN_OF_CHANNELS : ONE_CHANNEL;
-    if (photograph && vkp_op_tensor(&ran->forward, VKP_INPUT).shape[1] == 3 && tensor.shape[1] % 3 == 0)
+    if (photograph && vkp_op_tensor(&ran->forward, VKP_INPUT).shape[1] == 3 && tensor.shape[1] % 3 == 0) {
         content = THREE_CHANNELS;
+    }
     return tiles_of(&ran->arrays.of[role], &tensor, content);
 }
 
 static grid arrange(tiles *series, bool photograph, grid layout, const char *what) {
-    if (layout.count < series->count)
+    if (layout.count < series->count) {
         print_warning("the picture shows the first %" PRId64 " of %" PRId64 " %s", layout.count, series->count, what);
-    if (series->count < layout.count)
+    }
+    if (series->count < layout.count) {
         layout.count = series->count;
-    if (!photograph)
+    }
+    if (!photograph) {
         tiles_fit_contrast(series, layout.count);
+    }
     return layout;
 }
 
 /* A photograph is not enlarged, and alone it has no border: the picture is the result itself. */
 static bool draw_channels(const job *ran, bool photograph, canvas *picture, failure *why) {
     tiles series = role_tiles(ran, VKP_OUTPUT, photograph);
-    if (series.count == 0)
+    if (series.count == 0) {
         return REFUSE(why, "the result is empty, so there is no picture to draw");
+    }
     const bool alone = photograph && series.count == 1;
     const int64_t gap = alone ? 0 : FRAME;
     const grid layout =
         arrange(&series, photograph, grid_for(&series, MAX_CHANNEL_TILES, photograph ? 1 : 48, gap, gap), "planes");
-    if (!canvas_create(picture, layout.width, layout.height, alone && series.content == ONE_CHANNEL ? 1 : 3, why))
+    if (!canvas_create(picture, layout.width, layout.height, alone && series.content == ONE_CHANNEL ? 1 : 3, why)) {
         return false;
-    for (int64_t i = 0; i < layout.count; i++)
+    }
+    for (int64_t i = 0; i < layout.count; i++) {
         tiles_draw(&series, i, picture, grid_cell(&layout, i));
+    }
     return true;
 }
 
@@ -62,8 +69,9 @@ static void draw_box(const job *ran, const grid *images, int64_t box, const canv
     const vkp_arrays arrays = roles_for_library(&ran->arrays);
     vkp_box_outline outline;
     if (vkp_reference_locate_box(&ran->forward, &arrays, box, &outline, NULL) != VKP_OK || outline.bad ||
-        outline.image >= images->count)
+        outline.image >= images->count) {
         return;
+    }
     const rectangle area = grid_cell(images, outline.image);
     const vkp_tensor map = vkp_op_tensor(&ran->forward, (vkp_role)(VKP_INPUT + outline.level));
     double corners[4][2];
@@ -71,8 +79,9 @@ static void draw_box(const job *ran, const grid *images, int64_t box, const canv
         corners[i][0] = (double)outline.x[i] * area.width / (double)map.shape[3];
         corners[i][1] = (double)outline.y[i] * area.height / (double)map.shape[2];
     }
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 4; i++) {
         canvas_line(picture, area, corners[i], corners[(i + 1) % 4], box_colour(box));
+    }
     canvas_number(picture, area.x + (int)fmax(fmin(corners[0][0], area.width - NUMBER_HEIGHT), 0),
                   area.y + (int)fmax(fmin(corners[0][1], area.height - NUMBER_HEIGHT), 0), box, box_colour(box));
 }
@@ -89,10 +98,12 @@ static bool draw_boxes(const job *ran, bool photograph, canvas *picture, failure
     const grid left = arrange(&images, photograph, grid_for(&images, MAX_IMAGES, 384, GAP, GAP), "images");
     const grid right = arrange(&crops, photograph, grid_for(&crops, MAX_CROPS, 84, GAP, GAP + NUMBER_HEIGHT), "boxes");
     if (!canvas_create(picture, left.width + right.width, left.height > right.height ? left.height : right.height, 3,
-                       why))
+                       why)) {
         return false;
-    for (int64_t i = 0; i < left.count; i++)
+    }
+    for (int64_t i = 0; i < left.count; i++) {
         tiles_draw(&images, i, picture, grid_cell(&left, i));
+    }
     for (int64_t box = 0; box < right.count; box++) {
         rectangle area = grid_cell(&right, box);
         area.x += (int)left.width;

@@ -10,8 +10,9 @@ static int64_t depth_of(const vkp_tensor *tensor) {
 }
 
 static int64_t channels_per_tile(const tiles *series) {
-    if (series->content == MEAN_OF_CHANNELS)
+    if (series->content == MEAN_OF_CHANNELS) {
         return series->tensor.shape[1];
+    }
     return series->content == THREE_CHANNELS ? 3 : 1;
 }
 
@@ -30,11 +31,13 @@ static double tile_value(const tiles *series, int64_t index, int64_t y, int64_t 
     const int64_t first = group / groups * strides[0] + group % groups * channels * strides[1] +
                           index % depth_of(tensor) * strides[2] + y * strides[tensor->rank - 2] +
                           x * strides[tensor->rank - 1];
-    if (series->content == THREE_CHANNELS)
+    if (series->content == THREE_CHANNELS) {
         return array_get(series->values, (size_t)(first + component * strides[1]));
+    }
     double sum = 0;
-    for (int64_t c = 0; c < channels; c++)
+    for (int64_t c = 0; c < channels; c++) {
         sum += array_get(series->values, (size_t)(first + c * strides[1]));
+    }
     return sum / (double)channels;
 }
 
@@ -43,8 +46,9 @@ void tiles_fit_contrast(tiles *series, int64_t count) {
     double least = INFINITY, greatest = -INFINITY, mean = 0, squares = 0, seen = 0;
     for (int64_t i = 0; i < count * plane; i++) {
         const double value = tile_value(series, i / plane, i % plane / series->width, i % series->width, 0);
-        if (!(fabs(value) < 1e38)) /* Some frameworks give the lowest float for an empty window. */
+        if (!(fabs(value) < 1e38)) { /* Some frameworks give the lowest float for an empty window. */
             continue;
+        }
         least = fmin(least, value);
         greatest = fmax(greatest, value);
         const double step = value - mean;
@@ -60,10 +64,12 @@ static colour tile_colour(const tiles *series, int64_t index, int64_t y, int64_t
     colour shade;
     double value = 0;
     for (int component = 0; component < 3; component++) {
-        if (component == 0 || series->content == THREE_CHANNELS)
+        if (component == 0 || series->content == THREE_CHANNELS) {
             value = tile_value(series, index, y, x, component);
-        if (isnan(value))
+        }
+        if (isnan(value)) {
             return (colour){{255, 0, 255}};
+        }
         const double level = (value - series->black) * (255 / (series->white - series->black));
         shade.rgb[component] = (uint8_t)rint(fmin(fmax(level, 0), 255));
     }
@@ -71,13 +77,14 @@ static colour tile_colour(const tiles *series, int64_t index, int64_t y, int64_t
 }
 
 void tiles_draw(const tiles *series, int64_t index, const canvas *picture, rectangle area) {
-    for (int64_t y = 0; y < series->height; y++)
+    for (int64_t y = 0; y < series->height; y++) {
         for (int64_t x = 0; x < series->width; x++) {
             const int left = (int)(x * area.width / series->width), top = (int)(y * area.height / series->height);
             const rectangle cell = {area.x + left, area.y + top, (int)((x + 1) * area.width / series->width) - left,
                                     (int)((y + 1) * area.height / series->height) - top};
             canvas_fill(picture, cell, tile_colour(series, index, y, x));
         }
+    }
 }
 
 static int64_t within(double value, int64_t most) {
