@@ -93,25 +93,24 @@ static vkp_status record_copy(VkCommandBuffer commands, const void *user, size_t
     return VKP_OK;
 }
 
-static bool describe_piece(const copy *work, const memory_sets *sets, VkDescriptorPool pool, size_t index,
+static bool describe_piece(const copy *work, const memory_sets *sets, VkDescriptorPool pool, size_t set, size_t piece,
                            failure *why) {
     const gpu *card = work->shader->card;
+    VkDescriptorSet *descriptors = &work->descriptors[set * work->pieces + piece];
     const VkDescriptorSetAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                                     .descriptorPool = pool,
                                                     .descriptorSetCount = 1,
                                                     .pSetLayouts = &work->shader->set_layout};
-    if (!gpu_succeeded(card->vkAllocateDescriptorSets(card->device, &allocation, &work->descriptors[index]),
+    if (!gpu_succeeded(card->vkAllocateDescriptorSets(card->device, &allocation, descriptors),
                        "allocate the floor's descriptors", why)) {
         return false;
     }
-    const size_t piece = index % work->pieces;
-    const vkp_buffer_view source =
-        sets_view(sets, index / work->pieces, piece * work->piece_bytes, piece_size(work, piece));
+    const vkp_buffer_view source = sets_view(sets, set, piece * work->piece_bytes, piece_size(work, piece));
     const VkDeviceSize distance = (work->bytes + SET_ALIGNMENT - 1) / SET_ALIGNMENT * SET_ALIGNMENT;
     for (uint32_t binding = 0; binding < 2; binding++) {
         const VkDescriptorBufferInfo range = {source.buffer, source.offset + binding * distance, source.size};
         const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                            .dstSet = work->descriptors[index],
+                                            .dstSet = *descriptors,
                                             .dstBinding = binding,
                                             .descriptorCount = 1,
                                             .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
@@ -139,8 +138,10 @@ bool floor_time(const floor_shader *shader, const memory_sets *sets, uint64_t by
     bool timed = work.descriptors ? gpu_succeeded(card->vkCreateDescriptorPool(card->device, &pool_info, NULL, &pool),
                                                   "create the floor's descriptor pool", why)
                                   : FAIL(why, "out of memory");
-    for (size_t i = 0; timed && i < count; i++) {
-        timed = describe_piece(&work, sets, pool, i, why);
+    for (size_t set = 0; set < sets->count; set++) {
+        for (size_t piece = 0; timed && piece < work.pieces; piece++) {
+            timed = describe_piece(&work, sets, pool, set, piece, why);
+        }
     }
     launch_times times = {0};
     timed = timed && gpu_time(card, &(launcher){record_copy, &work, sets->count}, &times, why);

@@ -208,7 +208,8 @@ static bool read_boxes(csv_reader *reader, const char *line, array *boxes, failu
 }
 
 bool boxes_csv_parse(char *text, bool rotated, array *boxes, failure *why) {
-    csv_reader reader = {.lines = {text, 0}};
+    csv_reader reader = {0};
+    reader.lines.rest = text;
     char *first = NULL;
     if (!find_first_box(&reader, rotated, &first, why)) {
         return false;

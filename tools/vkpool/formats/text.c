@@ -20,7 +20,7 @@ static bool convert_utf16(byte_string *content, bool big_endian, failure *why) {
     if (content->size % 2 != 0) {
         return REFUSE(why, "it is truncated: UTF-16 text cannot have an odd number of bytes");
     }
-    char *converted = malloc(content->size / 2 * 3 + 1);
+    char *converted = calloc(content->size / 2 * 3 + 1, 1);
     if (!converted) {
         return FAIL(why, "out of memory");
     }
@@ -36,7 +36,6 @@ static bool convert_utf16(byte_string *content, bool big_endian, failure *why) {
         }
         high = unit >> 10 == 0x36 ? unit : 0;
     }
-    *out = '\0';
     free(content->data);
     *content = (byte_string){converted, (size_t)(out - converted)};
     return true;

@@ -69,7 +69,8 @@ static bool add_row(workload_table *table, const workload_row *row, failure *why
 
 bool workload_table_parse(char *text, workload_table *table, failure *why) {
     *table = (workload_table){0};
-    line_reader lines = {text, 0};
+    line_reader lines = {0};
+    lines.rest = text;
     table_header header;
     if (!find_header(&lines, &header, why)) {
         return false;
