@@ -1,0 +1,41 @@
+/* One stage of a run, with the memory that it works on. */
+#ifndef VKP_REFERENCE_STAGE_H
+#define VKP_REFERENCE_STAGE_H
+
+#include "reference/cells.h"
+
+#define VKP_SLOT_COUNT (VKP_INTERMEDIATE + 1)
+
+/* A gradient while it is being summed. `map` is packed. */
+typedef struct vkp_sums {
+    vkp_map map;
+    double *values;
+} vkp_sums;
+
+static inline void vkp_sums_add(const vkp_sums *sums, const vkp_cell *cell, double value) {
+    sums->values[vkp_cell_offset(&sums->map, cell)] += value;
+}
+
+typedef struct vkp_stage_run {
+    const vkp_description *op;
+    const vkp_stage *stage;
+    const vkp_host_map *maps; /* By role, and VKP_INTERMEDIATE. */
+
+    /* Backward only: the gradient of the stage's destination, and that of its source, or of each level. */
+    const vkp_host_map *gradient;
+    const vkp_sums *sums;
+} vkp_stage_run;
+
+/* `outputs` is a block of the stage's destination. */
+void vkp_window_forward(const vkp_stage_run *run, const vkp_block *outputs);
+void vkp_roi_forward(const vkp_stage_run *run, const vkp_block *outputs);
+void vkp_unpool_forward(const vkp_stage_run *run);
+
+void vkp_window_backward(const vkp_stage_run *run);
+void vkp_roi_backward(const vkp_stage_run *run);
+void vkp_unpool_backward(const vkp_stage_run *run);
+
+/* The memory of each role that `op` uses. */
+void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host_map maps[VKP_SLOT_COUNT]);
+
+#endif
