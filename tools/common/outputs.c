@@ -78,7 +78,7 @@ static bool open_file(output_set *set, const char *path, failure *why) {
     }
     resolve(path, file->path);
     if (kind == PATH_SPECIAL) {
-        file->stream = fopen(path, "wb");
+        file->stream = fopen(path, "ab");
         return file->stream || fail_to_write(path, why);
     }
     for (int i = 0; i < set->count; i++) {

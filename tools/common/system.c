@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,10 @@ path_kind system_path_kind(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) {
         return PATH_MISSING;
+    }
+    /* These name a stream that is open already. Replacing the file behind it would lose what else is written there. */
+    if (strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0) {
+        return PATH_SPECIAL;
     }
     if (S_ISDIR(status.st_mode)) {
         return PATH_FOLDER;
