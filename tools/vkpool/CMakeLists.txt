@@ -13,7 +13,7 @@ target_include_directories(vkpool_formats PUBLIC .)
 target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c picture/*.c)
-add_executable(vkpool_command EXCLUDE_FROM_ALL ${command_sources})
+add_executable(vkpool_command ${command_sources})
 set_target_properties(vkpool_command PROPERTIES OUTPUT_NAME vkpool)
 target_compile_definitions(vkpool_command PRIVATE VK_NO_PROTOTYPES)
 target_link_libraries(vkpool_command PRIVATE vkpool_formats vkpool_capture)
