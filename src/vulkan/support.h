@@ -6,25 +6,8 @@
 
 #include "core/fail.h"
 
-/* These return from the calling function, whose error is `error`, if an argument is null or reserved space is not. */
-#ifndef VKP_REQUIRE
-#define VKP_REQUIRE(pointer, error)                                                                                    \
-    do {                                                                                                               \
-        if (!(pointer)) {                                                                                              \
-            vkp_fail(error, VKP_ERROR_NULL_ARGUMENT, #pointer " is null, but is required");                            \
-            return VKP_INVALID;                                                                                        \
-        }                                                                                                              \
-    } while (0)
-#endif
-
-#define VKP_REQUIRE_ZERO(words)                                                                                        \
-    for (size_t word = 0; word < sizeof(words) / sizeof(words)[0]; word++) {                                           \
-        if ((words)[word] != 0) {                                                                                      \
-            return vkp_fail(error, VKP_ERROR_RESERVED_NOT_ZERO, #words " must be zero");                               \
-        }                                                                                                              \
-    }
-
-bool vkp_views_overlap(const vkp_tensor *a, uint64_t a_start, const vkp_tensor *b, uint64_t b_start);
+/* Returns from the calling function, whose error is `error`, unless reserved space is zero. */
+#define VKP_REQUIRE_ZERO(words) VKP_TRY(vkp_require_zeroed(#words, words, sizeof(words), error))
 
 /* Zeroed memory for `count` items, from `callbacks` or else from the C library; null if there is none. */
 void *vkp_allocate(const VkAllocationCallbacks *callbacks, size_t count, size_t size);

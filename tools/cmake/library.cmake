@@ -14,10 +14,6 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*
 
 # The SPIR-V, which both kinds of library share.
 add_library(vkpool_shaders OBJECT)
-if(NOT EXISTS "${PROJECT_SOURCE_DIR}/shaders/shaders.cmake")
-  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/empty.c" CONTENT "typedef int vkp_empty;\n")
-  target_sources(vkpool_shaders PRIVATE "${PROJECT_BINARY_DIR}/generated/empty.c")
-endif()
 
 foreach(kind static shared)
   string(TOUPPER ${kind} type)
