@@ -35,7 +35,7 @@ def solve(case: Case, node_type: str, inputs: dict[str, Array], opset: int = OPS
     options.intra_op_num_threads = 1
     try:
         session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-        case.arrays |= dict(zip(outputs, session.run(outputs, inputs)))
+        case.arrays |= dict(zip(outputs, session.run(outputs, inputs), strict=True))
     except (Fail, InvalidArgument, RuntimeException):
         case.refused = True
     return case
@@ -50,15 +50,20 @@ def check_axis(keys: dict[str, Any], axis: int, cells: int) -> None:
             raise KnownDifference("SAME padding with dilation")
         if (-(-cells // stride) - 1) * stride + extent - cells <= (-2 if keys["auto_pad"] == "SAME_UPPER" else -3):
             raise KnownDifference("SAME padding with a negative total")
-    elif extent > cells + sum(keys.get("pads", [])[axis :: len(keys["strides"])]):
-        if not keys["ceil_mode"] or extent - stride >= cells + sum(keys.get("pads", [])[axis :: len(keys["strides"])]):
-            raise KnownDifference("a window larger than the padded input")
+        return
+    span = cells + sum(keys.get("pads", [])[axis :: len(keys["strides"])]) - extent
+    if span + (stride - 1) * keys["ceil_mode"] < 0:
+        raise KnownDifference("a window larger than the padded input")
 
 
 def window_keys(draw: Draw, shape: list[int]) -> dict[str, Any]:
     axes = len(shape) - 2
     sizes = draw.integers(axes, 1, 5 if axes < 3 else 3)
-    keys: dict[str, Any] = {"kernel_shape": sizes, "strides": draw.integers(axes, 1, 3), "ceil_mode": draw.integer(0, 1)}
+    keys: dict[str, Any] = {
+        "kernel_shape": sizes,
+        "strides": draw.integers(axes, 1, 3),
+        "ceil_mode": draw.integer(0, 1),
+    }
     if draw.chance(0.3):
         keys["dilations"] = draw.integers(axes, 1, 3)
     if draw.chance(0.35):
@@ -91,7 +96,7 @@ def max_pool(draw: Draw) -> Case:
 
 def average_pool(draw: Draw) -> Case:
     shape = draw.shape(draw.integer(1, 3))
-    keys = window_keys(draw, shape) | {"count_include_pad": draw.integer(0, 1)}
+    keys: dict[str, Any] = window_keys(draw, shape) | {"count_include_pad": draw.integer(0, 1)}
     case = draw.case("onnx.average_pool", keys)
     opset = OPSET
     even_pads = keys.get("auto_pad") == "VALID" or len(set(keys.get("pads", [0, 1]))) == 1

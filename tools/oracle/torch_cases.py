@@ -32,7 +32,7 @@ def solve(case: Case, draw: Draw, inputs: dict[str, Array], run: Callable[..., A
         case.arrays["grad_output"] = draw.values(output.shape, case.type_name)
         if output.requires_grad:
             output.backward(torch.from_numpy(case.arrays["grad_output"]))
-        for name, tensor in zip(inputs, tensors):
+        for name, tensor in zip(inputs, tensors, strict=True):
             gradient = torch.zeros_like(tensor) if tensor.grad is None else tensor.grad
             case.arrays[f"expected_grad_{name}"] = gradient.numpy()
     return case
@@ -125,9 +125,10 @@ def max_unpool(draw: Draw) -> Case:
     sizes, strides = draw.integers(axes, 2, 4), draw.integers(axes, 1, 3)
     pads = [draw.integer(0, (size - 1) // 2) for size in sizes]
     keys: dict[str, Any] = {"kernel_size": sizes, "stride": strides, "padding": pads}
-    output = [(cells - 1) * s - 2 * p + k for cells, k, s, p in zip(shape[2:], sizes, strides, pads)]
+    output = [(cells - 1) * s - 2 * p + k for cells, k, s, p in zip(shape[2:], sizes, strides, pads, strict=True)]
     if draw.chance():
-        output = [max(size + draw.integer(1 - s, s - 1 + draw.chance(0.1)), 1) for size, s in zip(output, strides)]
+        changes = [draw.integer(1 - stride, stride - 1 + draw.chance(0.1)) for stride in strides]
+        output = [max(size + change, 1) for size, change in zip(output, changes, strict=True)]
         keys["output_size"] = output
     case = draw.case("torch.max_unpool", keys)
     case.exact = True

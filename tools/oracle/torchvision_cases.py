@@ -68,7 +68,7 @@ def multiscale_roi_align(draw: Draw) -> Case:
         # torchvision takes a list of boxes for each image; vkpool keeps the caller's order.
         boxes = [torch.from_numpy(rows[rows[:, 0] == index, 1:]) for index in range(batch)]
         pooler = ops.MultiScaleRoIAlign(list(maps), **keys)
-        crops = pooler(dict(zip(maps, tensors)), boxes, [tuple(image)] * batch)
+        crops = pooler(dict(zip(maps, tensors, strict=True)), boxes, [tuple(image)] * batch)
         return crops[np.argsort(np.argsort(rows[:, 0], kind="stable"))]
 
     return solve(case, draw, maps, run)
