@@ -1,0 +1,18 @@
+set(CMAKE_BUILD_RPATH "$ORIGIN")
+set(support LIBRARIES vkpool_test_support)
+
+vkp_add_test(draws SOURCES test_draws.c ${support})
+vkp_add_test(schedule SOURCES test_schedule.c footprint.c ${support})
+
+foreach(name IN ITEMS bad_values checks operators pitfalls properties size)
+  vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
+endforeach()
+
+vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
+foreach(profile IN ITEMS minimum split assisted)
+  vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)
+endforeach()
+
+# Not registered: it needs a GPU with 16 GB.
+add_executable(test_huge test_huge.c)
+target_link_libraries(test_huge PRIVATE vkpool_test_support)

@@ -1,0 +1,257 @@
+/* Without a device: whatever the limits, every pass of every kernel keeps within them. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/footprint.h"
+#include "support/draw.h"
+
+#define TRIALS 2500
+#define MOST_PASSES 256
+#define LEAST_VULKAN_RANGE (UINT32_C(1) << 27)
+
+static const vkp_device_traits large_gpu = {.max_invocations = 1024,
+                                            .max_shared_bytes = 49152,
+                                            .max_groups = 65535,
+                                            .max_buffers = 32,
+                                            .max_range = UINT32_MAX,
+                                            .offset_alignment = 16,
+                                            .subgroup_size = 32,
+                                            .narrow_storage = true,
+                                            .exact_half_packing = true};
+
+static vkp_device_traits draw_device(vkp_rng *rng) {
+    static const uint32_t invocations[] = {128, 128, 192, 256, 512, 1024, 1536};
+    static const uint32_t shared_bytes[] = {16384, 16384, 32768, 49152, 65536};
+    static const uint32_t groups[] = {3, 50, 65535, 65535, INT32_MAX};
+    static const uint32_t buffers[] = {4, 4, 5, 8, 1000000};
+    static const uint32_t ranges[] = {8192, 65536, LEAST_VULKAN_RANGE, LEAST_VULKAN_RANGE, UINT32_MAX};
+    static const uint32_t alignments[] = {4, 16, 64, 256};
+    static const uint32_t subgroups[] = {0, 0, 4, 8, 16, 32, 64, 128};
+    vkp_device_traits device = {.max_invocations = PICK(rng, invocations)};
+    device.max_shared_bytes = PICK(rng, shared_bytes);
+    device.max_groups = PICK(rng, groups);
+    device.max_buffers = PICK(rng, buffers);
+    device.max_range = PICK(rng, ranges);
+    device.offset_alignment = PICK(rng, alignments);
+    device.subgroup_size = PICK(rng, subgroups);
+    device.loop_budget = vkp_rng_chance(rng, 0.2) ? 65535 : 0;
+    device.narrow_storage = vkp_rng_chance(rng, 0.5);
+    device.exact_half_packing = vkp_rng_chance(rng, 0.5);
+    return device;
+}
+
+typedef struct schedule {
+    vkp_schedule_request request;
+    vkp_schedule_summary summary;
+    vkp_pass passes[MOST_PASSES];
+    uint32_t kept;
+} schedule;
+
+#define RULE(holds)                                                                                                    \
+    if (!(holds)) {                                                                                                    \
+        return #holds;                                                                                                 \
+    }
+
+/* These return the rule that is broken, or null. */
+static const char *check_buffer(const schedule *s, const vkp_pass_buffer *buffer, uint32_t alignment) {
+    const vkp_description *op = s->request.op;
+    const uint32_t descriptor_alignment =
+        s->request.device->offset_alignment > 16 ? s->request.device->offset_alignment : 16;
+    const bool scratch = buffer->memory == PASS_SCRATCH;
+    RULE(scratch || (buffer->memory >= 0 && buffer->memory < VKP_ROLE_COUNT))
+    RULE(scratch || op->access[buffer->memory] != VKP_ACCESS_NONE)
+    RULE(scratch || !buffer->written || (op->access[buffer->memory] & VKP_ACCESS_WRITE) != 0)
+    const uint64_t bytes = scratch ? s->summary.scratch_bytes : vkp_tensor_bytes(&op->tensors[buffer->memory]);
+    RULE(buffer->size > 0 && buffer->offset + buffer->size <= (bytes + 3) / 4 * 4)
+    const uint64_t most_rounded_down = descriptor_alignment - alignment + buffer->offset % alignment;
+    RULE((most_rounded_down + buffer->size + 3) / 4 * 4 <= s->request.device->max_range)
+    return NULL;
+}
+
+static const char *check_shader(const vkp_pass *pass, const vkp_device_traits *device) {
+    const vkp_footprint shader = vkp_footprint_of(pass);
+    RULE(shader.invocations >= 1 && shader.invocations <= device->max_invocations)
+    RULE(shader.shared_bytes <= device->max_shared_bytes)
+    RULE(!shader.subgroups || device->subgroup_size > 0)
+    RULE(!shader.narrow_storage || device->narrow_storage)
+    RULE(!shader.other_features)
+    return NULL;
+}
+
+static const char *check_pass(const schedule *s, const vkp_pass *pass) {
+    const vkp_device_traits *device = s->request.device;
+    RULE(pass->buffer_count <= device->max_buffers && pass->buffer_count <= PASS_MAX_BUFFERS)
+    for (int axis = 0; axis < 3; axis++) {
+        RULE(pass->indirect || pass->groups[axis] <= device->max_groups)
+    }
+    RULE(!pass->indirect || (s->summary.indirect && pass->indirect_offset % 4 == 0))
+    RULE(!pass->indirect || pass->indirect_offset + 3 * sizeof(uint32_t) <= s->summary.scratch_bytes)
+    const char *broken = NULL;
+    for (uint32_t i = 0; i < pass->buffer_count && broken == NULL; i++) {
+        const vkp_pass_buffer *buffer = &pass->buffers[i];
+        broken =
+            check_buffer(s, buffer, buffer->memory == PASS_SCRATCH ? PASS_SCRATCH_ALIGNMENT : s->request.alignment);
+    }
+    return broken;
+}
+
+static bool share_a_pipeline(const vkp_pass *a, const vkp_pass *b) {
+    return a->shader == b->shader && memcmp(a->constants, b->constants, sizeof a->constants) == 0;
+}
+
+static const char *check_passes(const schedule *s) {
+    const char *broken = NULL;
+    for (uint32_t i = 0; i < s->kept && broken == NULL; i++) {
+        broken = check_pass(s, &s->passes[i]);
+        if (broken == NULL && (i == 0 || !share_a_pipeline(&s->passes[i], &s->passes[i - 1]))) {
+            broken = check_shader(&s->passes[i], s->request.device);
+        }
+    }
+    return broken;
+}
+
+static const char *check_resized(const schedule *smaller, const schedule *largest) {
+    RULE(smaller->summary.pass_count <= largest->summary.pass_count)
+    RULE(smaller->summary.scratch_bytes <= largest->summary.scratch_bytes)
+    for (uint32_t i = 0; i < smaller->kept && largest->kept == largest->summary.pass_count; i++) {
+        bool has_a_pipeline = false;
+        for (uint32_t j = 0; j < largest->kept && !has_a_pipeline; j++) {
+            has_a_pipeline = share_a_pipeline(&smaller->passes[i], &largest->passes[j]);
+        }
+        RULE(has_a_pipeline)
+    }
+    return check_passes(smaller);
+}
+
+static vkp_error_id make_schedule(schedule *s, const vkp_trial *trial, const vkp_op *op,
+                                  const vkp_device_traits *device, const char *kernel) {
+    s->request = (vkp_schedule_request){
+        .device = device, .alignment = trial->alignment, .regions = trial->has_region, .kernel = kernel};
+    EXPECT_OK(vkp_op_open(op, &s->request.op, &error));
+    if (trial->resizable) {
+        EXPECT_OK(vkp_op_open(&trial->largest, &s->request.largest, &error));
+    }
+    vkp_error error = {0};
+    const vkp_status status = vkp_schedule(&s->request, s->passes, MOST_PASSES, &s->summary, &error);
+    s->kept = status != VKP_OK ? 0 : s->summary.pass_count;
+    s->kept = s->kept < MOST_PASSES ? s->kept : MOST_PASSES;
+    return error.id;
+}
+
+static const char *check_trial(const vkp_trial *trial, const vkp_device_traits *device, const char *kernel) {
+    static schedule planned;
+    static schedule resized;
+    const vkp_error_id refusal =
+        make_schedule(&planned, trial, trial->resizable ? &trial->largest : &trial->op, device, kernel);
+    if ((refusal == VKP_ERROR_PARAMETER_UNSUPPORTED && kernel != NULL) ||
+        (refusal == VKP_ERROR_DEVICE_LIMIT && device->max_range < LEAST_VULKAN_RANGE)) {
+        return NULL;
+    }
+    RULE(refusal == VKP_ERROR_NONE)
+    RULE(kernel == NULL || strcmp(planned.summary.kernel, kernel) == 0)
+    const char *broken = check_passes(&planned);
+    if (broken != NULL || !trial->resizable) {
+        return broken;
+    }
+    RULE(make_schedule(&resized, trial, &trial->op, device, kernel) == VKP_ERROR_NONE)
+    return check_resized(&resized, &planned);
+}
+
+static int report(const vkp_trial *trial, const vkp_device_traits *device, const char *kernel) {
+    const char *broken = check_trial(trial, device, kernel);
+    if (broken != NULL) {
+        (void)fprintf(stderr,
+                      "kernel %s breaks %s\n    with %u invocations, %u shared bytes, %u groups, %u buffers, range %u, "
+                      "alignment %u, subgroups of %u\n",
+                      kernel != NULL ? kernel : "(default)", broken, device->max_invocations, device->max_shared_bytes,
+                      device->max_groups, device->max_buffers, device->max_range, device->offset_alignment,
+                      device->subgroup_size);
+        vkp_trial_print(trial);
+    }
+    return broken != NULL;
+}
+
+static void passes_keep_within_the_limits(void **state) {
+    (void)state;
+    const vkp_settings settings = vkp_settings_read();
+    vkp_rng numbers = vkp_draw_numbers("schedules");
+    int failures = 0;
+    for (int i = 0; i < (settings.trial != 0 ? 1 : TRIALS * settings.scale) && failures < 10; i++) {
+        const vkp_trial trial = vkp_draw_trial(settings.trial != 0 ? settings.trial : vkp_draw_number(&numbers));
+        const vkp_device_traits device = draw_device(&(vkp_rng){~trial.number});
+        failures += report(&trial, &device, NULL);
+        for (uint32_t index = 0; vkp_kernel_list_name(index) != NULL; index++) {
+            failures += report(&trial, &device, vkp_kernel_list_name(index));
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
+/* So the footprints are really read, and the limits really change them. */
+static void passes_for_a_large_gpu_are_seen_to_exceed_a_small_one(void **state) {
+    (void)state;
+    static schedule planned;
+    vkp_footprint most = {0};
+    for (uint64_t number = 1; number <= 1000; number++) {
+        const vkp_trial trial = vkp_draw_trial(number);
+        assert_int_equal(make_schedule(&planned, &trial, &trial.op, &large_gpu, NULL), VKP_ERROR_NONE);
+        for (uint32_t i = 0; i < planned.kept; i++) {
+            const vkp_footprint shader = vkp_footprint_of(&planned.passes[i]);
+            most.invocations = shader.invocations > most.invocations ? shader.invocations : most.invocations;
+            most.shared_bytes = shader.shared_bytes > most.shared_bytes ? shader.shared_bytes : most.shared_bytes;
+        }
+    }
+    assert_true(most.invocations > 128 && most.shared_bytes > 16384);
+}
+
+static const char *chosen_kernel(const char *problem, vkp_tensor input) {
+    static schedule chosen;
+    const vkp_trial trial = vkp_trial_on(problem, input, 300);
+    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, &large_gpu, NULL), VKP_ERROR_NONE);
+    return chosen.summary.kernel;
+}
+
+static void a_problem_gets_the_same_kernel_through_every_front_end(void **state) {
+    (void)state;
+    static const char *const same[][5] = {
+        {"torch.max_pool kernel_size=2", "onnx.max_pool kernel_shape=2,2 strides=2,2", "darknet.maxpool stride=2",
+         "nnapi.max_pool_2d operands=2,2,2,2,2,0", "acl.pooling pool_size_x=2 pool_size_y=2 stride_x=2 stride_y=2"},
+        {"torch.max_pool kernel_size=3 stride=2 padding=1", "onnx.max_pool kernel_shape=3,3 strides=2,2 pads=1,1,1,1",
+         "darknet.maxpool size=3 stride=2", "nnapi.max_pool_2d operands=1,1,1,1,2,2,3,3,0"},
+        {"torch.max_pool kernel_size=13 stride=1 padding=6", "onnx.max_pool kernel_shape=13,13 auto_pad=SAME_UPPER",
+         "darknet.maxpool size=13", "nnapi.max_pool_2d operands=1,1,1,13,13,0"},
+        {"torch.avg_pool kernel_size=3 stride=1 padding=1 count_include_pad=0", "darknet.local_avgpool size=3",
+         "onnx.average_pool kernel_shape=3,3 pads=1,1,1,1", "nnapi.average_pool_2d operands=1,1,1,3,3,0"},
+        {"torch.adaptive_avg_pool output_size=1", "onnx.global_average_pool", "darknet.avgpool",
+         "acl.pooling pool_type=avg global=1", "nnapi.average_pool_2d operands=2,1,1,56,56,0"},
+        {"torch.adaptive_max_pool output_size=1", "onnx.global_max_pool", "torch.max_pool kernel_size=56"},
+        {"torchvision.roi_pool output_size=7", "onnx.max_roi_pool pooled_shape=7,7",
+         "cldnn.roi_pooling pooled_width=7 pooled_height=7", "acl.roi_pooling pooled_width=7 pooled_height=7"},
+        {"torchvision.roi_align output_size=7 sampling_ratio=2 aligned=1",
+         "onnx.roi_align output_height=7 output_width=7 sampling_ratio=2", "nnapi.roi_align operands=7,7,1,1,2,2,0"},
+    };
+    int failures = 0;
+    for (int i = 0; i < 2 * COUNT(same); i++) {
+        const char *const *problems = same[i / 2];
+        const vkp_tensor input = vkp_tensor_2d(VKP_F32, i % 2 == 0 ? VKP_NCHW : VKP_NHWC, 8, 64, 56, 56);
+        const char *first = chosen_kernel(problems[0], input);
+        for (int j = 1; j < COUNT(same[0]) && problems[j] != NULL; j++) {
+            const char *other = chosen_kernel(problems[j], input);
+            if (strcmp(first, other) != 0) {
+                (void)fprintf(stderr, "%s gets %s, but %s gets %s\n", problems[0], first, problems[j], other);
+                failures++;
+            }
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(passes_keep_within_the_limits),
+        cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
+        cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
