@@ -1,0 +1,13 @@
+add_library(vkpool_test_host STATIC host.c picture.c spy.c workload.c)
+target_link_libraries(vkpool_test_host PUBLIC vkpool_test_support)
+set(CMAKE_BUILD_RPATH "$ORIGIN")
+set(support LIBRARIES vkpool_test_host)
+
+foreach(name IN ITEMS faults host images refusals steady_state)
+  vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
+endforeach()
+vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
+
+# Counts the calls of the statically linked library, and not those of the drivers, which allocate while recording.
+target_link_options(test_steady_state PRIVATE
+  "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_mutex_lock")
