@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "vulkan/bake.h"
+
 _Static_assert(sizeof(vkp_pass_push) <= 128, "Vulkan promises only 128 bytes of push constants");
 
 static void add_binding(vkp_pipelines *pipelines, uint32_t binding, VkDescriptorType type) {
@@ -72,13 +74,30 @@ static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, V
                            pass->shader->name);
 }
 
+static vkp_status create_module(const vkp_context *context, const uint32_t *words, size_t bytes, VkShaderModule *module,
+                                vkp_error *error) {
+    const VkShaderModuleCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = words};
+    VKP_CREATE(context, vkCreateShaderModule, &info, module);
+    return VKP_OK;
+}
+
+static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
+                                  vkp_error *error) {
+    if (context->physical.driver_id != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) {
+        return create_module(context, pass->shader->words, *pass->shader->bytes, module, error);
+    }
+    uint32_t *baked = NULL;
+    VKP_NEW(context->callbacks, baked, vkp_bake_room(pass->shader));
+    const vkp_status status = create_module(context, baked, vkp_bake_constants(pass, baked), module, error);
+    vkp_release(context->callbacks, baked);
+    return status;
+}
+
 static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
                                vkp_pipelines *pipelines, vkp_error *error) {
-    const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = *pass->shader->bytes,
-                                           .pCode = pass->shader->words};
     VkShaderModule module = VK_NULL_HANDLE;
-    VKP_CREATE(context, vkCreateShaderModule, &info, &module);
+    VKP_TRY(module_for_pass(context, pass, &module, error));
     vkp_pipeline *pipeline = &pipelines->list[pipelines->count++];
     pipeline->pass = pass;
     const vkp_status status = compile(context, pipelines->layout, module, name, pipeline, error);
