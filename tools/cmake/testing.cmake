@@ -35,6 +35,18 @@ function(vkp_add_command_test name)
   endif()
 endfunction()
 
+# vkp_add_validated_test(<name> COMMAND <command>... [ENVIRONMENT <name>=<value>...])
+#
+# Registers a test of programs that do not ask for validation. The loader adds the layer, and any message fails it.
+function(vkp_add_validated_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
+  vkp_add_command_test(${name} COMMAND ${test_COMMAND} LABELS device
+                       ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+                                   VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+                                   "CC=${CMAKE_C_COMPILER}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}" ${test_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
+endfunction()
+
 # vkp_add_test(<name> SOURCES <file>... [LIBRARIES <library>...] [ARGUMENTS <argument>...] [DEVICES] [LABELS ...])
 #
 # Builds the cmocka program test_<name>, and registers it as above. The label `threads` marks a test for

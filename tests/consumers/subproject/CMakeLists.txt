@@ -1,0 +1,47 @@
+# A parent that builds vkpool itself: from the folder VKPOOL_SOURCE, or from the git URL VKPOOL_URL.
+cmake_minimum_required(VERSION 3.21)
+project(subproject C)
+
+# Everything that a subproject could change about how this directory builds.
+function(snapshot result)
+  set(state "")
+  foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS INCLUDE_DIRECTORIES)
+    get_directory_property(value ${property})
+    string(APPEND state "${property}=${value}\n")
+  endforeach()
+  foreach(variable CMAKE_BUILD_TYPE CMAKE_C_FLAGS CMAKE_C_STANDARD CMAKE_C_VISIBILITY_PRESET BUILD_SHARED_LIBS
+                   CMAKE_POSITION_INDEPENDENT_CODE CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_EXPORT_COMPILE_COMMANDS)
+    string(APPEND state "${variable}=${${variable}}\n")
+  endforeach()
+  set(${result} "${state}" PARENT_SCOPE)
+endfunction()
+
+snapshot(before)
+if(VKPOOL_URL)
+  include(FetchContent)
+  FetchContent_Declare(vkpool GIT_REPOSITORY "${VKPOOL_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(vkpool)
+else()
+  add_subdirectory("${VKPOOL_SOURCE}" vkpool)
+endif()
+snapshot(after)
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "vkpool changed its parent from\n${before}to\n${after}")
+endif()
+
+get_directory_property(targets DIRECTORY "${vkpool_SOURCE_DIR}" BUILDSYSTEM_TARGETS)
+get_directory_property(folders DIRECTORY "${vkpool_SOURCE_DIR}" SUBDIRECTORIES)
+list(SORT targets)
+if(folders OR NOT targets STREQUAL "vkpool_shaders;vkpool_shared;vkpool_static")
+  message(FATAL_ERROR "vkpool added more than its library: ${targets} ${folders}")
+endif()
+
+foreach(property INTERFACE_COMPILE_OPTIONS INTERFACE_COMPILE_DEFINITIONS INTERFACE_COMPILE_FEATURES)
+  get_target_property(value vkpool::vkpool ${property})
+  if(value)
+    message(FATAL_ERROR "vkpool hands its users ${property} ${value}")
+  endif()
+endforeach()
+
+add_executable(subproject main.c ../host/problem.c)
+target_link_libraries(subproject PRIVATE vkpool::vkpool)
