@@ -1,0 +1,14 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# Each module drives the built command. Without DEVICES it pools on the reference.
+function(add_command_module name module)
+  vkp_add_command_test(command_${name} ${ARGN} COMMAND Python3::Interpreter -B -m unittest test_${module}
+                       ENVIRONMENT "VKP_COMMAND=$<TARGET_FILE:vkpool_command>" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+foreach(module usage arrays boxes cfg outputs cases)
+  add_command_module(${module} ${module})
+endforeach()
+add_command_module(vectors.reference on_devices)
+add_command_module(vectors on_devices DEVICES)
+add_command_module(bench bench DEVICES)

@@ -1,0 +1,124 @@
+"""vkpool bench: its tables and its checks, not its times."""
+
+import csv
+import subprocess
+import sys
+
+from harness import COMMAND, DEVICE, ROOT, CommandTest, read_npy
+
+HEADER = "name\top\tpass\ttype\tlayout\tnchw\tparams\n"
+STEM = "stem\ttorch.max_pool\tforward\tf32\tnchw\t2,3,8,8\tkernel_size=3 stride=2 padding=1\n"
+BOXES = "boxes\ttorchvision.roi_align\tforward\tf16\tnhwc\t2,4,10,12\trois=6 output_size=2 spatial_scale=0.0625\n"
+EVERY_KIND = """\
+line|torch.avg_pool|forward|bf16|nhwc|2,3,17|kernel_size=3
+volume|onnx.max_pool|forward|u8|nchw|1,2,4,5,6|kernel_shape=2,2,2 return_indices=1
+winners|torch.max_pool|backward|f16|nhwc|3,2,8,8|kernel_size=3 stride=2
+overwrite|darknet.maxpool|backward|f32|nchw|2,2,6,6|size=2 stride=2 antialiasing=1 train=1
+spp|torch.spp|forward|f32|nchw|2,2,5,5|kernel_sizes=3,5
+unpool|onnx.max_unpool|forward|f32|nhwc|2,2,3,3|kernel_shape=2,2 strides=2,2
+fpn|torchvision.multiscale_roi_align|backward|f32|nhwc|1,9,8,8|rois=5 output_size=2 scales=.03,.015 sampling_ratio=1
+sensitive|torchvision.ps_roi_pool|backward|f32|nchw|1,40,6,6|rois=3 output_size=2 spatial_scale=0.0625
+live|torchvision.roi_pool|forward|f32|nchw|1,2,8,8|rois=50 live=3 output_size=2 spatial_scale=0.0625
+eighths|nnapi.roi_align|forward|u8|nhwc|2,3,8,8|rois=4 operands=2,2,16,16,1,1,0 input_scale=0.5
+""".replace("|", "\t")
+
+
+class Bench(CommandTest):
+    def table(self, name):
+        with (self.folder / name).open(newline="") as file:
+            return list(csv.DictReader(file, delimiter="\t"))
+
+    def bench(self, text, *more, status=0):
+        self.result = self.vkpool(
+            "bench", "--device", DEVICE, "--table", self.write("t.tsv", text), "--out", "out.tsv", *more, status=status
+        )
+        return self.table("out.tsv")
+
+    def test_the_tables(self):
+        (row,) = self.bench(HEADER + STEM, "--details", "details.tsv", "--validate")
+        self.assertEqual(list(row), ["name", "pass", "type", "layout", "us", "gb_per_s", "kernel"])
+        self.assertEqual(list(row.values())[:4], ["stem", "forward", "f32", "nchw"])
+        self.assertIn(row["kernel"], self.vkpool("devices").stdout.split())
+        (details,) = self.table("details.tsv")
+        self.assertEqual((details["line"], details["nchw"], int(details["bytes"])), ("2", "2,3,8,8", 4 * 6 * (64 + 16)))
+        self.assertAlmostEqual(float(row["us"]) * float(row["gb_per_s"]) * 1000, int(details["bytes"]), delta=0.1)
+        for column in "floor_us", "passes", "plan_ms", "cached_plan_ms", "record_us":
+            self.assertGreater(float(details[column]), 0)
+
+    def test_every_kind_of_row_is_timed_and_right(self):
+        rows = {row["name"]: row for row in self.bench(HEADER + EVERY_KIND, "--details", "details.tsv")}
+        self.assertEqual(len(rows), 10)
+        self.assertTrue(all(float(row["us"]) > 0 and "(" not in row["kernel"] for row in rows.values()))
+        moved = {row["name"]: int(row["bytes"]) for row in self.table("details.tsv")}
+        self.assertEqual(moved["winners"], 6 * (9 * (2 + 4) + 64 * 2))
+        self.assertEqual(moved["live"], 4 * (128 + 1 + 3 * (5 + 8)))
+
+    def test_boxes_are_seeded_clipped_and_spread_over_the_batch(self):
+        for folder, check, note in ("a", "none", "(unchecked)"), ("b", "sample", "(sampled)"):
+            self.assertIn(note, self.bench(HEADER + BOXES, "--save-boxes", folder, "--check", check)[0]["kernel"])
+        boxes = read_npy(self.folder / "a/line-2.npy")
+        self.assertEqual(boxes, read_npy(self.folder / "b/line-2.npy"))
+        self.assertEqual(boxes.values[::5], [0, 0, 0, 1, 1, 1])
+        for _, x1, y1, x2, y2 in zip(*[iter(boxes.values)] * 5, strict=True):
+            self.assertTrue(0 <= x1 < x2 <= 192 and 0 <= y1 < y2 <= 160)
+
+    def test_a_refused_row_has_no_time_and_the_rest_go_on(self):
+        rows = self.bench(HEADER + STEM.replace("stride", "strid").replace("stem", '=1+"x"') + STEM, status=2)
+        self.assertEqual([(row["name"], bool(row["us"])) for row in rows], [('\'=1+"x"', False), ("stem", True)])
+        self.assertRegex(self.result.stderr, "line 2 .*stride")
+
+    def test_tables_as_people_save_them(self):
+        text = (
+            "\ufeffMy workloads\n\n"
+            + HEADER.upper()
+            + "# first\n"
+            + BOXES
+            + "\t\t\n"
+            + STEM.replace("2,3,8,8", '"2, 3, 8, 8"')
+        )
+        rows = self.bench(text.replace("\n", "\r\n"), "--only", "ste f32", "--only", "boxes f32")
+        self.assertEqual([row["name"] for row in rows], ["stem"])
+
+    def test_a_table_that_is_none_is_refused(self):
+        for cause, text in {
+            "no header": STEM,
+            "no rows": HEADER,
+            "no column 'layout'": HEADER.replace("layout", "order") + STEM,
+        }.items():
+            self.assertIn(cause, self.vkpool("bench", "--table", self.write("t.tsv", text), status=2).stderr)
+
+    def test_a_forced_kernel_skips_what_it_does_not_serve(self):
+        kernel = self.bench(HEADER + STEM)[0]["kernel"]
+        self.assertEqual(
+            [row["kernel"] for row in self.bench(HEADER + STEM + BOXES, "--kernel", kernel)], [kernel, "none (skipped)"]
+        )
+
+    def test_the_peer_scripts_reuse_earlier_times(self):
+        self.bench(HEADER + STEM + BOXES, "--details", "details.tsv")
+        peers = (
+            "\tcudnn_us\teager_us\tcompile_us\ttorchvision_us\tpeer_setup",
+            "\t4e6\t2e6\t\t\tmade up",
+            "\t\t\t\t8e6\tmade up",
+        )
+        lines = (self.folder / "details.tsv").read_text().splitlines()
+        self.write("earlier.tsv", "".join(f"{line}{more}\n" for line, more in zip(lines, peers, strict=True)))
+        for script, *arguments in (
+            (
+                "compare.py",
+                "--vkpool",
+                COMMAND,
+                "--device",
+                DEVICE,
+                "--table=t.tsv",
+                "--reuse=earlier.tsv",
+                "--out=new.tsv",
+            ),
+            ("render.py", "new.tsv"),
+        ):
+            text = subprocess.check_output(
+                [sys.executable, "-B", ROOT / "tools/peers" / script, *arguments], cwd=self.folder, text=True
+            )
+        stem, boxes = (float(row["us"]) for row in self.table("new.tsv"))
+        self.assertIn(f"| stem f32 nchw | {stem:.1f} | 4000000.0 | 2000000.0 | - | - |", text)
+        self.assertIn(f"all rows (2 of 2): {(2e6 / stem * 8e6 / boxes) ** 0.5:.2f}x", text)
+        self.assertIn(f"ROI rows (1 of 1): {8e6 / boxes:.2f}x", text)

@@ -1,0 +1,20 @@
+# With -fsanitize=fuzzer-no-link in CMAKE_C_FLAGS these are libFuzzer programs, and each test is a short seeded run from
+# the target's corpus. In any other build a test replays that corpus, which keeps every input that once found a fault.
+add_custom_target(fuzzers)
+foreach(target arrays tables problems operators)
+  add_executable(fuzz_${target} ${target}.c)
+  target_link_libraries(fuzz_${target} PRIVATE vkpool_formats vkpool_testing)
+  add_dependencies(fuzzers fuzz_${target})
+  set(corpus "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target}")
+  if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+    set(arguments -seed=1 -runs=20000 -max_total_time=20 -timeout=30 ${target} "${corpus}")
+  else()
+    target_sources(fuzz_${target} PRIVATE replay.c)
+    file(GLOB arguments CONFIGURE_DEPENDS "${corpus}/*")
+  endif()
+  vkp_add_command_test(fuzz_${target} COMMAND fuzz_${target} ${arguments} LABELS fuzz)
+endforeach()
+
+target_sources(fuzz_operators PRIVATE operator_source.c)

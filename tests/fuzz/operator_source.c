@@ -1,0 +1,176 @@
+#include "operator_source.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "target.h"
+
+#define COUNT(list) ((unsigned)(sizeof(list) / sizeof *(list)))
+
+unsigned draw(byte_source *source, unsigned count) {
+    if (source->size == 0) {
+        return 0;
+    }
+    source->size--;
+    return *source->data++ % count;
+}
+
+static bool rarely(byte_source *source) {
+    return draw(source, 16) == 15;
+}
+
+int64_t draw_integer(byte_source *source) {
+    static const int64_t edges[] = {0,
+                                    -1,
+                                    -7,
+                                    49,
+                                    64,
+                                    100,
+                                    255,
+                                    256,
+                                    1000,
+                                    65535,
+                                    65536,
+                                    70000,
+                                    1 << 24,
+                                    1 << 29,
+                                    1 << 30,
+                                    INT32_MAX,
+                                    INT32_MIN,
+                                    UINT32_MAX,
+                                    INT64_C(1) << 40,
+                                    INT64_MAX,
+                                    INT64_MIN};
+    const unsigned choice = draw(source, 256);
+    return choice < 192 ? 1 + choice % 16 : edges[choice % COUNT(edges)];
+}
+
+double draw_real(byte_source *source) {
+    static const double edges[] = {0,    -1,   1e-3,  1e-30, 1e-42,    0x1p24,    -0x1p24, 1e7,
+                                   -1e7, 1e30, -1e30, 3e38,  INFINITY, -INFINITY, NAN};
+    const unsigned choice = draw(source, 256);
+    return choice < 192 ? (choice + 1) / 8.0 : edges[choice % COUNT(edges)];
+}
+
+static void draw_key(byte_source *source, const vkp_key_info *key, vkp_problem *problem) {
+    if (!key->required && draw(source, 2) == 0) {
+        return;
+    }
+    char value[512] = "";
+    unsigned choices = 0;
+    while (key->choices && key->choices[choices]) {
+        choices++;
+    }
+    const bool list = key->type == VKP_KEY_INTEGERS || key->type == VKP_KEY_REALS;
+    for (unsigned left = list ? 1 + draw(source, 11) : 1; left > 0; left--) {
+        if (choices > 0) {
+            text_append(value, sizeof value, "%s", key->choices[draw(source, choices)]);
+        } else if (key->type == VKP_KEY_BOOLEAN) {
+            text_append(value, sizeof value, "%u", draw(source, 2));
+        } else if (key->type == VKP_KEY_REAL || (key->type == VKP_KEY_REALS && draw(source, 2))) {
+            text_append(value, sizeof value, "%.9g", draw_real(source));
+        } else {
+            text_append(value, sizeof value, "%" PRId64, draw_integer(source));
+        }
+        text_append(value, sizeof value, "%s", left > 1 ? "," : "");
+    }
+    (void)vkp_problem_set(problem, key->name, value, NULL);
+}
+
+static void draw_problem(byte_source *source, vkp_problem *problem) {
+    unsigned operators = 1;
+    while (vkp_operator_at(operators)) {
+        operators++;
+    }
+    const vkp_operator_info *info = vkp_operator_at(draw(source, operators));
+    REQUIRE(vkp_problem_start(info->name, problem, NULL) == VKP_OK);
+    for (uint32_t i = 0; vkp_operator_key_at(info, i); i++) {
+        draw_key(source, vkp_operator_key_at(info, i), problem);
+    }
+    for (uint32_t i = 0; vkp_shared_key_at(i); i++) {
+        draw_key(source, vkp_shared_key_at(i), problem);
+    }
+}
+
+static vkp_tensor disturbed(byte_source *source, vkp_tensor tensor) {
+    if (!rarely(source)) {
+        return tensor;
+    }
+    const unsigned change = draw(source, 6);
+    if (change == 0) {
+        tensor.type = (vkp_type)draw(source, 13);
+    } else if (change == 1) {
+        tensor.layout = (vkp_layout)draw(source, 3);
+    } else if (change == 2) {
+        tensor.rank = (int32_t)draw(source, 8) - 1;
+    } else if (change == 3) {
+        tensor.shape[draw(source, VKP_MAX_RANK)] = draw_integer(source);
+    }
+    for (int axis = 0; change >= 4 && axis < VKP_MAX_RANK; axis++) {
+        tensor.strides[axis] = draw_integer(source);
+    }
+    return tensor;
+}
+
+static void draw_tensors(byte_source *source, vkp_type type, const vkp_problem_inputs *needs, vkp_tensors *tensors) {
+    vkp_tensor map = {.type = type, .layout = needs->layout, .rank = 3 + (int32_t)(draw(source, 3) + 1) % 3};
+    for (int axis = 0; axis < map.rank; axis++) {
+        map.shape[axis] = draw_integer(source);
+    }
+    tensors->input = disturbed(source, map);
+    map.type = needs->index_type;
+    if (needs->index_type != VKP_TYPE_NONE) {
+        tensors->indices = disturbed(source, map);
+    }
+    map.type = type;
+    for (int level = 1; level < needs->levels && level < VKP_MAX_LEVELS; level++) {
+        map.shape[2 + level % 2] = draw_integer(source);
+        tensors->coarser[level - 1] = disturbed(source, map);
+    }
+    const int64_t boxes = draw_integer(source), side = draw_integer(source);
+    if (needs->box_columns > 0) {
+        tensors->boxes = disturbed(source, vkp_tensor_boxes(needs->box_type, boxes, needs->box_columns));
+    }
+    if (needs->batch_index_type != VKP_TYPE_NONE) {
+        tensors->batch_indices = disturbed(source, (vkp_tensor){needs->batch_index_type, .rank = 1, .shape = {boxes}});
+    }
+    if (needs->offsets) {
+        tensors->offsets = disturbed(source, vkp_tensor_2d(type, VKP_NCHW, boxes, 2 + 2 * draw(source, 2), side, side));
+    }
+}
+
+static bool accepted(vkp_status status, const vkp_error *error) {
+    REQUIRE(status == VKP_OK || status == VKP_INVALID || status == VKP_UNSUPPORTED);
+    REQUIRE(status == VKP_OK || (error->status == status && error->id != VKP_ERROR_NONE && *error->message));
+    return status == VKP_OK;
+}
+
+bool draw_operator(byte_source *source, vkp_op *op) {
+    vkp_problem problem;
+    vkp_problem_inputs needs;
+    vkp_tensors tensors = {0};
+    vkp_error error;
+    draw_problem(source, &problem);
+    const vkp_type type = (vkp_type)(VKP_F32 + draw(source, VKP_I16));
+    if (!accepted(vkp_problem_needs(&problem, type, &needs, &error), &error)) {
+        return false;
+    }
+    draw_tensors(source, type, &needs, &tensors);
+    if (!accepted(vkp_problem_build(&problem, &tensors, op, &error), &error)) {
+        return false;
+    }
+    tensors.output = disturbed(source, vkp_op_tensor(op, VKP_OUTPUT));
+    if (!accepted(vkp_problem_build(&problem, &tensors, op, &error), &error)) {
+        return false;
+    }
+    if (draw(source, 2)) {
+        (void)accepted(vkp_op_save_winners(op, &error), &error);
+    }
+    if (draw(source, 2)) {
+        (void)accepted(vkp_op_count_boxes(op, (vkp_unused_rows)draw(source, 3), &error), &error);
+    }
+    const vkp_op forward = *op;
+    const vkp_backward_desc desc = {.mode = (vkp_gradient_mode)draw(source, 4),
+                                    .grad_input = disturbed(source, vkp_op_tensor(op, VKP_INPUT))};
+    return draw(source, 2) == 0 || accepted(vkp_op_backward(&forward, &desc, op, &error), &error);
+}

@@ -1,0 +1,118 @@
+/* Validates a description, plans it for a device, and runs it on the reference if it is small. */
+#include <vkpool/reference.h>
+
+#include "formats/array.h"
+#include "kernels/schedule.h"
+#include "operator_source.h"
+#include "target.h"
+
+#define CHECKED_PASSES 64
+#define MAX_RUN_BYTES 16384
+
+static const vkp_device_traits devices[] = {
+    {.max_invocations = 1024,
+     .max_shared_bytes = 49152,
+     .max_groups = 65535,
+     .max_buffers = 32,
+     .max_range = UINT32_MAX,
+     .offset_alignment = 16,
+     .subgroup_size = 32,
+     .narrow_storage = true,
+     .exact_half_packing = true},
+    {.max_invocations = 128,
+     .max_shared_bytes = 16384,
+     .max_groups = 65535,
+     .max_buffers = 4,
+     .max_range = 1 << 27,
+     .offset_alignment = 256},
+    {.max_invocations = 1024,
+     .max_shared_bytes = 32768,
+     .max_groups = 65535,
+     .max_buffers = 32,
+     .max_range = 1 << 27,
+     .offset_alignment = 16,
+     .subgroup_size = 8,
+     .loop_budget = 65535,
+     .narrow_storage = true},
+};
+
+static uint64_t role_bytes(const vkp_op *op, vkp_role role) {
+    const vkp_tensor tensor = vkp_op_tensor(op, role);
+    return vkp_op_access(op, role) == VKP_ACCESS_NONE ? 0 : vkp_tensor_bytes(&tensor);
+}
+
+static void check_pass(const vkp_op *op, const vkp_device_traits *device, const vkp_pass *pass, uint64_t scratch) {
+    REQUIRE(pass->shader != NULL && pass->buffer_count <= device->max_buffers);
+    for (int axis = 0; axis < 3; axis++) {
+        REQUIRE(pass->groups[axis] <= device->max_groups);
+    }
+    for (uint32_t i = 0; i < pass->buffer_count; i++) {
+        const vkp_pass_buffer *buffer = &pass->buffers[i];
+        const bool own = buffer->memory == PASS_SCRATCH;
+        REQUIRE(buffer->size > 0 && buffer->size <= device->max_range);
+        REQUIRE(buffer->offset + buffer->size <= (own ? scratch : role_bytes(op, (vkp_role)buffer->memory)));
+        REQUIRE(own || !buffer->written || vkp_op_access(op, (vkp_role)buffer->memory) & VKP_ACCESS_WRITE);
+    }
+}
+
+static void plan(byte_source *source, const vkp_op *op) {
+    static vkp_pass passes[CHECKED_PASSES];
+    vkp_schedule_request request = {.device = &devices[draw(source, sizeof devices / sizeof *devices)]};
+    request.alignment = 16U >> draw(source, 5);
+    request.regions = draw(source, 4) == 3;
+    request.kernel = draw(source, 2) ? vkp_kernel_list_name(draw(source, 32)) : NULL;
+    REQUIRE(vkp_op_open(op, &request.op, NULL) == VKP_OK);
+    request.largest = draw(source, 2) ? request.op : NULL;
+    vkp_schedule_summary summary;
+    vkp_error error;
+    if (vkp_schedule(&request, passes, CHECKED_PASSES, &summary, &error) != VKP_OK) {
+        REQUIRE(error.id == VKP_ERROR_DEVICE_LIMIT || request.kernel || request.regions || request.largest);
+        return;
+    }
+    for (uint32_t i = 0; i < summary.pass_count && i < CHECKED_PASSES; i++) {
+        check_pass(op, request.device, &passes[i], summary.scratch_bytes);
+    }
+}
+
+static void fill(byte_source *source, vkp_type type, vkp_array memory) {
+    array values = {.type = number_type_of(type), .count = memory.size / vkp_type_size(type), .data = memory.data};
+    const bool floats = type == VKP_F32 || type == VKP_F16 || type == VKP_BF16;
+    for (size_t i = 0; i < values.count && source->size > 0; i++) {
+        array_set(&values, i, floats ? draw_real(source) : (double)draw_integer(source) - 1);
+    }
+}
+
+/* Each array has exactly its size, so that the sanitizer sees any step outside. Boxes and indices get their values
+ * before the maps do. */
+static void run(byte_source *source, const vkp_op *op) {
+    for (vkp_role role = VKP_INPUT; role < VKP_ROLE_COUNT; role++) {
+        if (role_bytes(op, role) > MAX_RUN_BYTES) {
+            return;
+        }
+    }
+    vkp_arrays arrays = {0};
+    for (int i = 0; i < VKP_ROLE_COUNT; i++) {
+        const vkp_role role = (vkp_role)((VKP_BOXES + i) % VKP_ROLE_COUNT);
+        const size_t size = (size_t)role_bytes(op, role);
+        if (size == 0) {
+            continue;
+        }
+        *vkp_arrays_at(&arrays, role) = (vkp_array){calloc(size, 1), size};
+        fill(source, vkp_op_tensor(op, role).type, *vkp_arrays_at(&arrays, role));
+    }
+    REQUIRE(vkp_reference_run(op, &arrays, NULL) == VKP_OK);
+    (void)vkp_reference_locate_box(op, &arrays, 0, &(vkp_box_outline){0}, NULL);
+    for (vkp_role role = VKP_INPUT; role < VKP_ROLE_COUNT; role++) {
+        free(vkp_arrays_at(&arrays, role)->data);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    byte_source source = {data, size};
+    vkp_op op;
+    if (draw_operator(&source, &op)) {
+        plan(&source, &op);
+        run(&source, &op);
+    }
+    return 0;
+}
