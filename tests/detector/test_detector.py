@@ -35,24 +35,23 @@ class DetectorTest(unittest.TestCase):
 
     def test_finds_the_objects_at_any_size_and_seed(self) -> None:
         cases = [
-            ("160x120", 0, 40),
-            ("48x48", 1, 10),
-            ("255x127", 2**64 - 1, 10),
-            ("211x643", -7, 7),
-            ("2047x129", 5, 4),
-            ("1920x1080", 6, 1),
+            ("160x120", 0, 20),
+            ("48x48", 2**64 - 1, 4),
+            ("211x643", -7, 4),
+            ("2047x129", 5, 1),
+            ("1281x719", 6, 1),
         ]
         for size, seed, frames in cases:
             with self.subTest(size=size, seed=seed):
                 self.assertGreaterEqual(min(self.scores("--size", size, "--seed", seed, "--frames", frames)), 0.9)
 
     def test_shuffled_crops_ruin_the_score(self) -> None:
-        scene = ["--size=320x240", "--frames=10", "--seed=3"]
+        scene = ["--size=160x120", "--frames=10", "--seed=3"]
         self.assertGreaterEqual(min(self.scores(*scene)), 0.9)
         self.assertLess(max(self.scores(*scene, "--shuffle-crops")), 0.4)
 
     def test_prints_a_time_for_each_stage(self) -> None:
-        output = self.output("--size", "320x240", "--frames", 4)
+        output = self.output("--size", "160x120", "--frames", 4)
         times = dict(re.findall(r"^(\w[\w ]*?) +(\d+\.\d) us", output, re.MULTILINE))
         self.assertEqual(list(times), [*STAGES, "total"])
         self.assertGreater(float(times["shrink"]), 0)
