@@ -8,7 +8,7 @@ set(volk_marker "/\\* VOLK_GENERATE_LOAD_DEVICE_TABLE \\*/")
 if(NOT volk_source MATCHES "${volk_marker}(.*)${volk_marker}")
   message(FATAL_ERROR "${VKP_VOLK_DIR}/volk.c has no device table loader.")
 endif()
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/volk_device_table.inc" CONTENT "@CMAKE_MATCH_1@" @ONLY)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/volk_device_table.inc" CONTENT "@CMAKE_MATCH_1@\n" @ONLY)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 

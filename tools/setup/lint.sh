@@ -33,7 +33,7 @@ done
 sources '*.sh' .ci/run | xargs shellcheck --external-sources || status=1
 
 # Clang's own command lines, for every file once.
-configure build-lint -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DVKP_BUILD_TESTS=ON >/dev/null
+configure build-lint -DCMAKE_C_COMPILER=clang -DVKP_BUILD_TESTS=ON >/dev/null
 sources '*.c' '*.cpp' | xargs -P "$JOBS" -n 1 clang-tidy -p build-lint --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated/d' || status=1
 exit $status
