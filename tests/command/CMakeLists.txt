@@ -1,8 +1,8 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # Each module drives the built command. Without DEVICES it pools on the reference.
-function(add_command_module name module)
-  vkp_add_command_test(command_${name} ${ARGN} COMMAND Python3::Interpreter -B -m unittest test_${module}
+function(add_command_module name tests)
+  vkp_add_command_test(command_${name} ${ARGN} COMMAND Python3::Interpreter -B -m unittest test_${tests}
                        ENVIRONMENT "VKP_COMMAND=$<TARGET_FILE:vkpool_command>" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
@@ -11,4 +11,5 @@ foreach(module usage arrays boxes cfg outputs cases)
 endforeach()
 add_command_module(vectors.reference on_devices)
 add_command_module(vectors on_devices DEVICES)
-add_command_module(bench bench DEVICES)
+add_command_module(bench bench.Results DEVICES)
+add_command_module(bench_rows bench.Rows)

@@ -23,17 +23,29 @@ eighths|nnapi.roi_align|forward|u8|nhwc|2,3,8,8|rois=4 operands=2,2,16,16,1,1,0 
 """.replace("|", "\t")
 
 
-class Bench(CommandTest):
+class BenchTest(CommandTest):
+    device = DEVICE
+
     def table(self, name):
         with (self.folder / name).open(newline="") as file:
             return list(csv.DictReader(file, delimiter="\t"))
 
     def bench(self, text, *more, status=0):
         self.result = self.vkpool(
-            "bench", "--device", DEVICE, "--table", self.write("t.tsv", text), "--out", "out.tsv", *more, status=status
+            "bench",
+            "--device",
+            self.device,
+            "--table",
+            self.write("t.tsv", text),
+            "--out",
+            "out.tsv",
+            *more,
+            status=status,
         )
         return self.table("out.tsv")
 
+
+class Results(BenchTest):
     def test_the_tables(self):
         (row,) = self.bench(HEADER + STEM, "--details", "details.tsv", "--validate")
         self.assertEqual(list(row), ["name", "pass", "type", "layout", "us", "gb_per_s", "kernel"])
@@ -45,11 +57,17 @@ class Bench(CommandTest):
         for column in "floor_us", "passes", "plan_ms", "cached_plan_ms", "record_us":
             self.assertGreater(float(details[column]), 0)
 
+
+class Rows(BenchTest):
+    """These do not depend on the driver, so they take the one that compiles faster."""
+
+    device = "lavapipe"
+
     def test_every_kind_of_row_is_timed_and_right(self):
-        rows = {row["name"]: row for row in self.bench(HEADER + EVERY_KIND, "--details", "details.tsv")}
+        rows = {row["name"]: row for row in self.bench(HEADER + EVERY_KIND)}
         self.assertEqual(len(rows), 10)
         self.assertTrue(all(float(row["us"]) > 0 and "(" not in row["kernel"] for row in rows.values()))
-        moved = {row["name"]: int(row["bytes"]) for row in self.table("details.tsv")}
+        moved = {name: round(float(row["us"]) * float(row["gb_per_s"]) * 1000) for name, row in rows.items()}
         self.assertEqual(moved["winners"], 6 * (9 * (2 + 4) + 64 * 2))
         self.assertEqual(moved["live"], 4 * (128 + 1 + 3 * (5 + 8)))
 
@@ -108,7 +126,7 @@ class Bench(CommandTest):
                 "--vkpool",
                 COMMAND,
                 "--device",
-                DEVICE,
+                self.device,
                 "--table=t.tsv",
                 "--reuse=earlier.tsv",
                 "--out=new.tsv",

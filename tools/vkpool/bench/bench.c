@@ -54,6 +54,7 @@ static bool open_session(const options *given, bench *session, failure *why) {
             return REFUSE(why, "--check is '%.80s', but must be all, sample or none", mode);
         }
     }
+    session->details = option_value(given, OPTION_DETAILS) != NULL;
     session->boxes_folder = option_value(given, OPTION_SAVE_BOXES);
     if (!runner_open(&session->device, given, why)) {
         return false;

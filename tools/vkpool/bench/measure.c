@@ -116,7 +116,7 @@ static bool bind_sets(trial *held, failure *why) {
     }
     for (size_t set = 0; set < held->sets.count; set++) {
         vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch)}};
-        FOR_EACH_ROLE (role) {
+        FOR_EACH_ROLE(role) {
             *vkp_binding_desc_at(&desc, role) =
                 sets_view(&held->sets, set, held->sets.offsets[role], held->sets.sizes[role]);
         }
@@ -173,7 +173,7 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count}, &times, why) ||
         (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, &held->arrays, why)) ||
         !floor_time(&session->floor, &held->sets, result->bytes, &result->floor_microseconds, why) ||
-        !time_cached_planning(held, &result->cached_plan_milliseconds, why)) {
+        (session->details && !time_cached_planning(held, &result->cached_plan_milliseconds, why))) {
         return false;
     }
     result->microseconds = times.device;

@@ -11,6 +11,7 @@ typedef struct bench {
     gpu card;
     floor_shader floor;
     check_mode check;
+    bool details;             /* Planning is timed with a loaded cache too, which some drivers compile again for. */
     const char *boxes_folder; /* Null unless boxes are saved. */
 } bench;
 
