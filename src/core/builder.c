@@ -9,14 +9,6 @@ const char *vkp_axis_name(int32_t axis) {
     return names[axis];
 }
 
-vkp_status vkp_build_at_least(const vkp_builder *builder, const char *name, int64_t value, int64_t least) {
-    if (value < least) {
-        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "%s is %" PRId64 ", but must be at least %" PRId64, name,
-                        value, least);
-    }
-    return VKP_OK;
-}
-
 vkp_status vkp_build_positive(const vkp_builder *builder, const char *name, float value) {
     if (!isfinite(value) || value <= 0) {
         return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "%s is %g, but must be positive and finite", name, value);

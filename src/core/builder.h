@@ -2,6 +2,8 @@
 #ifndef VKP_CORE_BUILDER_H
 #define VKP_CORE_BUILDER_H
 
+#include <inttypes.h>
+
 #include "core/fail.h"
 #include "core/tensor.h"
 
@@ -76,7 +78,17 @@ vkp_status vkp_build_samples(vkp_builder *builder, const char *name, int32_t roi
 vkp_status vkp_build_scale(vkp_builder *builder, const char *name, int32_t level, float scale);
 
 /* Errors: VKP_ERROR_PARAMETER. */
-vkp_status vkp_build_at_least(const vkp_builder *builder, const char *name, int64_t value, int64_t least);
+static inline vkp_status vkp_build_at_least(const vkp_builder *builder, const char *name, int64_t value,
+                                            int64_t least) {
+    if (value < least) {
+        (void)vkp_fail(builder->error, VKP_ERROR_PARAMETER, "%s is %" PRId64 ", but must be at least %" PRId64, name,
+                       value, least);
+        return VKP_INVALID;
+    }
+    return VKP_OK;
+}
+
+/* Errors: VKP_ERROR_PARAMETER. */
 vkp_status vkp_build_positive(const vkp_builder *builder, const char *name, float value);
 
 /* A pad must be at least 0, and below the window's size. Errors: VKP_ERROR_PARAMETER. */

@@ -37,11 +37,12 @@ void vkp_store(const vkp_host_map *host, const vkp_cell *cell, float value) {
     case VKP_BF16:
         ((uint16_t *)host->data)[offset] = vkp_float_to_bf16(value);
         break;
-    case VKP_I16:
-        ((int16_t *)host->data)[offset] = (int16_t)value;
+    case VKP_U8:
+    case VKP_I8:
+        ((uint8_t *)host->data)[offset] = (uint8_t)(int32_t)value;
         break;
     default:
-        ((uint8_t *)host->data)[offset] = (uint8_t)(int32_t)value;
+        ((uint16_t *)host->data)[offset] = (uint16_t)(int32_t)value;
         break;
     }
 }

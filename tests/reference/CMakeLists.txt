@@ -1,0 +1,3 @@
+foreach(subject windows boxes backward)
+  vkp_add_test(reference_${subject} SOURCES test_${subject}.c LIBRARIES vkpool_fixture)
+endforeach()
