@@ -48,7 +48,7 @@ def check_axis(keys: dict[str, Any], axis: int, cells: int) -> None:
     if keys.get("auto_pad", "").startswith("SAME"):
         if dilation > 1:
             raise KnownDifference("SAME padding with dilation")
-        if (-(-cells // stride) - 1) * stride + extent - cells <= (-2 if keys["auto_pad"] == "SAME_UPPER" else -3):
+        if (-(-cells // stride) - 1) * stride + extent - cells < 0:
             raise KnownDifference("SAME padding with a negative total")
         return
     span = cells + sum(keys.get("pads", [])[axis :: len(keys["strides"])]) - extent

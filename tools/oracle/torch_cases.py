@@ -98,7 +98,14 @@ def lp_pool(draw: Draw) -> Case:
     if keys["norm_type"] not in (1, 2, 4):
         signs = draw.random.choice((1.0, -1.0), shape[:2] + [1] * axes, p=(0.9, 0.1))
         values = representable((np.abs(values) + 0.125) * signs, case.type_name)
-    return solve(case, draw, {"input": values}, lambda tensor: function("lp_pool", axes)(tensor, **keys))
+
+    def run(tensor: torch.Tensor) -> Any:
+        # For a negative cell that no window holds, PyTorch multiplies a NaN derivative by 0. Here it has no gradient.
+        ones = torch.ones(shape, requires_grad=True)
+        (reach,) = torch.autograd.grad(function("lp_pool", axes)(ones, **keys).sum(), ones)
+        return function("lp_pool", axes)(torch.where(reach > 0, tensor, tensor.detach()), **keys)
+
+    return solve(case, draw, {"input": values}, run)
 
 
 def adaptive_max_pool(draw: Draw) -> Case:
