@@ -13,3 +13,5 @@ add_command_module(vectors.reference on_devices)
 add_command_module(vectors on_devices DEVICES)
 add_command_module(bench bench.Results DEVICES)
 add_command_module(bench_rows bench.Rows)
+
+vkp_add_test(command_bench_check SOURCES test_bench_check.c LIBRARIES vkpool_commands)

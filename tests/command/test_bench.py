@@ -84,6 +84,7 @@ class Rows(BenchTest):
         rows = self.bench(HEADER + STEM.replace("stride", "strid").replace("stem", '=1+"x"') + STEM, status=2)
         self.assertEqual([(row["name"], bool(row["us"])) for row in rows], [('\'=1+"x"', False), ("stem", True)])
         self.assertRegex(self.result.stderr, "line 2 .*stride")
+        self.assertEqual(self.bench(HEADER + STEM.replace("forward", "sideways"), status=2), rows)
 
     def test_tables_as_people_save_them(self):
         text = (

@@ -53,6 +53,7 @@ class Boxes(CommandTest):
             "comma may mark thousands": "0\t1\t2\t1,200\t4\n",
             "point may mark thousands": "0;1;2;1.200;4\n",
             "it has no boxes": "",
+            "its first 1001 lines have no box": "words\n" * 100000,
             "zero bytes": b"0,1,2,3,4\0",
         }.items():
             with self.subTest(cause):

@@ -66,6 +66,16 @@ class Usage(CommandTest):
             self.assertIn("SwiftShader", self.vkpool("devices", "--device", name).stdout)
         self.assertIn("abacus", self.vkpool("devices", "--device", "abacus", status=1).stderr)
 
+    def test_any_validation_message_is_a_failure(self):
+        """The layer's advice on best practices always has something to say."""
+        fussy = os.environ | {"VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT"}
+        problem = ["torch.max_pool", "kernel_size=1", "--input", self.write("in.npy", npy((1, 1, 1), [1]))]
+        result = self.vkpool(
+            "run", *problem, "--output=out.npy", "--device=lavapipe", "--validate", status=1, env=fussy
+        )
+        self.assertIn("the validation layer reported", result.stderr)
+        self.assertFalse((self.folder / "out.npy").exists())
+
     def test_without_a_driver_only_the_reference_runs(self):
         bare = os.environ | {"VK_DRIVER_FILES": "/nonexistent.json", "VK_ICD_FILENAMES": "/nonexistent.json"}
         problem = ["torch.max_pool", "kernel_size=2", "--input", self.write("in.npy", npy((1, 1, 2, 2), [1, 4, 3, 2]))]

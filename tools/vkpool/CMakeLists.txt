@@ -1,4 +1,4 @@
-# The readers and writers of files, which the fuzzers compile too.
+# The readers and writers of files, which the fuzzers link too.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.c)
 add_library(vkpool_formats STATIC ${format_sources})
 vkp_add_stb(vkpool_formats stb_image [[
@@ -12,12 +12,17 @@ vkp_add_stb(vkpool_formats stb_image [[
 target_include_directories(vkpool_formats PUBLIC .)
 target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
 
+# All but main, which the tests link too.
 file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c picture/*.c)
-add_executable(vkpool_command ${command_sources})
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(vkpool_commands STATIC ${command_sources})
+target_compile_definitions(vkpool_commands PUBLIC VK_NO_PROTOTYPES)
+target_link_libraries(vkpool_commands PUBLIC vkpool_formats vkpool_capture)
+vkp_embed_shader(vkpool_commands floor_spirv bench/floor.comp)
+
+add_executable(vkpool_command main.c)
 set_target_properties(vkpool_command PROPERTIES OUTPUT_NAME vkpool)
-target_compile_definitions(vkpool_command PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(vkpool_command PRIVATE vkpool_formats vkpool_capture)
-vkp_embed_shader(vkpool_command floor_spirv bench/floor.comp)
+target_link_libraries(vkpool_command PRIVATE vkpool_commands)
 
 if(VKP_INSTALL)
   install(TARGETS vkpool_command)

@@ -77,21 +77,21 @@ static bool capture_rows(bench *session, const workload_table *table, failure *w
     return runner_end_capture(&session->device, why);
 }
 
-static bool measure_rows(bench *session, const report *to, const workload_table *table, failure *why) {
-    size_t timed = 0, refused = 0, failed = 0;
+static bool measure_rows(bench *session, const report *to, const workload_table *table, size_t *timed, failure *why) {
+    size_t refused = 0, failed = 0;
     report_start(to);
     for (size_t i = 0; i < table->count; i++) {
         measurement result;
         failure cause = {0};
         if (measure_row(session, &table->rows[i], &result, &cause)) {
-            timed++;
+            ++*timed;
         } else if (result.outcome != ROW_SKIPPED) {
             ++*(cause.status == STATUS_REFUSED ? &refused : &failed);
         }
         report_row(to, &table->rows[i], &result, &cause);
     }
     if (failed + refused == 0) {
-        return timed > 0 || REFUSE(why, "the kernel %s serves none of the rows", session->device.kernel);
+        return *timed > 0 || REFUSE(why, "the kernel %s serves none of the rows", session->device.kernel);
     }
     failure_set(why, failed ? STATUS_FAILED : STATUS_REFUSED, "%zu of %zu rows have no time", failed + refused,
                 table->count);
@@ -103,14 +103,15 @@ static bool open_table(output_set *outputs, const char *path, FILE **stream, fai
     return *stream || !path;
 }
 
-/* The tables are kept even if some rows have no time, since they say which. */
+/* The tables are kept if any row has a time, since they say which rows have none. */
 static bool write_tables(const options *given, bench *session, const workload_table *table, failure *why) {
     output_set outputs = {0};
     report to = {session};
+    size_t timed = 0;
     const bool opened = open_table(&outputs, option_value(given, OPTION_OUT), &to.results, why) &&
                         open_table(&outputs, option_value(given, OPTION_DETAILS), &to.details, why);
-    const bool all_timed = opened && measure_rows(session, &to, table, why);
-    return outputs_finish(&outputs, opened, why) && all_timed;
+    const bool all_timed = opened && measure_rows(session, &to, table, &timed, why);
+    return outputs_finish(&outputs, timed > 0, why) && all_timed;
 }
 
 bool command_bench(const options *given, failure *why) {

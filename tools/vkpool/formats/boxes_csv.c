@@ -8,6 +8,7 @@
 
 #define MAX_FIELDS 64
 #define MAX_LINE 4096
+#define MAX_TITLES 1000
 #define DELIMITERS "\t;,| " /* A comma comes after those that allow decimal commas. */
 #define DIGITS "0123456789"
 
@@ -91,11 +92,17 @@ static bool is_header(const char *line, record *names) {
 /* Passes over titles and the header. `*first` is null if there are no boxes. */
 static bool find_first_box(csv_reader *reader, bool rotated, char **first, failure *why) {
     record row;
-    int stray_line = 0;
+    int stray_line = 0, titles = 0;
     while ((*first = text_next_line(&reader->lines)) != NULL) {
         const bool passed_over = is_blank_or_comment(*first);
         if (!passed_over && (reader->delimiter = delimiter_of_box(*first)) != '\0') {
             break;
+        }
+        if (!**first) {
+            continue;
+        }
+        if (++titles > MAX_TITLES) {
+            return REFUSE(why, "its first %d lines have no box", reader->lines.number);
         }
         if (is_header(*first, &row)) {
             reader->header = *first;

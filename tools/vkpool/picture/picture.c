@@ -96,7 +96,9 @@ static void draw_crop(const tiles *crops, int64_t box, const canvas *picture, re
 static bool draw_boxes(const job *ran, bool photograph, canvas *picture, failure *why) {
     tiles images = role_tiles(ran, VKP_INPUT, photograph), crops = role_tiles(ran, VKP_OUTPUT, photograph);
     const grid left = arrange(&images, photograph, grid_for(&images, MAX_IMAGES, 384, GAP, GAP), "images");
-    const grid right = arrange(&crops, photograph, grid_for(&crops, MAX_CROPS, 84, GAP, GAP + NUMBER_HEIGHT), "boxes");
+    const int64_t side = left.cell_height / 8 > 84 ? left.cell_height / 8 : 84;
+    const grid right =
+        arrange(&crops, photograph, grid_for(&crops, MAX_CROPS, side, GAP, GAP + NUMBER_HEIGHT), "boxes");
     if (!canvas_create(picture, left.width + right.width, left.height > right.height ? left.height : right.height, 3,
                        why)) {
         return false;
