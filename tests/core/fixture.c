@@ -62,7 +62,7 @@ int64_t fixture_count(const fixture *f, vkp_role role) {
 
 static vkp_host_map locate(const fixture *f, vkp_role role, int64_t element, vkp_cell *cell) {
     const vkp_tensor tensor = vkp_op_tensor(&f->op, role);
-    const vkp_host_map host = {vkp_tensor_map(&tensor), vkp_array_of(&f->arrays, role).data};
+    const vkp_host_map host = {vkp_tensor_map(&tensor), vkp_array_of(&f->arrays, (int32_t)role).data};
     assert_true(vkp_cell_of_index(&host.map, INDEX_IN_TENSOR, element, cell));
     return host;
 }
