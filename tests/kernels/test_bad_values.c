@@ -215,7 +215,7 @@ static void a_sample_moved_by_a_bad_offset_does_not_count(void **state) {
 static void nan_outside_a_box_does_not_reach_it(void **state) {
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
         vkp_trial trial = vkp_trial_on("torchvision.roi_align output_size=7 aligned=1",
-                                       vkp_tensor_2d(VKP_F32, layout, 1, 8, 24, 24), 40);
+                                       vkp_tensor_2d(VKP_F32, (vkp_layout)layout, 1, 8, 24, 24), 40);
         vkp_rng rng = {1};
         vkp_trial_fill(&trial, FILL_PLAIN, 1);
         EACH_ELEMENT(walk, &trial.blocks[VKP_BOXES]) {

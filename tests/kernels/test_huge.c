@@ -38,9 +38,9 @@ static int free_input(void **state) {
 static vkp_arrays arrays_for(const vkp_op *op) {
     vkp_arrays arrays = {.input = {input_memory, 0}};
     for (int role = VKP_INDICES; role <= VKP_OUTPUT; role++) {
-        const vkp_tensor tensor = vkp_op_tensor(op, role);
+        const vkp_tensor tensor = vkp_op_tensor(op, (vkp_role)role);
         const size_t size = vkp_tensor_bytes(&tensor);
-        *vkp_arrays_at(&arrays, role) = (vkp_array){vkp_test_allocate(size), size};
+        *vkp_arrays_at(&arrays, (vkp_role)role) = (vkp_array){vkp_test_allocate(size), size};
     }
     return arrays;
 }
@@ -53,7 +53,7 @@ static void free_results(const vkp_arrays *arrays) {
 static void a_window_of_one_returns_the_input(void **state) {
     const vkp_rig *rig = *state;
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
-        const vkp_trial trial = vkp_trial_on("torch.max_pool kernel_size=1", input_tensor(layout), 0);
+        const vkp_trial trial = vkp_trial_on("torch.max_pool kernel_size=1", input_tensor((vkp_layout)layout), 0);
         const vkp_arrays arrays = arrays_for(&trial.op);
         EXPECT_OK(vkp_run(rig->context, &trial.op, &arrays, &error));
         assert_int_equal(memcmp(arrays.output.data, input_memory, arrays.output.size), 0);
@@ -80,7 +80,7 @@ static void the_last_rows_of_every_plane_are_pooled(void **state) {
     const vkp_region region = {.begin = {0, 0, SIDE / 2 - 2, 0}, .end = {images, CHANNELS, SIDE / 2, SIDE / 2}};
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
         const vkp_trial trial =
-            vkp_trial_on("torch.max_pool kernel_size=3 stride=2 padding=1", input_tensor(layout), 0);
+            vkp_trial_on("torch.max_pool kernel_size=3 stride=2 padding=1", input_tensor((vkp_layout)layout), 0);
         check_region(*state, &trial, (vkp_array){0}, &region);
     }
 }
@@ -94,7 +94,7 @@ static void indices_count_through_the_whole_tensor(void **state) {
 static void boxes_reach_the_first_and_the_last_image(void **state) {
     float boxes[] = {0, 0, 0, 30, 30, (float)(images - 1), SIDE - 60, SIDE - 50, SIDE, SIDE};
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
-        const vkp_trial trial = vkp_trial_on("torchvision.roi_pool output_size=7", input_tensor(layout), 2);
+        const vkp_trial trial = vkp_trial_on("torchvision.roi_pool output_size=7", input_tensor((vkp_layout)layout), 2);
         check_region(*state, &trial, (vkp_array){boxes, sizeof boxes}, NULL);
     }
 }

@@ -56,8 +56,9 @@ static bool check_trial(const vkp_rig *rig, const vkp_plan *plan, vkp_trial *tri
 static bool suits_splitting(const vkp_trial *trial, uint32_t range) {
     uint64_t longest = 0;
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
-        const vkp_tensor tensor = vkp_op_tensor(&trial->op, role);
-        const uint64_t bytes = vkp_op_access(&trial->op, role) != VKP_ACCESS_NONE ? vkp_tensor_bytes(&tensor) : 0;
+        const vkp_tensor tensor = vkp_op_tensor(&trial->op, (vkp_role)role);
+        const uint64_t bytes =
+            vkp_op_access(&trial->op, (vkp_role)role) != VKP_ACCESS_NONE ? vkp_tensor_bytes(&tensor) : 0;
         longest = bytes > longest ? bytes : longest;
     }
     return longest > range / 2 && longest < 12 * (uint64_t)range;

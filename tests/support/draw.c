@@ -41,7 +41,7 @@ static kind_list list_kinds(void) {
         for (const vkp_sketcher *sketcher = lists[i]; sketcher->name != NULL; sketcher++) {
             for (int type = VKP_F32; type <= VKP_I16; type++) {
                 if ((sketcher->types & TYPE_BIT(type)) != 0) {
-                    list.kinds[list.count++] = (kind){sketcher, type};
+                    list.kinds[list.count++] = (kind){sketcher, (vkp_type)type};
                 }
             }
         }
@@ -115,7 +115,7 @@ static vkp_tensors input_tensors(recipe *r, const vkp_problem_inputs *needs) {
 
 /* A view of one of an operator's tensors, for a result or a gradient. */
 static vkp_tensor viewed_like(recipe *r, const vkp_op *op, int role) {
-    vkp_tensor tensor = vkp_op_tensor(op, role);
+    vkp_tensor tensor = vkp_op_tensor(op, (vkp_role)role);
     memset(tensor.strides, 0, sizeof tensor.strides);
     const bool keeps_layout = tensor.rank == 0 || strncmp(r->sketch.text, "acl.", 4) == 0;
     if (vkp_rng_chance(&r->views, r->sketch.ordinary ? 0.02 : 0.15) && !keeps_layout) {
@@ -203,7 +203,7 @@ static recipe draw_recipe(kind wanted, vkp_layout layout, bool ordinary, vkp_rng
     r.narrow_indices = vkp_rng_chance(rng, 0.3);
     r.backward = vkp_rng_chance(rng, 0.45);
     r.saves_winners = vkp_rng_chance(rng, r.backward ? 0.5 : 0.2);
-    r.mode = vkp_rng_int(rng, VKP_GRADIENT_DEFAULT, VKP_GRADIENT_ACCUMULATE);
+    r.mode = (vkp_gradient_mode)vkp_rng_int(rng, VKP_GRADIENT_DEFAULT, VKP_GRADIENT_ACCUMULATE);
     return r;
 }
 

@@ -139,7 +139,7 @@ static bool element_is_right(const vkp_expectation *expectation, int role, const
             return true;
         }
     }
-    int length = snprintf(difference->text, sizeof difference->text, "%s", vkp_role_name(role));
+    int length = snprintf(difference->text, sizeof difference->text, "%s", vkp_role_name((vkp_role)role));
     for (int axis = 0; axis < walk->tensor->rank; axis++) {
         length += snprintf(difference->text + length, 24, "[%" PRId64 "]", walk->at[axis]);
     }
@@ -173,7 +173,8 @@ static bool bytes_match(int role, const vkp_block *after, const vkp_block *allow
     }
     (void)snprintf(difference->text, sizeof difference->text,
                    "byte %" PRId64 " of %s is no result, but changed from 0x%02x to 0x%02x",
-                   (int64_t)at - (int64_t)after->start, vkp_role_name(role), allowed->bytes[at], after->bytes[at]);
+                   (int64_t)at - (int64_t)after->start, vkp_role_name((vkp_role)role), allowed->bytes[at],
+                   after->bytes[at]);
     return false;
 }
 

@@ -111,7 +111,7 @@ vkp_upload vkp_upload_make(const vkp_rig *rig, const vkp_plan *plan, const vkp_t
         upload.first_byte[role] = first;
         upload.byte_count[role] = rig->exact_buffers ? (tensor_bytes + 3) / 4 * 4 : block->size;
         upload.buffers[role] = filled_buffer(rig, block->bytes + first, upload.byte_count[role]);
-        *vkp_binding_desc_at(&upload.views, role) =
+        *vkp_binding_desc_at(&upload.views, (vkp_role)role) =
             (vkp_buffer_view){vkp_buffer_handle(upload.buffers[role]), block->start - first, tensor_bytes};
     }
     if (vkp_plan_get_info(plan)->scratch_size > 0) {

@@ -71,7 +71,8 @@ static void poison(const vkp_block *block, vkp_rng *rng) {
 void vkp_trial_allocate(vkp_trial *trial, vkp_rng *rng) {
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
         vkp_block *block = &trial->blocks[role];
-        *block = (vkp_block){.tensor = vkp_op_tensor(&trial->op, role), .access = vkp_op_access(&trial->op, role)};
+        *block = (vkp_block){.tensor = vkp_op_tensor(&trial->op, (vkp_role)role),
+                             .access = vkp_op_access(&trial->op, (vkp_role)role)};
         if (block->access == VKP_ACCESS_NONE) {
             continue;
         }
@@ -123,7 +124,8 @@ vkp_arrays vkp_trial_arrays(const vkp_trial *trial) {
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
         const vkp_block *block = &trial->blocks[role];
         if (block->bytes != NULL) {
-            *vkp_arrays_at(&arrays, role) = (vkp_array){vkp_block_address(block, 0), vkp_tensor_bytes(&block->tensor)};
+            *vkp_arrays_at(&arrays, (vkp_role)role) =
+                (vkp_array){vkp_block_address(block, 0), vkp_tensor_bytes(&block->tensor)};
         }
     }
     return arrays;
@@ -163,9 +165,9 @@ static void print_list(const char *name, const int64_t *values, int count) {
 
 static void print_tensors(const char *title, const vkp_op *op) {
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
-        const vkp_tensor tensor = vkp_op_tensor(op, role);
-        if (vkp_op_access(op, role) != VKP_ACCESS_NONE) {
-            (void)fprintf(stderr, "    %s%s: %s", title, vkp_role_name(role), vkp_type_name(tensor.type));
+        const vkp_tensor tensor = vkp_op_tensor(op, (vkp_role)role);
+        if (vkp_op_access(op, (vkp_role)role) != VKP_ACCESS_NONE) {
+            (void)fprintf(stderr, "    %s%s: %s", title, vkp_role_name((vkp_role)role), vkp_type_name(tensor.type));
             print_list("shape", tensor.shape, tensor.rank);
             print_list("strides", tensor.strides, tensor.rank);
             (void)fputc('\n', stderr);

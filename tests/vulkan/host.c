@@ -145,7 +145,7 @@ size_t vkp_ring_take(vkp_ring *ring, size_t size) {
 }
 
 static uint8_t *piece_of(const vkp_ring *ring, vkp_binding_desc *views, const vkp_trial *trial, int role) {
-    return ring->bytes + vkp_binding_desc_at(views, role)->offset - trial->blocks[role].start;
+    return ring->bytes + vkp_binding_desc_at(views, (vkp_role)role)->offset - trial->blocks[role].start;
 }
 
 void vkp_ring_store(const vkp_ring *ring, vkp_binding_desc views, const vkp_trial *trial) {
@@ -162,7 +162,7 @@ vkp_binding_desc vkp_ring_place(vkp_ring *ring, const vkp_trial *trial) {
         const vkp_block *block = &trial->blocks[role];
         if (block->bytes != NULL) {
             const size_t offset = vkp_ring_take(ring, block->size) + block->start;
-            *vkp_binding_desc_at(&views, role) = (vkp_buffer_view){.buffer = ring->buffer, .offset = offset};
+            *vkp_binding_desc_at(&views, (vkp_role)role) = (vkp_buffer_view){.buffer = ring->buffer, .offset = offset};
         }
     }
     vkp_ring_store(ring, views, trial);
