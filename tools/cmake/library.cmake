@@ -32,6 +32,8 @@ endforeach()
 
 set_target_properties(vkpool_shared PROPERTIES DEFINE_SYMBOL VKP_EXPORTING VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR})
+# Linters and editors want one command for each file.
+set_target_properties(vkpool_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 if(MSVC)
   # The import library takes the plain name.
   set_target_properties(vkpool_static PROPERTIES OUTPUT_NAME vkpool-static)
