@@ -8,33 +8,21 @@
 
 #define CHECKED_PASSES 64
 #define MAX_RUN_BYTES 16384
+#define MAX_RUN_SAMPLES 1e5
 
-static const vkp_device_traits devices[] = {
-    {.max_invocations = 1024,
-     .max_shared_bytes = 49152,
-     .max_groups = 65535,
-     .max_buffers = 32,
-     .max_range = UINT32_MAX,
-     .offset_alignment = 16,
-     .subgroup_size = 32,
-     .narrow_storage = true,
-     .exact_half_packing = true},
-    {.max_invocations = 128,
-     .max_shared_bytes = 16384,
-     .max_groups = 65535,
-     .max_buffers = 4,
-     .max_range = 1 << 27,
-     .offset_alignment = 256},
-    {.max_invocations = 1024,
-     .max_shared_bytes = 32768,
-     .max_groups = 65535,
-     .max_buffers = 32,
-     .max_range = 1 << 27,
-     .offset_alignment = 16,
-     .subgroup_size = 8,
-     .loop_budget = 65535,
-     .narrow_storage = true},
-};
+static vkp_device_traits draw_device(byte_source *source) {
+    vkp_device_traits device = {.max_groups = 65535};
+    device.max_invocations = 1024U >> draw(source, 4);
+    device.max_shared_bytes = 49152 - 16384 * draw(source, 3);
+    device.max_buffers = 32U >> draw(source, 4);
+    device.max_range = draw(source, 2) ? 1U << 27 : UINT32_MAX;
+    device.offset_alignment = 16U << draw(source, 5);
+    device.subgroup_size = draw(source, 2) ? 0 : 4U << draw(source, 6);
+    device.loop_budget = draw(source, 2) ? 65535 : 0;
+    device.narrow_storage = draw(source, 2);
+    device.exact_half_packing = draw(source, 2);
+    return device;
+}
 
 static uint64_t role_bytes(const vkp_op *op, vkp_role role) {
     const vkp_tensor tensor = vkp_op_tensor(op, role);
@@ -57,7 +45,8 @@ static void check_pass(const vkp_op *op, const vkp_device_traits *device, const 
 
 static void plan(byte_source *source, const vkp_op *op) {
     static vkp_pass passes[CHECKED_PASSES];
-    vkp_schedule_request request = {.device = &devices[draw(source, sizeof devices / sizeof *devices)]};
+    const vkp_device_traits device = draw_device(source);
+    vkp_schedule_request request = {.device = &device};
     request.alignment = 16U >> draw(source, 5);
     request.regions = draw(source, 4) == 3;
     request.kernel = draw(source, 2) ? vkp_kernel_list_name(draw(source, 32)) : NULL;
@@ -82,14 +71,22 @@ static void fill(byte_source *source, vkp_type type, vkp_array memory) {
     }
 }
 
+static bool is_quick(const vkp_op *op) {
+    for (vkp_role role = VKP_INPUT; role < VKP_ROLE_COUNT; role++) {
+        if (role_bytes(op, role) > MAX_RUN_BYTES) {
+            return false;
+        }
+    }
+    const vkp_description *description = NULL;
+    REQUIRE(vkp_op_open(op, &description, NULL) == VKP_OK);
+    const vkp_stage *stage = &description->stages[0];
+    const double bytes = (double)(role_bytes(op, VKP_OUTPUT) + role_bytes(op, VKP_GRAD_OUTPUT));
+    return stage->kind != STAGE_ROI || bytes * stage->roi.samples[0] * stage->roi.samples[1] <= MAX_RUN_SAMPLES;
+}
+
 /* Each array has exactly its size, so that the sanitizer sees any step outside. Boxes and indices get their values
  * before the maps do. */
 static void run(byte_source *source, const vkp_op *op) {
-    for (vkp_role role = VKP_INPUT; role < VKP_ROLE_COUNT; role++) {
-        if (role_bytes(op, role) > MAX_RUN_BYTES) {
-            return;
-        }
-    }
     vkp_arrays arrays = {0};
     for (int i = 0; i < VKP_ROLE_COUNT; i++) {
         const vkp_role role = (vkp_role)((VKP_BOXES + i) % VKP_ROLE_COUNT);
@@ -112,7 +109,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     vkp_op op;
     if (draw_operator(&source, &op)) {
         plan(&source, &op);
-        run(&source, &op);
+        if (is_quick(&op)) {
+            run(&source, &op);
+        }
     }
     return 0;
 }
