@@ -1,5 +1,7 @@
 add_library(vkpool_test_host STATIC host.c picture.c spy.c workload.c)
 target_link_libraries(vkpool_test_host PUBLIC vkpool_test_support)
+vkp_embed_shader(vkpool_test_host vkp_empty_shader empty.comp)
+
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 set(support LIBRARIES vkpool_test_host)
 

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const uint32_t vkp_empty_shader[];
+extern const size_t vkp_empty_shader_bytes;
+
 vkp_spy_state vkp_spy;
 
 static PFN_vkGetInstanceProcAddr real_instance_lookup;
@@ -71,7 +74,6 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(VkDevice, VkPipelineCache, VkPipelineCacheCreateInfo, vkCreatePipelineCache, vkDestroyPipelineCache)             \
     X(VkDevice, VkPipelineLayout, VkPipelineLayoutCreateInfo, vkCreatePipelineLayout, vkDestroyPipelineLayout)         \
     X(VkDevice, VkQueryPool, VkQueryPoolCreateInfo, vkCreateQueryPool, vkDestroyQueryPool)                             \
-    X(VkDevice, VkShaderModule, VkShaderModuleCreateInfo, vkCreateShaderModule, vkDestroyShaderModule)                 \
     X(VkInstance, VkDebugUtilsMessengerEXT, VkDebugUtilsMessengerCreateInfoEXT, vkCreateDebugUtilsMessengerEXT,        \
       vkDestroyDebugUtilsMessengerEXT)
 
@@ -112,6 +114,8 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkDestroyInstance, , )                                                                                           \
     X(vkCreateDevice, , )                                                                                              \
     X(vkDestroyDevice, , )                                                                                             \
+    X(vkCreateShaderModule, , )                                                                                        \
+    X(vkDestroyShaderModule, , )                                                                                       \
     X(vkCreateComputePipelines, , )                                                                                    \
     X(vkDestroyPipeline, , )
 
@@ -168,6 +172,22 @@ static VkResult spy_vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCrea
 static void spy_vkDestroyDevice(VkDevice device, const VkAllocationCallbacks *callbacks) {
     note_destruction(device != NULL, callbacks);
     real_vkDestroyDevice(device, NULL);
+}
+
+static VkResult spy_vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                         const VkAllocationCallbacks *callbacks, VkShaderModule *made) {
+    const VkShaderModuleCreateInfo empty = {
+        .sType = info->sType, .codeSize = vkp_empty_shader_bytes, .pCode = vkp_empty_shader};
+    if (fails("vkCreateShaderModule")) {
+        return vkp_spy.failure;
+    }
+    return note_creation(real_vkCreateShaderModule(device, vkp_spy.empties_shaders ? &empty : info, NULL, made),
+                         callbacks);
+}
+
+static void spy_vkDestroyShaderModule(VkDevice device, VkShaderModule module, const VkAllocationCallbacks *callbacks) {
+    note_destruction(module != VK_NULL_HANDLE, callbacks);
+    real_vkDestroyShaderModule(device, module, NULL);
 }
 
 /* As a driver may, it makes some of the pipelines even when it fails for another. */

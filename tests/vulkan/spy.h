@@ -23,6 +23,7 @@ typedef struct vkp_spy_state {
     const char *answering; /* This function always gives `failure`. */
     const char *hidden;    /* This function does not exist. */
     bool drops_barriers;
+    bool empties_shaders;
 } vkp_spy_state;
 
 extern vkp_spy_state vkp_spy;

@@ -113,6 +113,7 @@ typedef struct bench {
 
 static bench open_bench(vkp_host *host, vkp_plan_desc desc) {
     vkp_host_import_spied(host, (vkp_context_desc){0});
+    vkp_spy.empties_shaders = true;
     bench b = {.ring = vkp_ring_make(&host->handles, 1 << 16),
                .frame = vkp_frame_make(host, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
     b.good = (vkp_binding_desc){
