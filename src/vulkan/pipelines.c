@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "vulkan/bake.h"
+#include "vulkan/spirv/specialize.h"
 
 _Static_assert(sizeof(vkp_pass_push) <= 128, "Vulkan promises only 128 bytes of push constants");
 
@@ -74,23 +74,30 @@ static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, V
                            pass->shader->name);
 }
 
-static vkp_status create_module(const vkp_context *context, const uint32_t *words, size_t bytes, VkShaderModule *module,
-                                vkp_error *error) {
+static vkp_status create_module(const vkp_context *context, vkp_spirv code, VkShaderModule *module, vkp_error *error) {
     const VkShaderModuleCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = words};
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code.bytes, .pCode = code.words};
     VKP_CREATE(context, vkCreateShaderModule, &info, module);
     return VKP_OK;
 }
 
+/* A shader that we cannot specialize, such as one with debug information, is left for the driver to specialize. */
 static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
                                   vkp_error *error) {
-    if (context->physical.driver_id != VK_DRIVER_ID_GOOGLE_SWIFTSHADER) {
-        return create_module(context, pass->shader->words, *pass->shader->bytes, module, error);
-    }
-    uint32_t *baked = NULL;
-    VKP_NEW(context->callbacks, baked, vkp_bake_room(pass->shader));
-    const vkp_status status = create_module(context, baked, vkp_bake_constants(pass, baked), module, error);
-    vkp_release(context->callbacks, baked);
+    vkp_spirv code = {pass->shader->words, *pass->shader->bytes};
+    void *room = NULL;
+    size_t bytes = SPECIALIZE_USUAL_ROOM / 2;
+    do {
+        vkp_release(context->callbacks, room);
+        bytes *= 2;
+        room = vkp_allocate_unzeroed(context->callbacks, bytes);
+        if (!room) {
+            vkp_fail(error, VKP_ERROR_HOST_MEMORY, "out of host memory for specializing %s", pass->shader->name);
+            return VKP_OUT_OF_MEMORY;
+        }
+    } while (vkp_specialize(pass, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM && bytes < SPECIALIZE_MOST_ROOM);
+    const vkp_status status = create_module(context, code, module, error);
+    vkp_release(context->callbacks, room);
     return status;
 }
 

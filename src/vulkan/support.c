@@ -5,6 +5,13 @@
 
 #define HOST_ALIGNMENT 16
 
+void *vkp_allocate_unzeroed(const VkAllocationCallbacks *callbacks, size_t bytes) {
+    if (!callbacks) {
+        return malloc(bytes);
+    }
+    return callbacks->pfnAllocation(callbacks->pUserData, bytes, HOST_ALIGNMENT, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+}
+
 void *vkp_allocate(const VkAllocationCallbacks *callbacks, size_t count, size_t size) {
     /* Null means failure, so an empty array gets an item too. */
     count = count ? count : 1;
@@ -14,8 +21,7 @@ void *vkp_allocate(const VkAllocationCallbacks *callbacks, size_t count, size_t 
     if (count > SIZE_MAX / size) {
         return NULL;
     }
-    void *memory =
-        callbacks->pfnAllocation(callbacks->pUserData, count * size, HOST_ALIGNMENT, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+    void *memory = vkp_allocate_unzeroed(callbacks, count * size);
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 

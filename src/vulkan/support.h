@@ -11,6 +11,7 @@
 
 /* Zeroed memory for `count` items, from `callbacks` or else from the C library; null if there is none. */
 void *vkp_allocate(const VkAllocationCallbacks *callbacks, size_t count, size_t size);
+void *vkp_allocate_unzeroed(const VkAllocationCallbacks *callbacks, size_t bytes);
 void vkp_release(const VkAllocationCallbacks *callbacks, void *memory);
 
 /* Sets `pointer` to `count` zeroed items, or returns from the calling function, whose error is `error`. */

@@ -13,3 +13,9 @@ vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 # Counts the calls of the statically linked library, and not those of the drivers, which allocate while recording.
 target_link_options(test_steady_state PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_mutex_lock")
+
+# Shaders with debug information are not specialized.
+if(NOT VKP_DEBUG_SHADERS)
+  vkp_add_test(specialize SOURCES test_specialize.c LIBRARIES vkpool_test_support)
+  vkp_embed_shader(test_specialize vkp_spirv_specialized specialized.comp)
+endif()

@@ -1,0 +1,57 @@
+#include "vulkan/spirv/program.h"
+
+void vkp_spv_give_up(spv_program *program, vkp_specialize_status status) {
+    longjmp(program->escape, (int)status);
+}
+
+uint32_t vkp_spv_add(spv_program *program, spv_section section, const spv_operation *operation) {
+    if (program->count == program->capacity) {
+        vkp_spv_give_up(program, SPECIALIZE_NEEDS_ROOM);
+    }
+    program->nodes[program->count] = (spv_node){.opcode = (uint16_t)operation->opcode,
+                                                .count = (uint16_t)operation->count,
+                                                .section = (uint8_t)section,
+                                                .precise = operation->precise,
+                                                .type = operation->type,
+                                                .operands = program->operands.count,
+                                                .scope = section == SECTION_BODY ? program->scope : 0};
+    uint32_t *operands = take_words(program, &program->operands, operation->count);
+    for (uint32_t i = 0; i < operation->count; i++) {
+        operands[i] = operation->operands[i];
+    }
+    return program->count++;
+}
+
+uint32_t vkp_spv_name(spv_program *program) {
+    return vkp_spv_add(program, SECTION_NAME, &(spv_operation){0});
+}
+
+static bool can_reuse(const spv_program *program, uint32_t index, const spv_operation *operation) {
+    const spv_node *node = &program->nodes[index];
+    if (node->opcode != operation->opcode || node->type != operation->type || node->count != operation->count ||
+        node->precise != operation->precise || program->nodes[node->scope].closed) {
+        return false;
+    }
+    for (uint32_t i = 0; i < operation->count; i++) {
+        if (operands_of(program, index)[i] != operation->operands[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint32_t vkp_spv_share(spv_program *program, spv_section section, const spv_operation *operation) {
+    uint64_t hash = (uint64_t)operation->opcode << 40U | (uint64_t)operation->type << 32U;
+    for (uint32_t i = 0; i < operation->count; i++) {
+        hash = (hash ^ operation->operands[i]) * 0x9e3779b97f4a7c15U;
+    }
+    uint32_t *recent = &program->recent[(hash >> 48U) * RECENT_NODES >> 16U];
+    if (!can_reuse(program, *recent, operation)) {
+        *recent = vkp_spv_add(program, section, operation);
+    }
+    return *recent;
+}
+
+uint32_t vkp_spv_constant(spv_program *program, uint32_t type, uint32_t bits) {
+    return vkp_spv_share(program, SECTION_GLOBAL, OPERATION(OP_CONSTANT, type, bits));
+}
