@@ -15,3 +15,4 @@ add_command_module(bench bench.Results DEVICES)
 add_command_module(bench_rows bench.Rows)
 
 vkp_add_test(command_bench_check SOURCES test_bench_check.c LIBRARIES vkpool_commands)
+vkp_add_test(command_floor DEVICES SOURCES test_floor.c LIBRARIES vkpool_commands)

@@ -10,7 +10,8 @@ from harness import ROOT, Array, CommandTest, npy, npy_header, png, png_chunk
 
 COPY = ("torch.max_pool", "kernel_size=1", "--input")
 SHAPE, VALUES = (1, 2, 2, 3), list(range(12))
-PHOTO = (ROOT / "tests/fuzz/corpus/arrays/quadrants.jpg").read_bytes()
+CORPUS = ROOT / "tests/fuzz/corpus/arrays"
+PHOTO = (CORPUS / "quadrants.jpg").read_bytes()
 
 
 class Npy(CommandTest):
@@ -118,6 +119,8 @@ class Images(CommandTest):
             "20000x20000": png(20000, 20000, 1, []),
             "cannot hold 9000x9000": png(9000, 9000, 1, []),
             "too large": bomb,
+            "JPEG segment at byte": (CORPUS / "long-huffman-table.jpg").read_bytes(),
+            "256 scans": PHOTO[:-2] + 256 * PHOTO[PHOTO.index(b"\xff\xda") : -2] + PHOTO[-2:],
         }.items():
             with self.subTest(cause):
                 self.assert_refused(cause, *COPY, self.write("in.png", content))

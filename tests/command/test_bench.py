@@ -13,7 +13,7 @@ EVERY_KIND = """\
 line|torch.avg_pool|forward|bf16|nhwc|2,3,17|kernel_size=3
 volume|onnx.max_pool|forward|u8|nchw|1,2,4,5,6|kernel_shape=2,2,2 return_indices=1
 winners|torch.max_pool|backward|f16|nhwc|3,2,8,8|kernel_size=3 stride=2
-overwrite|darknet.maxpool|backward|f32|nchw|2,2,6,6|size=2 stride=2 antialiasing=1 train=1
+overwrite|darknet.maxpool|backward|f32|nchw|2,2,6,6|size=2 stride=2 antialiasing=1
 spp|torch.spp|forward|f32|nchw|2,2,5,5|kernel_sizes=3,5
 unpool|onnx.max_unpool|forward|f32|nhwc|2,2,3,3|kernel_shape=2,2 strides=2,2
 fpn|torchvision.multiscale_roi_align|backward|f32|nhwc|1,9,8,8|rois=5 output_size=2 scales=.03,.015 sampling_ratio=1

@@ -6,9 +6,7 @@
 #include <stb_image.h>
 
 #include "common/png.h"
-
-#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
-#define JPEG_SIGNATURE "\xff\xd8\xff"
+#include "formats/image_structure.h"
 
 /* Deflate shrinks at most 1032 to 1, and a pixel can be one bit. A JPEG spends a bit or more on 64 pixels. */
 #define PNG_PIXELS_PER_BYTE (1032 * 8)
@@ -27,39 +25,6 @@ bool image_starts_with(int first_byte) {
     return first_byte == (unsigned char)*PNG_SIGNATURE || first_byte == (unsigned char)*JPEG_SIGNATURE;
 }
 
-static uint32_t big_endian(const uint8_t *bytes) {
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-static uint32_t checksum(const uint8_t *bytes, size_t size) {
-    uint32_t sum = UINT32_MAX;
-    for (size_t i = 0; i < size; i++) {
-        sum ^= bytes[i];
-        for (int bit = 0; bit < 8; bit++) {
-            sum = sum >> 1 ^ (sum & 1 ? 0xedb88320 : 0);
-        }
-    }
-    return ~sum;
-}
-
-/* The decoder ignores checksums, and would give a damaged file's pixels as if they were right. */
-static bool check_png_chunks(const uint8_t *bytes, size_t size, failure *why) {
-    const size_t frame = 12; /* A chunk's length, name and checksum. */
-    for (size_t at = strlen(PNG_SIGNATURE); size - at >= frame && big_endian(bytes + at) <= size - at - frame;) {
-        const uint8_t *name = bytes + at + 4;
-        const size_t length = big_endian(bytes + at);
-        const bool critical = (*name & 0x20) == 0;
-        if (critical && checksum(name, 4 + length) != big_endian(name + 4 + length)) {
-            return REFUSE(why, "it is damaged: the checksum of the PNG chunk at byte %zu is wrong", at);
-        }
-        if (memcmp(name, "IEND", 4) == 0) {
-            return true;
-        }
-        at += frame + length;
-    }
-    return REFUSE(why, "it is truncated: the PNG has no end");
-}
-
 static bool refuse_undecodable(failure *why) {
     const char *reason = stbi_failure_reason();
     return REFUSE(why, "it is damaged, truncated, too large or of a kind that cannot be decoded (%s)",
@@ -71,7 +36,7 @@ static bool check_image(const uint8_t *bytes, size_t size, failure *why) {
     if (!png && strncmp((const char *)bytes, JPEG_SIGNATURE, strlen(JPEG_SIGNATURE)) != 0) {
         return REFUSE(why, "it is not an NPY, PNG or JPEG file");
     }
-    if (png && !check_png_chunks(bytes, size, why)) {
+    if (!(png ? check_png_chunks : check_jpeg_segments)(bytes, size, why)) {
         return false;
     }
     int width = 0, height = 0, channels = 0;

@@ -182,6 +182,9 @@ bool workload_from_row(const workload_row *row, workload *work, failure *why) {
     if (!work->backward && strcasecmp(row->fields[COLUMN_PASS], "forward") != 0) {
         return REFUSE(why, "pass is '%.80s', but must be forward or backward", row->fields[COLUMN_PASS]);
     }
+    if (work->backward) { /* Darknet's maximum has a backward pass only when it trains. Others have no such key. */
+        (void)vkp_problem_set(&work->problem, "train", "1", NULL);
+    }
     work->tensors.input.type = work->needs.type;
     work->tensors.input.layout = work->needs.layout;
     describe_further_tensors(work, boxes);
