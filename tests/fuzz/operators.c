@@ -43,8 +43,7 @@ static void check_pass(const vkp_op *op, const vkp_device_traits *device, const 
     }
 }
 
-static void plan(byte_source *source, const vkp_op *op) {
-    static vkp_pass passes[CHECKED_PASSES];
+static void plan(byte_source *source, const vkp_op *op, vkp_pass *passes) {
     const vkp_device_traits device = draw_device(source);
     vkp_schedule_request request = {.device = &device};
     request.alignment = 16U >> draw(source, 5);
@@ -108,7 +107,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     byte_source source = {data, size};
     vkp_op op;
     if (draw_operator(&source, &op)) {
-        plan(&source, &op);
+        vkp_pass *passes = malloc(CHECKED_PASSES * sizeof *passes);
+        REQUIRE(passes != NULL);
+        plan(&source, &op, passes);
+        free(passes);
         if (is_quick(&op)) {
             run(&source, &op);
         }
