@@ -32,8 +32,13 @@ for folder in $(sources 'tools/*.py' | xargs dirname | sort -u); do
 done
 sources '*.sh' .ci/run | xargs shellcheck --external-sources || status=1
 
-# Clang's own command lines, for every file once.
+tidy() {
+    xargs -P "$JOBS" -I {} clang-tidy --quiet {} "$@" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+}
+
 configure build-lint -DCMAKE_C_COMPILER=clang -DVKP_BUILD_TESTS=ON >/dev/null
-sources '*.c' '*.cpp' | xargs -P "$JOBS" -n 1 clang-tidy -p build-lint --quiet 2>&1 |
-    sed -E '/^[0-9]+ warnings? generated/d' || status=1
+sources '*.c' ':!tests/consumers' | tidy -p build-lint || status=1
+# The consumers are projects of their own.
+sources 'tests/consumers/*.c' | tidy -- -std=c11 -Iinclude || status=1
+sources 'tests/consumers/*.cpp' | tidy -- -std=c++17 -Iinclude || status=1
 exit $status
