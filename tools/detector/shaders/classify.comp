@@ -15,7 +15,9 @@ layout(binding = 0) readonly buffer Proposals {
     uint count;
     layout(offset = BOXES_OFFSET) Proposal proposals[];
 };
-layout(binding = 1) readonly buffer Crops { vec4 crops[][CROP_SIZE][CROP_SIZE]; };
+layout(binding = 1) readonly buffer Crops {
+    vec4 crops[][CROP_SIZE][CROP_SIZE];
+};
 layout(binding = 2) writeonly buffer Detections {
     uint detection_count;
     Detection detections[];
@@ -29,10 +31,8 @@ struct Features {
 
 // The model: the features of each kind's exact outline, in the order of KIND_*. A ball and a crate share a hue.
 const Features PROTOTYPES[KIND_COUNT] = {
-    {vec3(1.00, 0.48, 0.00), vec4(0.00, 0.00, 0.00, 0.00)},
-    {vec3(1.00, 0.48, 0.00), vec4(0.00, 0.41, 0.00, 0.04)},
-    {vec3(0.00, 0.78, 1.00), vec4(0.00, 0.00, 0.00, 0.43)},
-    {vec3(0.53, 1.00, 0.00), vec4(0.00, 0.00, 0.74, 0.14)},
+    {vec3(1.00, 0.48, 0.00), vec4(0.00, 0.00, 0.00, 0.00)}, {vec3(1.00, 0.48, 0.00), vec4(0.00, 0.41, 0.00, 0.04)},
+    {vec3(0.00, 0.78, 1.00), vec4(0.00, 0.00, 0.00, 0.43)}, {vec3(0.53, 1.00, 0.00), vec4(0.00, 0.00, 0.74, 0.14)},
     {vec3(1.00, 0.00, 0.47), vec4(0.61, 0.00, 0.00, 0.14)},
 };
 const float SPREAD = 0.3; // The distance from a prototype at which confidence has fallen to 1/e.

@@ -9,9 +9,15 @@ const int MOST_GROWTH = 32; // cells each way: more than any object spans
 const float MARGIN = 0.75;  // cells: thin tips cover too little of a cell to be seen here
 
 layout(local_size_x = TILE_SIZE, local_size_y = TILE_SIZE) in;
-layout(binding = 0) readonly buffer Objectness { float objectness[]; };
-layout(binding = 1) readonly buffer Heat { float heat[]; };
-layout(binding = 2) readonly buffer Maxima { float maxima[]; };
+layout(binding = 0) readonly buffer Objectness {
+    float objectness[];
+};
+layout(binding = 1) readonly buffer Heat {
+    float heat[];
+};
+layout(binding = 2) readonly buffer Maxima {
+    float maxima[];
+};
 layout(binding = 3) buffer Proposals {
     uint count;
     layout(offset = BOXES_OFFSET) Proposal proposals[];
@@ -33,10 +39,9 @@ ivec4 grow(ivec2 peak) {
     ivec4 box = ivec4(max(peak - 1, 0), min(peak + 1, grid - 1));
     for (int i = 0; i < MOST_GROWTH; i++) {
         ivec4 next = box + ivec4(-1, -1, 1, 1);
-        bvec4 grows = bvec4(touches(ivec2(next.x, box.y), ivec2(next.x, box.w)),
-                            touches(ivec2(box.x, next.y), ivec2(box.z, next.y)),
-                            touches(ivec2(next.z, box.y), ivec2(next.z, box.w)),
-                            touches(ivec2(box.x, next.w), ivec2(box.z, next.w)));
+        bvec4 grows = bvec4(
+            touches(ivec2(next.x, box.y), ivec2(next.x, box.w)), touches(ivec2(box.x, next.y), ivec2(box.z, next.y)),
+            touches(ivec2(next.z, box.y), ivec2(next.z, box.w)), touches(ivec2(box.x, next.w), ivec2(box.z, next.w)));
         if (!any(grows))
             break;
         box = mix(box, next, grows);

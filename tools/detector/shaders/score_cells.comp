@@ -4,9 +4,15 @@
 #include "glue.glsl"
 
 layout(local_size_x = TILE_SIZE, local_size_y = TILE_SIZE) in;
-layout(binding = 0) readonly buffer Cells { vec4 cells[]; };
-layout(binding = 1) writeonly buffer Objectness { float objectness[]; };
-layout(binding = 2) writeonly buffer Proposals { uint count; };
+layout(binding = 0) readonly buffer Cells {
+    vec4 cells[];
+};
+layout(binding = 1) writeonly buffer Objectness {
+    float objectness[];
+};
+layout(binding = 2) writeonly buffer Proposals {
+    uint count;
+};
 
 void main() {
     ivec2 cell = ivec2(gl_GlobalInvocationID.xy);

@@ -9,4 +9,5 @@ layout(push_constant) uniform Sprite {
     float waist;
     float rounding;
     float hole;
-} sprite;
+}
+sprite;

@@ -60,7 +60,7 @@ static bool run_slice(void *user, size_t piece, failure *why) {
     vkp_tensors tensors = cut->work->tensors;
     vkp_backward_desc gradients = {0};
     vkp_arrays memory = *cut->memory;
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         vkp_tensor *tensor = slice_description(&tensors, &gradients, role);
         vkp_array *part = vkp_arrays_at(&memory, role);
         if (!tensor || !part->data || cut->slices == 1) {
@@ -109,7 +109,7 @@ bool check_results(const workload *work, const bench_ops *ops, const role_arrays
     role_arrays expected = {0};
     bool right = roles_allocate_results(&expected, &ops->timed, why);
     vkp_arrays memory = roles_for_library(arrays);
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         const array *result = &expected.of[role];
         if (result->data && mode == CHECK_SAMPLE) { /* What the sample leaves out then agrees. */
             memcpy(result->data, arrays->of[role].data, array_bytes(result));
@@ -123,7 +123,7 @@ bool check_results(const workload *work, const bench_ops *ops, const role_arrays
     const size_t period = mode == CHECK_SAMPLE ? SAMPLE_PERIOD : 1;
     right = right && (cpu_has_regions(&ops->timed) ? cpu_run(&ops->timed, &memory, period, false, why)
                                                    : run_slices(work, ops, &memory, period, why));
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         if (right && expected.of[role].data) {
             right = compare_arrays(vkp_role_name(role), &arrays->of[role], &expected.of[role],
                                    tolerance_for(work, ops, expected.of[role].type), why);

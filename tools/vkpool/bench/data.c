@@ -164,7 +164,7 @@ static void fill_unpooling_indices(const workload *work, const vkp_op *op, array
 }
 
 bool data_generate(const workload *work, const bench_ops *ops, role_arrays *arrays, failure *why) {
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         const vkp_op *reader = role == VKP_GRAD_OUTPUT ? &ops->timed : &ops->forward;
         if (!role_is_read(reader, role)) {
             continue;

@@ -116,7 +116,7 @@ static bool bind_sets(trial *held, failure *why) {
     }
     for (size_t set = 0; set < held->sets.count; set++) {
         vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch)}};
-        FOR_EACH_ROLE(role) {
+        FOR_EACH_ROLE (role) {
             *vkp_binding_desc_at(&desc, role) =
                 sets_view(&held->sets, set, held->sets.offsets[role], held->sets.sizes[role]);
         }

@@ -12,7 +12,7 @@ vkp_buffer_view sets_view(const memory_sets *sets, size_t set, VkDeviceSize offs
 }
 
 static void lay_out(memory_sets *sets, const vkp_op *op, size_t limit) {
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         const vkp_tensor tensor = vkp_op_tensor(op, role);
         sets->offsets[role] = sets->set_size;
         sets->sizes[role] = vkp_op_access(op, role) == VKP_ACCESS_NONE ? 0 : vkp_tensor_bytes(&tensor);
@@ -62,7 +62,7 @@ bool sets_create(memory_sets *sets, const gpu *card, const vkp_op *op, const rol
     if (!gpu_submit(card, record_poison, sets, why)) {
         return false;
     }
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         if (role_is_read(op, role) && vkp_buffer_upload(sets->buffers[0], sets->offsets[role], arrays->of[role].data,
                                                         (size_t)sets->sizes[role], &error) != VKP_OK) {
             return FAIL_WITH(why, &error);
@@ -82,7 +82,7 @@ bool sets_download(const memory_sets *sets, size_t set, const vkp_op *op, role_a
         return false;
     }
     vkp_error error;
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE (role) {
         const vkp_buffer_view view = sets_view(sets, set, sets->offsets[role], sets->sizes[role]);
         if (role_is_written(op, role) &&
             vkp_buffer_download(sets->buffers[set / sets->per_buffer], view.offset, arrays->of[role].data,
