@@ -8,7 +8,7 @@
 /* The leaves of a pointer. It points into memory through a node, or else to cells; then a node may pick among them. */
 enum { POINTER_NODE, POINTER_CELL, POINTER_COUNT, POINTER_PICK, POINTER_LEAVES };
 
-enum { SHARED_GLOBALS = 64 };
+enum { MAX_WRITTEN_GLOBALS = 64 };
 
 /* What is known about an id of the source. */
 typedef struct spv_id {
@@ -27,8 +27,22 @@ typedef struct spv_id {
 typedef struct spv_cell {
     uint32_t value, scope; /* The value is known while the scope is open. */
     uint32_t variable;
-    bool dirty; /* The variable lacks the value. */
+    uint32_t noted_by; /* The first node of the selection that has its change. */
+    bool dirty;        /* The variable lacks the value. */
 } spv_cell;
+
+/* A cell that a selection writes. */
+typedef struct spv_change {
+    uint32_t cell;
+    spv_cell before;
+    uint32_t arms[2]; /* Its value after each arm, or 0. */
+} spv_change;
+
+/* A selection whose condition is unknown, and where it began. */
+typedef struct spv_selection {
+    const struct spv_selection *outer;
+    uint32_t first_node, first_change, cell_count, block;
+} spv_selection;
 
 typedef struct spv_evaluator {
     spv_program program;
@@ -40,8 +54,11 @@ typedef struct spv_evaluator {
     uint32_t cell_count, cell_capacity;
     uint32_t *dirty;
     uint32_t dirty_count;
+    const spv_selection *selection;
+    spv_change *changes; /* A stack, with the capacity of the cells. */
+    uint32_t change_count;
 
-    uint32_t globals[SHARED_GLOBALS]; /* Private variables that loops or their callees write. */
+    uint32_t globals[MAX_WRITTEN_GLOBALS]; /* Private variables that loops or their callees write. */
     uint32_t global_count;
 
     uint32_t main, group_size; /* Ids of the source. */
@@ -73,6 +90,14 @@ uint32_t vkp_spv_read_cell(spv_evaluator *evaluator, uint32_t index, uint32_t ty
 void vkp_spv_write_cell(spv_evaluator *evaluator, uint32_t index, uint32_t value);
 /* Stores every dirty cell, as must happen before each branch of the program. */
 void vkp_spv_flush_cells(spv_evaluator *evaluator);
+
+/* selections.c */
+void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection);
+/* Comes before a cell changes. */
+void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index);
+void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm);
+/* True if the selection was flattened into the block that it began in. */
+bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool may_flatten);
 
 /* loop_writes.c: forgets the cells that the source from `begin` to `end` may write. None may be dirty. */
 void vkp_spv_forget_written(spv_evaluator *evaluator, const uint32_t *begin, const uint32_t *end);

@@ -80,18 +80,15 @@ static const uint32_t *phi_source(const spv_evaluator *evaluator, const uint32_t
 }
 
 /* glslang's only phis are the results of && and ||. `arrivals` has each arm's value and last block. */
-static void join_phi(spv_evaluator *evaluator, const uint32_t *phi, uint32_t condition, uint32_t first_new,
+static void join_phi(spv_evaluator *evaluator, const uint32_t *phi, uint32_t condition, bool flat,
                      const uint32_t arrivals[4]) {
     spv_program *program = &evaluator->program;
-    const uint32_t yes = arrivals[0], no = arrivals[2];
     if (evaluator->ids[phi[TYPE]].node != program->truth || opcode_of(after(phi)) == OP_PHI) {
         vkp_spv_give_up(program, SPECIALIZE_UNSUPPORTED);
     }
-    const bool in_scope =
-        (yes < first_new || is_constant(program, yes)) && (no < first_new || is_constant(program, no));
     *define(evaluator, phi) =
-        in_scope ? vkp_spv_fold(program, OPERATION(OP_SELECT, program->truth, condition, yes, no))
-                 : vkp_spv_add(program, SECTION_BODY, &(spv_operation){OP_PHI, program->truth, 4, arrivals});
+        flat ? vkp_spv_fold(program, OPERATION(OP_SELECT, program->truth, condition, arrivals[0], arrivals[2]))
+             : vkp_spv_add(program, SECTION_BODY, &(spv_operation){OP_PHI, program->truth, 4, arrivals});
 }
 
 /* Writes a selection. If its first arm always returns, the second takes the rest of the enclosing region, and `merge`
@@ -100,7 +97,8 @@ static uint32_t keep_selection(call_frame *frame, uint32_t condition, const uint
                                uint32_t *merge, uint32_t until) {
     spv_evaluator *evaluator = frame->evaluator;
     spv_program *program = &evaluator->program;
-    vkp_spv_flush_cells(evaluator);
+    spv_selection selection;
+    vkp_spv_begin_selection(evaluator, &selection);
     const uint32_t header = frame->previous, end = vkp_spv_name(program);
     const uint32_t arms[2] = {vkp_spv_name(program), vkp_spv_name(program)};
     const uint32_t *first = *merge == until ? NULL : after(definition_of(evaluator, *merge));
@@ -108,20 +106,27 @@ static uint32_t keep_selection(call_frame *frame, uint32_t condition, const uint
     emit(evaluator, OPERATION(OP_SELECTION_MERGE, 0, end, control | LITERAL));
     emit(evaluator, OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, arms[0], arms[1]));
     uint32_t outcome = 0, arrivals[4] = {0};
+    bool may_flatten = control != SELECTION_DONT_FLATTEN;
     for (size_t i = 0; i < 2; i++) {
         if (outcome == RETURNS) {
             *merge = until;
         }
         frame->previous = header;
-        outcome |= run_scope(frame, arms[i], targets[i], *merge, end);
+        const uint32_t arm_outcome = run_scope(frame, arms[i], targets[i], *merge, end);
+        vkp_spv_end_arm(evaluator, i);
+        outcome |= arm_outcome;
+        may_flatten = may_flatten && arm_outcome != 0;
         arrivals[2 * i] = phi ? *phi_source(evaluator, phi, frame->previous) : 0;
         arrivals[2 * i + 1] = evaluator->block;
     }
-    start_block(evaluator, end);
+    const bool flat = vkp_spv_end_selection(evaluator, condition, may_flatten);
+    if (!flat) {
+        start_block(evaluator, end);
+    }
     if (outcome == 0) {
         emit(evaluator, &(spv_operation){OP_UNREACHABLE});
     } else if (phi) {
-        join_phi(evaluator, phi, condition, end, arrivals);
+        join_phi(evaluator, phi, condition, flat, arrivals);
     }
     frame->previous = 0;
     return outcome;

@@ -151,6 +151,9 @@ static uint32_t fold_identity(spv_program *program, const spv_operation *operati
     case OP_U_MOD:
     case OP_S_MOD:
         return holds(program, operands[1], 1) ? vkp_spv_constant(program, type, 0) : 0;
+    case OP_U_LESS:
+    case OP_U_GREATER_OR_EQUAL:
+        return holds(program, operands[1], 0) ? vkp_spv_constant(program, type, operation->opcode != OP_U_LESS) : 0;
     default:
         return 0;
     }

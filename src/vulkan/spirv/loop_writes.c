@@ -19,6 +19,7 @@ static const uint32_t *pointer_definition(const spv_evaluator *evaluator, uint32
 static void forget(spv_evaluator *evaluator, uint32_t id) {
     const uint32_t *pointer = leaves_of(evaluator, id);
     for (uint32_t i = 0; i < pointer[POINTER_COUNT]; i++) {
+        vkp_spv_note_change(evaluator, pointer[POINTER_CELL] + i);
         evaluator->cells[pointer[POINTER_CELL] + i].value = 0;
     }
 }
@@ -37,7 +38,7 @@ static uint64_t note_write(spv_evaluator *evaluator, uint32_t id, bool own) {
     }
     spv_id *variable = &evaluator->ids[root];
     if (variable->global == 0) {
-        if (evaluator->global_count == SHARED_GLOBALS) {
+        if (evaluator->global_count == MAX_WRITTEN_GLOBALS) {
             vkp_spv_give_up(&evaluator->program, SPECIALIZE_UNSUPPORTED);
         }
         evaluator->globals[evaluator->global_count++] = root;

@@ -18,8 +18,9 @@ typedef enum spv_section { SECTION_NAME, SECTION_GLOBAL, SECTION_ENTRY, SECTION_
 typedef struct spv_node {
     uint16_t opcode, count;
     uint8_t section;
-    bool precise; /* It has NoContraction. */
-    bool closed;  /* Of a scope's label: what was computed in the scope no longer dominates the code being written. */
+    bool precise : 1;    /* It has NoContraction. */
+    bool holds_cell : 1; /* It is the variable of a cell. */
+    bool closed; /* Of a scope's label: what was computed in the scope no longer dominates the code being written. */
     bool live;
     uint32_t type, operands;
     union {
@@ -89,6 +90,13 @@ static inline bool is_constant(const spv_program *program, uint32_t node) {
 
 static inline uint32_t bits_of(const spv_program *program, uint32_t constant) {
     return operands_of(program, constant)[0];
+}
+
+/* Whether what a pointer points to can be written during a dispatch. */
+static inline bool may_change(const spv_program *program, uint32_t pointer) {
+    const uint32_t storage = operands_of(program, program->nodes[pointer].type)[0] & ~LITERAL;
+    return storage == STORAGE_BUFFER || storage == STORAGE_WORKGROUP || storage == STORAGE_PRIVATE ||
+           storage == STORAGE_FUNCTION;
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "vulkan/spirv/evaluator.h"
 
 /* What is set aside for each node that there is room for. */
-enum { OPERANDS_A_NODE = 3, MODULE_WORDS_A_NODE = 4, NODES_A_CELL = 8 };
+enum { OPERANDS_A_NODE = 3, MODULE_WORDS_A_NODE = 4, NODES_A_CELL = 16 };
 
 static void *carve(char **room, size_t bytes) {
     *room += bytes;
@@ -21,7 +21,7 @@ static bool share_room(spv_evaluator *evaluator, char *room, size_t room_bytes, 
     const size_t id_bytes = evaluator->source[HEADER_ID_BOUND] * sizeof(spv_id);
     const size_t fixed_bytes = id_bytes + RECENT_NODES * sizeof(uint32_t);
     const size_t node_bytes = sizeof(spv_node) + (1 + OPERANDS_A_NODE + MODULE_WORDS_A_NODE) * sizeof(uint32_t) +
-                              (sizeof(spv_cell) + sizeof(uint32_t)) / NODES_A_CELL + 1;
+                              (sizeof(spv_cell) + sizeof(spv_change) + sizeof(uint32_t)) / NODES_A_CELL + 1;
     if (room_bytes < fixed_bytes + node_bytes) {
         return false;
     }
@@ -36,6 +36,7 @@ static bool share_room(spv_evaluator *evaluator, char *room, size_t room_bytes, 
     evaluator->leaves = carve_words(&room, nodes);
     evaluator->cell_capacity = nodes / NODES_A_CELL;
     evaluator->cells = carve(&room, evaluator->cell_capacity * sizeof(spv_cell));
+    evaluator->changes = carve(&room, evaluator->cell_capacity * sizeof(spv_change));
     evaluator->dirty = carve(&room, evaluator->cell_capacity * sizeof(uint32_t));
     *module = carve_words(&room, nodes * MODULE_WORDS_A_NODE);
     /* Node 0 and leaf 0 mean none. */

@@ -34,6 +34,7 @@ static uint32_t variable_of(spv_program *program, spv_cell *cell, uint32_t type)
         const uint32_t storage = STORAGE_FUNCTION | LITERAL;
         const uint32_t pointer = vkp_spv_share(program, SECTION_GLOBAL, OPERATION(OP_TYPE_POINTER, 0, storage, type));
         cell->variable = vkp_spv_add(program, SECTION_ENTRY, OPERATION(OP_VARIABLE, pointer, storage));
+        program->nodes[cell->variable].holds_cell = true;
     }
     return cell->variable;
 }
@@ -53,10 +54,13 @@ void vkp_spv_write_cell(spv_evaluator *evaluator, uint32_t index, uint32_t value
     if (cell->value == value && !evaluator->program.nodes[cell->scope].closed) {
         return;
     }
+    if (evaluator->selection && index < evaluator->selection->cell_count) {
+        vkp_spv_note_change(evaluator, index);
+    }
     if (!cell->dirty) {
         evaluator->dirty[evaluator->dirty_count++] = index;
     }
-    *cell = (spv_cell){value, evaluator->program.scope, cell->variable, true};
+    *cell = (spv_cell){value, evaluator->program.scope, cell->variable, cell->noted_by, true};
 }
 
 void vkp_spv_flush_cells(spv_evaluator *evaluator) {
@@ -128,11 +132,8 @@ void vkp_spv_access(spv_evaluator *evaluator, const uint32_t *instruction) {
 
 static void load_memory(spv_evaluator *evaluator, const uint32_t *instruction, uint32_t pointer) {
     spv_program *program = &evaluator->program;
-    const uint32_t storage = operands_of(program, program->nodes[pointer].type)[0] & ~LITERAL;
-    const bool may_change = storage == STORAGE_BUFFER || storage == STORAGE_WORKGROUP || storage == STORAGE_PRIVATE ||
-                            storage == STORAGE_FUNCTION;
     const spv_operation *load = OPERATION(OP_LOAD, evaluator->ids[instruction[TYPE]].node, pointer);
-    const uint32_t node = (may_change ? vkp_spv_add : vkp_spv_share)(program, SECTION_BODY, load);
+    const uint32_t node = (may_change(program, pointer) ? vkp_spv_add : vkp_spv_share)(program, SECTION_BODY, load);
     vkp_spv_scatter(evaluator, instruction[TYPE], node, define(evaluator, instruction));
 }
 

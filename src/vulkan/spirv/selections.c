@@ -1,0 +1,135 @@
+/* What the two arms of a selection do to cells. Each arm starts from the same values, and where the arms only compute a
+ * little, both run and OpSelect takes the place of the branch: a driver's time grows with blocks more than with code.
+ */
+#include "vulkan/spirv/evaluator.h"
+
+enum { MOST_FLATTENED_OPERATIONS = 24 };
+
+void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index) {
+    const spv_selection *selection = evaluator->selection;
+    spv_cell *cell = &evaluator->cells[index];
+    if (!selection || index >= selection->cell_count || cell->noted_by == selection->first_node) {
+        return;
+    }
+    if (evaluator->change_count == evaluator->cell_capacity) {
+        vkp_spv_give_up(&evaluator->program, SPECIALIZE_NEEDS_ROOM);
+    }
+    const uint32_t value = evaluator->program.nodes[cell->scope].closed ? 0 : cell->value;
+    evaluator->changes[evaluator->change_count++] = (spv_change){index, *cell, {value, value}};
+    cell->noted_by = selection->first_node;
+}
+
+void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection) {
+    vkp_spv_flush_cells(evaluator);
+    *selection = (spv_selection){.outer = evaluator->selection,
+                                 .first_node = evaluator->program.count,
+                                 .first_change = evaluator->change_count,
+                                 .cell_count = evaluator->cell_count,
+                                 .block = evaluator->block};
+    evaluator->selection = selection;
+}
+
+void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm) {
+    for (uint32_t i = evaluator->selection->first_change; i < evaluator->change_count; i++) {
+        spv_change *change = &evaluator->changes[i];
+        spv_cell *cell = &evaluator->cells[change->cell];
+        if (cell->value != change->before.value || cell->scope != change->before.scope) {
+            change->arms[arm] = cell->value;
+        }
+        cell->value = change->before.value;
+        cell->scope = change->before.scope;
+    }
+}
+
+/* A cell's variable, or a fixed place in memory that no invocation changes. */
+static bool can_always_read(const spv_program *program, uint32_t pointer) {
+    const spv_node *node = &program->nodes[pointer];
+    for (uint32_t i = 1; i < node->count; i++) {
+        if (!is_constant(program, operands_of(program, pointer)[i])) {
+            return false;
+        }
+    }
+    return node->holds_cell || !may_change(program, pointer);
+}
+
+/* What a node adds to the cost of running an arm that is not taken. */
+static uint32_t cost_of(const spv_program *program, uint32_t index) {
+    const uint32_t opcode = program->nodes[index].opcode, *operands = operands_of(program, index);
+    const uint32_t forbidden = MOST_FLATTENED_OPERATIONS + 1;
+    switch (opcode) {
+    case OP_BITCAST:
+    case OP_ACCESS_CHAIN:
+    case OP_COMPOSITE_CONSTRUCT:
+    case OP_COMPOSITE_EXTRACT:
+    case OP_LABEL:
+    case OP_BRANCH:
+    case OP_SELECTION_MERGE:
+    case OP_BRANCH_CONDITIONAL:
+        return 0;
+    case OP_LOAD:
+        return can_always_read(program, operands[0]) ? 0 : forbidden;
+    case OP_STORE:
+        return program->nodes[operands[0]].holds_cell ? 0 : forbidden;
+    case OP_EXT_INST:
+        return 1;
+    default:
+        if (opcode >= OP_U_DIV && opcode <= OP_F_MOD) {
+            return is_constant(program, operands[1]) && bits_of(program, operands[1]) != 0 ? 2 : forbidden;
+        }
+        return opcode >= OP_CONVERT_F_TO_U && opcode <= OP_BIT_COUNT ? 1 : forbidden;
+    }
+}
+
+static bool is_cheap(const spv_program *program, uint32_t first_node) {
+    uint32_t cost = 0, labels = 0;
+    for (uint32_t i = first_node; i < program->count && cost <= MOST_FLATTENED_OPERATIONS; i++) {
+        if (program->nodes[i].section == SECTION_BODY) {
+            cost += cost_of(program, i);
+            labels += program->nodes[i].opcode == OP_LABEL;
+        }
+    }
+    return cost <= MOST_FLATTENED_OPERATIONS && labels == 2;
+}
+
+/* Removes the branches and the stores to cells, which are the nodes without a result. */
+static void flatten(spv_program *program, uint32_t first_node) {
+    for (spv_node *node = program->nodes + first_node; node < program->nodes + program->count; node++) {
+        if (node->section == SECTION_BODY && node->type == 0) {
+            *node = (spv_node){.section = SECTION_NAME};
+        } else if (node->section == SECTION_BODY) {
+            node->scope = program->scope;
+        }
+    }
+}
+
+static void select_value(spv_evaluator *evaluator, const spv_change *change, uint32_t condition) {
+    spv_program *program = &evaluator->program;
+    const uint32_t type = program->nodes[change->arms[change->arms[0] == 0]].type;
+    const uint32_t yes = change->arms[0] ? change->arms[0] : vkp_spv_read_cell(evaluator, change->cell, type);
+    const uint32_t no = change->arms[1] ? change->arms[1] : vkp_spv_read_cell(evaluator, change->cell, type);
+    vkp_spv_write_cell(evaluator, change->cell, vkp_spv_fold(program, OPERATION(OP_SELECT, type, condition, yes, no)));
+}
+
+bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool may_flatten) {
+    const spv_selection *selection = evaluator->selection;
+    const bool flat = may_flatten && is_cheap(&evaluator->program, selection->first_node);
+    if (flat) {
+        flatten(&evaluator->program, selection->first_node);
+        evaluator->block = selection->block;
+    }
+    /* Each change is noted again for the outer selection, in its own place or an earlier one. */
+    const uint32_t end = evaluator->change_count;
+    evaluator->change_count = selection->first_change;
+    evaluator->selection = selection->outer;
+    for (uint32_t i = selection->first_change; i < end; i++) {
+        const spv_change change = evaluator->changes[i];
+        evaluator->cells[change.cell].noted_by = change.before.noted_by;
+        if (flat) {
+            select_value(evaluator, &change, condition);
+        } else {
+            vkp_spv_note_change(evaluator, change.cell);
+            evaluator->cells[change.cell].value = 0;
+        }
+    }
+    return flat;
+}
