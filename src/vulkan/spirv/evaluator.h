@@ -98,6 +98,8 @@ void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index);
 void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm);
 /* True if the selection was flattened into the block that it began in. */
 bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool may_flatten);
+/* If the last arm does nothing, the branch `test` goes straight to `merge`. */
+void vkp_spv_skip_empty_arm(spv_program *program, uint32_t test, uint32_t merge);
 
 /* loop_writes.c: forgets the cells that the source from `begin` to `end` may write. None may be dirty. */
 void vkp_spv_forget_written(spv_evaluator *evaluator, const uint32_t *begin, const uint32_t *end);

@@ -104,7 +104,8 @@ static uint32_t keep_selection(call_frame *frame, uint32_t condition, const uint
     const uint32_t *first = *merge == until ? NULL : after(definition_of(evaluator, *merge));
     const uint32_t *phi = first && opcode_of(first) == OP_PHI ? first : NULL;
     emit(evaluator, OPERATION(OP_SELECTION_MERGE, 0, end, control | LITERAL));
-    emit(evaluator, OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, arms[0], arms[1]));
+    const uint32_t test =
+        vkp_spv_add(program, SECTION_BODY, OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, arms[0], arms[1]));
     uint32_t outcome = 0, arrivals[4] = {0};
     bool may_flatten = control != SELECTION_DONT_FLATTEN;
     for (size_t i = 0; i < 2; i++) {
@@ -121,6 +122,9 @@ static uint32_t keep_selection(call_frame *frame, uint32_t condition, const uint
     }
     const bool flat = vkp_spv_end_selection(evaluator, condition, may_flatten);
     if (!flat) {
+        if (!phi) {
+            vkp_spv_skip_empty_arm(program, test, end);
+        }
         start_block(evaluator, end);
     }
     if (outcome == 0) {
@@ -148,6 +152,8 @@ static uint32_t keep_loop(call_frame *frame, uint32_t header, const uint32_t *lo
     const uint32_t start = vkp_spv_name(program), body = vkp_spv_name(program);
     branch(evaluator, start);
     vkp_spv_forget_written(evaluator, loop_merge, definition_of(evaluator, loop.source_merge));
+    unsettle(program, MEMORY_OWN);
+    unsettle(program, MEMORY_COMMON);
     start_block(evaluator, start);
     emit(evaluator, OPERATION(OP_LOOP_MERGE, 0, loop.merge, loop.next, loop_merge[3] | LITERAL));
     branch(evaluator, body);

@@ -3,14 +3,13 @@
 
 /* The invocation's own variable that a node stores to, or null. */
 static spv_node *own_target(const spv_program *program, uint32_t index) {
-    if (program->nodes[index].opcode != OP_STORE) {
+    if (program->nodes[index].opcode != OP_STORE || memory_of(program, operands_of(program, index)[0]) != MEMORY_OWN) {
         return NULL;
     }
     while (program->nodes[index].opcode != OP_VARIABLE) {
         index = operands_of(program, index)[0];
     }
-    const uint32_t storage = operands_of(program, index)[0] & ~LITERAL;
-    return storage == STORAGE_FUNCTION || storage == STORAGE_PRIVATE ? &program->nodes[index] : NULL;
+    return &program->nodes[index];
 }
 
 static bool has_effect(const spv_node *node) {

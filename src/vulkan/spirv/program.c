@@ -37,7 +37,7 @@ static bool can_reuse(const spv_program *program, uint32_t index, const spv_oper
             return false;
         }
     }
-    return true;
+    return node->opcode != OP_LOAD || index >= program->settled_since[memory_of(program, operation->operands[0])];
 }
 
 uint32_t vkp_spv_share(spv_program *program, spv_section section, const spv_operation *operation) {

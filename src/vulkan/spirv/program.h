@@ -15,6 +15,9 @@ enum { RECENT_NODES = 4096 };
 /* Where a node is written. A name is only an id, for a label that branches need before it is placed. */
 typedef enum spv_section { SECTION_NAME, SECTION_GLOBAL, SECTION_ENTRY, SECTION_BODY } spv_section;
 
+/* Who can write it during a dispatch: nobody, this invocation, or any. */
+typedef enum spv_memory { MEMORY_FIXED, MEMORY_OWN, MEMORY_COMMON, MEMORY_KINDS } spv_memory;
+
 typedef struct spv_node {
     uint16_t opcode, count;
     uint8_t section;
@@ -41,7 +44,8 @@ typedef struct spv_program {
     spv_words operands;
     uint32_t *recent; /* Pure nodes by hash; a newer one displaces an older. */
     uint32_t scope;
-    uint32_t truth; /* The Boolean type. */
+    uint32_t settled_since[MEMORY_KINDS]; /* The first node after the last store, barrier or loop header. */
+    uint32_t truth;                       /* The Boolean type. */
     jmp_buf escape;
 } spv_program;
 
@@ -61,7 +65,7 @@ _Noreturn void vkp_spv_give_up(spv_program *program, vkp_specialize_status statu
 uint32_t vkp_spv_add(spv_program *program, spv_section section, const spv_operation *operation);
 uint32_t vkp_spv_name(spv_program *program);
 
-/* For an operation that depends on its operands alone: an equal node is used again if it is in scope. */
+/* For an operation that depends on its operands alone, or a load: an equal node is used again if it is in scope. */
 uint32_t vkp_spv_share(spv_program *program, spv_section section, const spv_operation *operation);
 uint32_t vkp_spv_constant(spv_program *program, uint32_t type, uint32_t bits);
 
@@ -92,11 +96,17 @@ static inline uint32_t bits_of(const spv_program *program, uint32_t constant) {
     return operands_of(program, constant)[0];
 }
 
-/* Whether what a pointer points to can be written during a dispatch. */
-static inline bool may_change(const spv_program *program, uint32_t pointer) {
+static inline spv_memory memory_of(const spv_program *program, uint32_t pointer) {
     const uint32_t storage = operands_of(program, program->nodes[pointer].type)[0] & ~LITERAL;
-    return storage == STORAGE_BUFFER || storage == STORAGE_WORKGROUP || storage == STORAGE_PRIVATE ||
-           storage == STORAGE_FUNCTION;
+    if (storage == STORAGE_PRIVATE || storage == STORAGE_FUNCTION) {
+        return MEMORY_OWN;
+    }
+    return storage == STORAGE_BUFFER || storage == STORAGE_WORKGROUP ? MEMORY_COMMON : MEMORY_FIXED;
+}
+
+/* No load so far serves in place of a later one from this kind of memory. */
+static inline void unsettle(spv_program *program, spv_memory memory) {
+    program->settled_since[memory] = program->count;
 }
 
 #endif

@@ -41,15 +41,19 @@ void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm) {
     }
 }
 
-/* A cell's variable, or a fixed place in memory that no invocation changes. */
+/* A constant place, within its variable, in memory that no other invocation writes. */
 static bool can_always_read(const spv_program *program, uint32_t pointer) {
-    const spv_node *node = &program->nodes[pointer];
-    for (uint32_t i = 1; i < node->count; i++) {
-        if (!is_constant(program, operands_of(program, pointer)[i])) {
+    const uint32_t *chain = operands_of(program, pointer), count = program->nodes[pointer].count;
+    uint32_t type = count > 1 ? operands_of(program, program->nodes[chain[0]].type)[1] : 0;
+    for (uint32_t i = 1; i < count; i++) {
+        const uint32_t opcode = program->nodes[type].opcode, *parts = operands_of(program, type);
+        if (!is_constant(program, chain[i]) ||
+            (opcode == OP_TYPE_ARRAY && bits_of(program, chain[i]) >= bits_of(program, parts[1]))) {
             return false;
         }
+        type = parts[opcode == OP_TYPE_STRUCT ? bits_of(program, chain[i]) : 0];
     }
-    return node->holds_cell || !may_change(program, pointer);
+    return memory_of(program, pointer) != MEMORY_COMMON;
 }
 
 /* What a node adds to the cost of running an arm that is not taken. */
@@ -132,4 +136,14 @@ bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool ma
         }
     }
     return flat;
+}
+
+void vkp_spv_skip_empty_arm(spv_program *program, uint32_t test, uint32_t merge) {
+    const uint32_t label = program->count - 2, last = program->count - 1;
+    uint32_t *second_target = program->operands.words + program->nodes[test].operands + 2;
+    if (program->nodes[label].opcode == OP_LABEL && operands_of(program, label)[0] == *second_target &&
+        program->nodes[last].opcode == OP_BRANCH && operands_of(program, last)[0] == merge) {
+        *second_target = merge;
+        program->nodes[label] = program->nodes[last] = (spv_node){.section = SECTION_NAME};
+    }
 }

@@ -188,6 +188,9 @@ static void keep(spv_evaluator *evaluator, const uint32_t *instruction, uint32_t
     for (uint32_t i = 0; i < count; i++) {
         operands[i] = whole_operand(evaluator, opcode, instruction + first, i);
     }
+    if (!pure) {
+        unsettle(&evaluator->program, MEMORY_COMMON);
+    }
     if (no_result) {
         vkp_spv_add(&evaluator->program, SECTION_BODY, &(spv_operation){opcode, 0, count, operands});
         return;

@@ -133,7 +133,7 @@ void vkp_spv_access(spv_evaluator *evaluator, const uint32_t *instruction) {
 static void load_memory(spv_evaluator *evaluator, const uint32_t *instruction, uint32_t pointer) {
     spv_program *program = &evaluator->program;
     const spv_operation *load = OPERATION(OP_LOAD, evaluator->ids[instruction[TYPE]].node, pointer);
-    const uint32_t node = (may_change(program, pointer) ? vkp_spv_add : vkp_spv_share)(program, SECTION_BODY, load);
+    const uint32_t node = vkp_spv_share(program, SECTION_BODY, load);
     vkp_spv_scatter(evaluator, instruction[TYPE], node, define(evaluator, instruction));
 }
 
@@ -169,6 +169,7 @@ void vkp_spv_store(spv_evaluator *evaluator, const uint32_t *instruction) {
     if (pointer[POINTER_NODE]) {
         const uint32_t value = vkp_spv_gather(evaluator, definition_of(evaluator, instruction[2])[TYPE], leaves);
         vkp_spv_add(&evaluator->program, SECTION_BODY, OPERATION(OP_STORE, 0, pointer[POINTER_NODE], value));
+        unsettle(&evaluator->program, memory_of(&evaluator->program, pointer[POINTER_NODE]));
     } else if (pointer[POINTER_PICK]) {
         store_picked(evaluator, pointer, *leaves);
     } else {
