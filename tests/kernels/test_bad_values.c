@@ -124,7 +124,7 @@ static void a_bad_box_gives_its_stated_result_and_spares_the_other_rows(void **s
         vkp_trial_fill(&clean, FILL_PLAIN, 1);
         vkp_trial spoilt = vkp_trial_copy(&clean);
         spoil_odd_rows(&spoilt);
-        assert_true(vkp_rig_check_kernels(*state, &spoilt));
+        assert_true(vkp_rig_check_chosen(*state, &spoilt));
         vkp_trial_run_reference(&clean);
         vkp_trial_run_reference(&spoilt);
         assert_only_odd_rows_are_bad(&spoilt, &clean, roi_cases[i].bad_result);

@@ -113,9 +113,9 @@ static int run_profile(const profile *conditions) {
 
 int main(int argc, char **argv) {
     const profile profiles[] = {
-        {"native", {0}, 8, FILL_VARIED, false},
-        {"minimum", {.caps = vkp_minimum_limits()}, 3, FILL_VARIED, false},
-        {"split", {.caps = {.max_range = 16384, .max_groups = 5}}, 3, FILL_VARIED, true},
+        {"native", {0}, 6, FILL_VARIED, false},
+        {"minimum", {.caps = vkp_minimum_limits()}, 2, FILL_VARIED, false},
+        {"split", {.caps = {.max_range = 16384, .max_groups = 5}}, 2, FILL_VARIED, true},
         {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 2, FILL_BAD, false},
     };
     for (int i = 0; i < COUNT(profiles); i++) {

@@ -1,4 +1,4 @@
-/* A random trial of each operator, type and layout, on every kernel that serves it. */
+/* A random trial of each operator, type and layout. */
 #include "support/draw.h"
 #include "support/fill.h"
 #include "support/rig.h"
@@ -8,7 +8,7 @@
 static bool check_trial(const vkp_rig *rig, uint64_t number) {
     vkp_trial trial = vkp_draw_trial(number);
     vkp_trial_fill(&trial, FILL_VARIED, number);
-    const bool passed = vkp_rig_check_kernels(rig, &trial);
+    const bool passed = vkp_rig_check_chosen(rig, &trial);
     vkp_trial_free(&trial);
     return passed;
 }

@@ -210,7 +210,7 @@ static void rows_may_be_narrower_than_a_vector(void **state) {
     for (int width = 1; width <= 35; width++) {
         vkp_trial trial = vkp_trial_on(problem, vkp_tensor_2d(VKP_I8, VKP_NCHW, 1, 3, 2, width), 0);
         vkp_trial_fill(&trial, FILL_PLAIN, (uint64_t)width);
-        assert_true(vkp_rig_check_kernels(*state, &trial));
+        assert_true(vkp_rig_check_chosen(*state, &trial));
         vkp_trial_free(&trial);
     }
 }

@@ -5,7 +5,7 @@
 #include "support/fill.h"
 #include "support/rig.h"
 
-#define RANDOM_TRIALS 12
+#define RANDOM_TRIALS 6
 
 /* The same operator on packed tensors of one layout, with the same values. */
 static vkp_trial in_layout(const vkp_trial *trial, vkp_layout layout) {

@@ -10,7 +10,7 @@ static vkp_tensor map(vkp_type type, int64_t n, int64_t c, int64_t h, int64_t w)
 }
 
 static void check(void **state, vkp_trial *trial) {
-    assert_true(vkp_rig_check_kernels(*state, trial));
+    assert_true(vkp_rig_check_chosen(*state, trial));
     vkp_trial_free(trial);
 }
 

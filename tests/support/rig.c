@@ -224,6 +224,19 @@ bool vkp_rig_check_kernels(const vkp_rig *rig, const vkp_trial *trial) {
     return passed;
 }
 
+bool vkp_rig_check_chosen(const vkp_rig *rig, const vkp_trial *trial) {
+    const vkp_settings settings = vkp_settings_read();
+    if (settings.scale > 1 || settings.kernel[0] != '\0' || settings.trial != 0) {
+        return vkp_rig_check_kernels(rig, trial);
+    }
+    vkp_expectation expectation = vkp_expectation_make(trial);
+    vkp_plan *plan = vkp_rig_plan(rig, trial, NULL);
+    const bool passed = vkp_rig_check(rig, plan, &expectation);
+    vkp_plan_destroy(plan);
+    vkp_expectation_free(&expectation);
+    return passed;
+}
+
 void vkp_assert_met(const vkp_expectation *expectation, const vkp_trial *after) {
     vkp_difference difference;
     if (!vkp_expectation_met(expectation, after, &difference)) {

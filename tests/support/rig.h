@@ -64,6 +64,10 @@ bool vkp_rig_check(const vkp_rig *rig, const vkp_plan *plan, const vkp_expectati
 /* The same with each kernel that serves the trial and passes the environment's filter. Without a filter, one must. */
 bool vkp_rig_check_kernels(const vkp_rig *rig, const vkp_trial *trial);
 
+/* The same with the kernel that the library chooses. Compiling is slow on the software drivers, so the others are added
+ * only when the environment names kernels or a trial, or raises the scale. */
+bool vkp_rig_check_chosen(const vkp_rig *rig, const vkp_trial *trial);
+
 /* Fails the test unless `after` meets the expectation. */
 void vkp_assert_met(const vkp_expectation *expectation, const vkp_trial *after);
 
