@@ -9,7 +9,7 @@ foreach(name IN ITEMS bad_values checks operators pitfalls properties size)
 endforeach()
 
 vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
-foreach(profile IN ITEMS minimum split assisted)
+foreach(profile IN ITEMS minimum split tiny assisted)
   vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)
 endforeach()
 

@@ -18,7 +18,8 @@ typedef struct profile {
     vkp_context_desc context;
     int quota;
     vkp_fill fill;
-    bool splits; /* Only trials whose size suits the capped range are taken. */
+    bool splits;      /* Only trials whose size suits the capped range are taken. */
+    const char *only; /* The one kernel to test; null for all. */
 } profile;
 
 typedef struct kernel_test {
@@ -52,8 +53,8 @@ static bool check_trial(const vkp_rig *rig, const vkp_plan *plan, vkp_trial *tri
     return passed;
 }
 
-/* From half a range to a few ranges long, which keeps the number of passes modest. */
-static bool suits_splitting(const vkp_trial *trial, uint32_t range) {
+/* At most a few ranges long, which keeps the number of passes modest. */
+static bool suits_splitting(const vkp_trial *trial, uint32_t range, bool exceeds) {
     uint64_t longest = 0;
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
         const vkp_tensor tensor = vkp_op_tensor(&trial->op, (vkp_role)role);
@@ -61,7 +62,7 @@ static bool suits_splitting(const vkp_trial *trial, uint32_t range) {
             vkp_op_access(&trial->op, (vkp_role)role) != VKP_ACCESS_NONE ? vkp_tensor_bytes(&tensor) : 0;
         longest = bytes > longest ? bytes : longest;
     }
-    return longest > range / 2 && longest < 12 * (uint64_t)range;
+    return longest > (exceeds ? range : range / 4) && longest < 12 * (uint64_t)range;
 }
 
 static void kernel_matches_the_reference(void **state) {
@@ -76,7 +77,9 @@ static void kernel_matches_the_reference(void **state) {
     int failures = 0;
     for (int i = 0; i < draws && served < quota && failures < MOST_FAILURES; i++) {
         vkp_trial trial = vkp_draw_trial(settings.trial != 0 ? settings.trial : vkp_draw_number(&numbers));
-        const bool suits = !conditions->splits || suits_splitting(&trial, conditions->context.caps.max_range);
+        /* A kernel that never splits gets smaller trials in the end. */
+        const bool suits =
+            !conditions->splits || suits_splitting(&trial, conditions->context.caps.max_range, i < draws / 2);
         vkp_plan *plan = suits ? vkp_rig_plan(rig, &trial, wanted->kernel) : NULL;
         if (plan != NULL) {
             served++;
@@ -98,7 +101,8 @@ static int run_profile(const profile *conditions) {
     for (uint32_t index = 0; vkp_kernel_name(index) != NULL; index++) {
         const char *kernel = vkp_kernel_name(index);
         assert_true(index < MOST_KERNELS);
-        if (strstr(kernel, vkp_settings_read().kernel) != NULL) {
+        const bool suits = conditions->only == NULL || strcmp(kernel, conditions->only) == 0;
+        if (suits && strstr(kernel, vkp_settings_read().kernel) != NULL) {
             states[count] = (kernel_test){conditions, kernel};
             tests[count] = (struct CMUnitTest){kernel, kernel_matches_the_reference, NULL, NULL, &states[count]};
             count++;
@@ -115,7 +119,10 @@ int main(int argc, char **argv) {
     const profile profiles[] = {
         {"native", {0}, 6, FILL_VARIED, false},
         {"minimum", {.caps = vkp_minimum_limits()}, 2, FILL_VARIED, false},
-        {"split", {.caps = {.max_range = 16384, .max_groups = 5}}, 2, FILL_VARIED, true},
+        /* Grids are folded, and tensors cut in pieces. */
+        {"split", {.caps = {.max_range = 32768, .max_groups = 32}}, 2, FILL_VARIED, true},
+        /* Even folded grids are cut in pieces, which the fast kernels leave to the generic one. */
+        {"tiny", {.caps = {.max_range = 4096, .max_groups = 2}}, 16, FILL_VARIED, true, "generic"},
         {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 2, FILL_BAD, false},
     };
     for (int i = 0; i < COUNT(profiles); i++) {
@@ -123,6 +130,6 @@ int main(int argc, char **argv) {
             return run_profile(&profiles[i]);
         }
     }
-    (void)fprintf(stderr, "usage: test_kernels native|minimum|split|assisted\n");
+    (void)fprintf(stderr, "usage: test_kernels native|minimum|split|tiny|assisted\n");
     return EXIT_FAILURE;
 }
