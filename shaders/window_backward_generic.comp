@@ -15,14 +15,15 @@ bool steps_over(ivec4 output_cell, ivec4 cell) {
     return distance % uvec4(DILATION) != uvec4(0);
 }
 
-// The derivative of an output by one of its cells, for the sums.
-float slope(int image, ivec4 output_cell, ivec4 cell) {
+// An output's gradient times its derivative by one of its cells, for the sums.
+float share_of_sum(int image, ivec4 output_cell, ivec4 cell) {
+    float gradient = output_gradient(image, output_cell);
     float divisor = BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
     if (REDUCTION == REDUCE_WEIGHTED) {
-        return tap_weight(output_cell, cell) / divisor;
+        return gradient * (tap_weight(output_cell, cell) / divisor);
     }
     if (REDUCTION == REDUCE_SUM) {
-        return 1.0 / divisor;
+        return gradient * (1.0 / divisor);
     }
     float exponent = intBitsToFloat(EXPONENT_BITS), x = input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE);
     float mean = mean_of(float_total(saved_index(address_of(SLOT_INDEX, image, output_cell), TYPE_I64)), divisor, true);
@@ -30,7 +31,7 @@ float slope(int image, ivec4 output_cell, ivec4 cell) {
         return 0.0;
     }
     float by_mean = exponent == 1.0 ? 1.0 : power(mean, exact_divide(1.0, exponent) - 1.0);
-    return intBitsToFloat(MULTIPLIER_BITS) / divisor * power(x, exponent - 1.0) * by_mean;
+    return gradient * (intBitsToFloat(MULTIPLIER_BITS) / divisor * power(x, exponent - 1.0) * by_mean);
 }
 
 float share_of(int image, ivec4 output_cell, ivec4 cell) {
@@ -38,7 +39,7 @@ float share_of(int image, ivec4 output_cell, ivec4 cell) {
         return 0.0;
     }
     if (INDEX_TYPE == 0) {
-        return output_gradient(image, output_cell) * slope(image, output_cell, cell);
+        return share_of_sum(image, output_cell, cell);
     }
     ivec2 own_index = index_of(image, cell[C], position_in_plane(cell, IN_SIZE));
     bool won = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE) == own_index;

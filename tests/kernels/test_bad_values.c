@@ -211,6 +211,16 @@ static void a_sample_moved_by_a_bad_offset_does_not_count(void **state) {
     assert_results(*state, &trial, VKP_OUTPUT, (const double[]){0, 0, 0, 3});
 }
 
+static void a_norm_of_zero_passes_on_no_gradient_at_all(void **state) {
+    vkp_trial trial =
+        vkp_trial_on("torch.lp_pool kernel_size=2 norm_type=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 2, 4), 0);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    vkp_block_set_all(&trial.blocks[VKP_INPUT], (const double[8]){0}, 8);
+    vkp_block_set_all(&trial.blocks[VKP_GRAD_OUTPUT], (const double[]){NAN, INFINITY}, 2);
+    assert_results(*state, &trial, VKP_GRAD_INPUT, (const double[8]){0});
+}
+
 /* A kernel that weights whole rows or tiles by zero would spread these cells to every box. */
 static void nan_outside_a_box_does_not_reach_it(void **state) {
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
@@ -244,6 +254,7 @@ int main(void) {
         RIG_TEST(work_is_bounded_by_the_map_and_not_by_the_box),
         RIG_TEST(an_index_out_of_range_drops_its_element),
         RIG_TEST(a_sample_moved_by_a_bad_offset_does_not_count),
+        RIG_TEST(a_norm_of_zero_passes_on_no_gradient_at_all),
         RIG_TEST(nan_outside_a_box_does_not_reach_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
