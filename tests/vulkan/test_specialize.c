@@ -9,7 +9,7 @@
 
 #define TRIALS 300
 #define MOST_PASSES 6
-#define ROOM SPECIALIZE_USUAL_ROOM
+#define ROOM (SPECIALIZE_MOST_ROOM / 4)
 
 extern const uint32_t vkp_spirv_specialized[];
 extern const size_t vkp_spirv_specialized_bytes;
