@@ -56,6 +56,21 @@ static void add_sample(void *state, const vkp_sample *sample) {
     }
 }
 
+static double mix(double first, double second, float fraction) {
+    return first + (second - first) * fraction;
+}
+
+/* This differs from add_sample only for infinite cells. */
+static void add_mixed_sample(void *state, const vkp_sample *sample) {
+    sample_reduction *sum = state;
+    double cells[4];
+    for (int tap = 0; tap < 4; ++tap) {
+        cells[tap] = vkp_load(sum->source, &sample->cell[tap]);
+    }
+    const float across = sample->fraction[ROI_X];
+    sum->value += mix(mix(cells[0], cells[1], across), mix(cells[2], cells[3], across), sample->fraction[ROI_Y]);
+}
+
 static void add_quantized_sample(void *state, const vkp_sample *sample) {
     sample_reduction *sum = state;
     for (int tap = 0; tap < 4; ++tap) {
@@ -83,7 +98,8 @@ static float reduce_samples(const vkp_stage_run *run, const vkp_sampler *sampler
         return vkp_finish_value(run->op, run->stage, &reduced);
     }
     const bool quantized = vkp_type_in(state.source->map.type, TYPES_BYTE);
-    reduced.landed = vkp_visit_samples(sampler, output, quantized ? add_quantized_sample : add_sample, &state);
+    const vkp_sample_visitor add_float = vkp_mixes_by_difference(sampler->box->roi) ? add_mixed_sample : add_sample;
+    reduced.landed = vkp_visit_samples(sampler, output, quantized ? add_quantized_sample : add_float, &state);
     reduced.value = state.value;
     return quantized ? vkp_finish_quantized_samples(run->op, run->stage, &reduced)
                      : vkp_finish_value(run->op, run->stage, &reduced);

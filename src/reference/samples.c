@@ -112,8 +112,7 @@ static bool find_neighbours(const vkp_box *box, int32_t roi_axis, float at, neig
     }
     const int64_t low = (int64_t)at;
     const float fraction = at - (float)low;
-    /* The last three geometries read the floor and the ceiling, so a whole position reads one cell. */
-    const bool alone = fraction == 0 && box->roi->geometry >= BOX_SAMPLES_CORNER_TO_CORNER;
+    const bool alone = fraction == 0 && vkp_mixes_by_difference(box->roi);
     *found = (neighbours){low, alone ? low : low + 1, fraction};
     return true;
 }
@@ -200,6 +199,8 @@ static bool place_sample(const vkp_box *box, float y, float x, vkp_sample *sampl
         sample->weight[tap] =
             (below ? rows.fraction : 1 - rows.fraction) * (right ? columns.fraction : 1 - columns.fraction);
     }
+    sample->fraction[ROI_Y] = rows.fraction;
+    sample->fraction[ROI_X] = columns.fraction;
     return true;
 }
 

@@ -21,7 +21,13 @@ typedef struct vkp_sampler {
 typedef struct vkp_sample {
     vkp_cell cell[4];
     float weight[4];
+    float fraction[2]; /* Of the way to the second row, and to the second column. */
 } vkp_sample;
+
+/* These geometries mix the floor and the ceiling of a position, which may be one cell, as a + (b - a)*fraction. */
+static inline bool vkp_mixes_by_difference(const vkp_roi *roi) {
+    return roi->geometry >= BOX_SAMPLES_CORNER_TO_CORNER;
+}
 
 typedef void (*vkp_sample_visitor)(void *state, const vkp_sample *sample);
 

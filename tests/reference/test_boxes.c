@@ -41,6 +41,7 @@ static const example examples[] = {
      "0 1 1 2 2 0  0 1 1 2 2 90", NULL, "2 3 3.5 1.5"},
     {CLDNN_ROW "pooled_width=3 mode=bilinear spatial_scale=9", "1x1x1x5 boxes=1x5", "1 nan 3 nan 5", "0 1 0 0 0", NULL,
      "5 3 1"},
+    {CLDNN_ROW "pooled_width=1 mode=bilinear", "1x1x2x2 boxes=1x5", "inf 1 1 1", "0 0 0 1 1", NULL, "nan"},
     {"nnapi.roi_align" NNAPI_BIN "input_scale=1", "u8:1x1x1x2 boxes=u16:1x4 batch_indices=i32:1", "255", "0 0 8 8", "0",
      "254"},
     /* Bad boxes give zeros, or the zero point, and leave the others alone. */
