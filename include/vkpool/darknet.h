@@ -12,14 +12,14 @@
 
 VKP_BEGIN_DECLARATIONS
 
-/* The padding of a section that states none: size - 1. */
-#define VKP_DARKNET_DEFAULT_PADDING INT32_MIN
+/* A section's `padding=0`. A desc's 0 means, in this field as in the others, that the section leaves the key out. */
+#define VKP_DARKNET_NO_PADDING INT32_MIN
 
 typedef struct vkp_darknet_maxpool_desc {
     int32_t stride;              /* Only the default of the next three. 0: 1. */
     int32_t stride_x, stride_y;  /* 0: stride. */
     int32_t size;                /* 0: stride. */
-    int32_t padding;             /* The total of both sides. 0 is none; Darknet's default is the macro above. */
+    int32_t padding;             /* The total of both sides. 0: size - 1. For none, VKP_DARKNET_NO_PADDING. */
     int32_t maxpool_depth;       /* Not 0: pool across channels, and ignore the window. */
     int32_t out_channels;        /* With maxpool_depth. 0: 1. */
     int32_t antialiasing;        /* 2: a 2x2 blur follows. Any other value but 0: a 3x3 blur. */
@@ -28,7 +28,6 @@ typedef struct vkp_darknet_maxpool_desc {
     uint64_t reserved[8];
 } vkp_darknet_maxpool_desc;
 
-VKP_API vkp_darknet_maxpool_desc vkp_darknet_maxpool_defaults(void);
 VKP_API vkp_status vkp_darknet_maxpool(const vkp_darknet_maxpool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                        vkp_error *error);
 
@@ -41,7 +40,6 @@ typedef struct vkp_darknet_local_avgpool_desc {
     uint64_t reserved[8];
 } vkp_darknet_local_avgpool_desc;
 
-VKP_API vkp_darknet_local_avgpool_desc vkp_darknet_local_avgpool_defaults(void);
 VKP_API vkp_status vkp_darknet_local_avgpool(const vkp_darknet_local_avgpool_desc *desc, const vkp_tensors *tensors,
                                              vkp_op *op, vkp_error *error);
 

@@ -5,6 +5,8 @@
 #include "core/numbers.h"
 #include "frontends/frontend.h"
 
+_Static_assert(VKP_DARKNET_NO_PADDING - (int64_t)STATED_ZERO == 0, "no padding is a stated zero");
+
 /* A layer's window, with its defaults filled in. */
 typedef struct layer_window {
     int32_t size, padding;
@@ -20,7 +22,7 @@ static vkp_status read_window(const vkp_builder *builder, const vkp_darknet_loca
     VKP_TRY(vkp_build_at_least(builder, keys->size ? "size" : "stride", window->size, 1));
     VKP_TRY(vkp_build_at_least(builder, keys->stride_y ? "stride_y" : "stride", window->stride[0], 1));
     VKP_TRY(vkp_build_at_least(builder, keys->stride_x ? "stride_x" : "stride", window->stride[1], 1));
-    window->padding = keys->padding == VKP_DARKNET_DEFAULT_PADDING ? window->size - 1 : keys->padding;
+    window->padding = vkp_or_default(keys->padding, window->size - 1);
     if (window->padding < 0) {
         return vkp_fail(builder->error, VKP_ERROR_PARAMETER_UNSUPPORTED,
                         "padding is %d, but must be at least 0: cropping is not supported", window->padding);
@@ -113,7 +115,7 @@ static vkp_status describe_avgpool(vkp_builder *builder, const void *given) {
     COUNT_KEY(desc, stride, "1", "the default of stride_x, stride_y and size"),                                        \
         COUNT_KEY(desc, stride_x, "stride", "the step across"), COUNT_KEY(desc, stride_y, "stride", "the step down"),  \
         COUNT_KEY(desc, size, "stride", "the side of the window"),                                                     \
-        KEY(desc, padding, INTEGER, "size - 1", "the padding of both sides together")
+        COUNT_KEY(desc, padding, "size - 1", "the padding of both sides together")
 
 static const vkp_key maxpool_keys[] = {
     WINDOW_KEYS(vkp_darknet_maxpool_desc),
@@ -124,18 +126,9 @@ static const vkp_key maxpool_keys[] = {
     KEY(vkp_darknet_maxpool_desc, train, BOOLEAN, "0", "give indices, and allow the backward pass"),
 };
 
-vkp_darknet_maxpool_desc vkp_darknet_maxpool_defaults(void) {
-    return (vkp_darknet_maxpool_desc){.padding = VKP_DARKNET_DEFAULT_PADDING};
-}
-
-static void default_maxpool(void *desc) {
-    *(vkp_darknet_maxpool_desc *)desc = vkp_darknet_maxpool_defaults();
-}
-
 static const vkp_operator maxpool = {
     .info = {"darknet.maxpool", "[maxpool]: the maximum of each square window, or across channels", true},
     OPERATOR_KEYS(vkp_darknet_maxpool_desc, maxpool_keys),
-    .defaults = default_maxpool,
     .input = {TYPES_FLOAT, 4, 4, false},
     .describe = describe_maxpool,
 };
@@ -147,18 +140,9 @@ vkp_status vkp_darknet_maxpool(const vkp_darknet_maxpool_desc *desc, const vkp_t
 
 static const vkp_key local_avgpool_keys[] = {WINDOW_KEYS(vkp_darknet_local_avgpool_desc)};
 
-vkp_darknet_local_avgpool_desc vkp_darknet_local_avgpool_defaults(void) {
-    return (vkp_darknet_local_avgpool_desc){.padding = VKP_DARKNET_DEFAULT_PADDING};
-}
-
-static void default_local_avgpool(void *desc) {
-    *(vkp_darknet_local_avgpool_desc *)desc = vkp_darknet_local_avgpool_defaults();
-}
-
 static const vkp_operator local_avgpool = {
     .info = {"darknet.local_avgpool", "[local_avgpool]: the mean of each square window", true},
     OPERATOR_KEYS(vkp_darknet_local_avgpool_desc, local_avgpool_keys),
-    .defaults = default_local_avgpool,
     .input = {TYPES_FLOAT, 4, 4, false},
     .describe = describe_local_avgpool,
 };

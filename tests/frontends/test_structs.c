@@ -86,9 +86,8 @@ static void onnx_functions_make_their_operators(void **state) {
 
 static void other_functions_make_their_operators(void **state) {
     (void)state;
-    expect(CALL(vkp_darknet_maxpool, map, .stride = 2), "darknet.maxpool stride=2 padding=0");
-    const vkp_darknet_local_avgpool_desc local = vkp_darknet_local_avgpool_defaults();
-    expect(vkp_darknet_local_avgpool(&local, &map, &op, NULL), "darknet.local_avgpool");
+    expect(CALL(vkp_darknet_maxpool, map, .stride = 2), "darknet.maxpool stride=2");
+    expect(CALL(vkp_darknet_local_avgpool, map, .size = 3), "darknet.local_avgpool size=3");
     expect(vkp_darknet_avgpool(&map, &op, NULL), "darknet.avgpool");
     expect(CALL(vkp_acl_roi_pooling, whole_boxes, .pooled_width = 2, .pooled_height = 3, .spatial_scale = 1),
            "acl.roi_pooling pooled_width=2 pooled_height=3");
@@ -171,6 +170,25 @@ static void acl_configures_an_empty_output(void **state) {
     assert_refused(vkp_acl_roi_pooling_validate(&roi, &tensors, &error), VKP_ERROR_TENSOR_MISMATCH);
 }
 
+static int64_t output_width(void) {
+    return vkp_op_tensor(&op, VKP_OUTPUT).shape[3];
+}
+
+static void darknet_pads_unless_told_not_to(void **state) {
+    (void)state;
+    const vkp_tensors odd = {.input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 13, 13)};
+    expect(CALL(vkp_darknet_maxpool, odd, .size = 2, .stride = 2), "darknet.maxpool stride=2 size=2");
+    assert_int_equal(output_width(), 7);
+    expect(CALL(vkp_darknet_maxpool, odd, .size = 2, .stride = 2, .padding = VKP_DARKNET_NO_PADDING),
+           "darknet.maxpool stride=2 size=2 padding=0");
+    assert_int_equal(output_width(), 6);
+    expect(CALL(vkp_darknet_local_avgpool, odd, .size = 3), "darknet.local_avgpool size=3");
+    assert_int_equal(output_width(), 13);
+    expect(CALL(vkp_darknet_local_avgpool, odd, .size = 3, .padding = VKP_DARKNET_NO_PADDING),
+           "darknet.local_avgpool size=3 padding=0");
+    assert_int_equal(output_width(), 11);
+}
+
 static void darknet_views_its_real_output(void **state) {
     (void)state;
     float output[1];
@@ -196,6 +214,7 @@ int main(void) {
         cmocka_unit_test(nnapi_structs_and_operands_agree),
         cmocka_unit_test(bad_structs_are_refused),
         cmocka_unit_test(acl_configures_an_empty_output),
+        cmocka_unit_test(darknet_pads_unless_told_not_to),
         cmocka_unit_test(darknet_views_its_real_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

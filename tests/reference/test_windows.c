@@ -106,8 +106,7 @@ static void views_leave_their_gaps_alone(void **state) {
     /* The input and the output are the two channels of one channels-last buffer, whose rows are padded. */
     float memory[] = {1, -1, 2, -1, -1, -1, 4, -1, 3, -1};
     const vkp_tensor view = {.type = VKP_F32, .rank = 4, .shape = {1, 1, 2, 2}, .strides = {12, 1, 6, 2}};
-    vkp_darknet_maxpool_desc desc = vkp_darknet_maxpool_defaults();
-    desc.size = 2;
+    const vkp_darknet_maxpool_desc desc = {.size = 2};
     vkp_op op;
     assert_int_equal(vkp_darknet_maxpool(&desc, &(vkp_tensors){.input = view, .output = view}, &op, NULL), VKP_OK);
     assert_int_equal(vkp_reference_run(&op, &(vkp_arrays){.input = {memory, 0}, .output = {memory + 1, 0}}, NULL),
