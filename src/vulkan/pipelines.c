@@ -85,6 +85,7 @@ static vkp_status create_module(const vkp_context *context, vkp_spirv code, VkSh
 static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
                                   vkp_error *error) {
     vkp_spirv code = {pass->shader->words, *pass->shader->bytes};
+    const bool avoid_else = context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
     void *room = NULL;
     size_t bytes = SPECIALIZE_USUAL_ROOM / 2;
     do {
@@ -95,7 +96,8 @@ static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pa
             vkp_fail(error, VKP_ERROR_HOST_MEMORY, "out of host memory for specializing %s", pass->shader->name);
             return VKP_OUT_OF_MEMORY;
         }
-    } while (vkp_specialize(pass, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM && bytes < SPECIALIZE_MOST_ROOM);
+    } while (vkp_specialize(pass, avoid_else, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM &&
+             bytes < SPECIALIZE_MOST_ROOM);
     const vkp_status status = create_module(context, code, module, error);
     vkp_release(context->callbacks, room);
     return status;

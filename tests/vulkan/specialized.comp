@@ -36,6 +36,19 @@ void main() {
         case 1:
             numbers[0] = 2;
         }
+    } else if (MODE == 4) {
+        numbers[0] = numbers[1] > 0 ? scaled(3) : 7;
+    } else if (MODE == 5) {
+        if (numbers[0] > 0) {
+            numbers[1] = 1;
+        } else {
+            numbers[2] = 2;
+        }
+    } else if (MODE == 6) {
+        int sum = numbers[0] * numbers[0];
+        barrier();
+        numbers[numbers[0]] = sum;
+        numbers[2] = numbers[0];
     } else {
         numbers[0] = total(MODE == 0 ? 4 : numbers[2]);
     }

@@ -17,9 +17,9 @@ extern const size_t vkp_spirv_specialized_bytes;
 static const vkp_shader sample = {"specialized", vkp_spirv_specialized, &vkp_spirv_specialized_bytes};
 static uint64_t rooms[2][ROOM / sizeof(uint64_t)];
 
-static vkp_spirv specialized(const vkp_pass *pass, void *room) {
+static vkp_spirv specialized(const vkp_pass *pass, bool avoid_else, void *room) {
     vkp_spirv module = {0};
-    const vkp_specialize_status status = vkp_specialize(pass, room, ROOM, &module);
+    const vkp_specialize_status status = vkp_specialize(pass, avoid_else, room, ROOM, &module);
     if (status != SPECIALIZE_DONE) {
         vkp_test_fail("%s %s", pass->shader->name,
                       status == SPECIALIZE_NEEDS_ROOM ? "unrolls into too much code" : "has an unsupported construct");
@@ -61,7 +61,7 @@ static int check_trial(const vkp_trial *trial, const char *kernel) {
         return 0;
     }
     for (uint32_t i = 0; i < summary.pass_count && i < MOST_PASSES; i++) {
-        const vkp_spirv module = specialized(&passes[i], rooms[0]);
+        const vkp_spirv module = specialized(&passes[i], trial->number % 3 == 0, rooms[0]);
         assert_int_equal(count(module, OP_FUNCTION), 1);
         assert_int_equal(count(module, OP_SPEC_CONSTANT), 0);
     }
@@ -81,7 +81,7 @@ static void every_kernel_is_specialized(void **state) {
 }
 
 static vkp_spirv sample_in_mode(uint32_t mode) {
-    return specialized(&(vkp_pass){.shader = &sample, .constants = {64, mode}}, rooms[0]);
+    return specialized(&(vkp_pass){.shader = &sample, .constants = {64, mode}}, false, rooms[0]);
 }
 
 static void integers_fold_through_calls_and_unrolled_loops(void **state) {
@@ -108,22 +108,41 @@ static void a_loop_of_unknown_length_keeps_its_control(void **state) {
     assert_int_equal(count_where(module, OP_LOOP_MERGE, 3, LOOP_UNROLL), 1);
 }
 
+static void a_small_selection_becomes_a_select(void **state) {
+    (void)state;
+    const vkp_spirv module = sample_in_mode(4);
+    assert_int_equal(count(module, OP_LABEL), 1);
+    assert_int_equal(count(module, OP_SELECT), 1);
+}
+
+static void an_else_can_become_a_second_selection(void **state) {
+    (void)state;
+    const vkp_pass pass = {.shader = &sample, .constants = {64, 5}};
+    assert_int_equal(count(specialized(&pass, false, rooms[0]), OP_SELECTION_MERGE), 1);
+    assert_int_equal(count(specialized(&pass, true, rooms[0]), OP_SELECTION_MERGE), 2);
+}
+
+static void a_load_is_repeated_only_after_a_store_or_barrier(void **state) {
+    (void)state;
+    assert_int_equal(count(sample_in_mode(6), OP_LOAD), 3);
+}
+
 static void a_switch_is_left_to_the_driver(void **state) {
     (void)state;
     vkp_spirv module = {0};
     const vkp_pass pass = {.shader = &sample, .constants = {64, 3}};
-    assert_int_equal(vkp_specialize(&pass, rooms[0], ROOM, &module), SPECIALIZE_UNSUPPORTED);
+    assert_int_equal(vkp_specialize(&pass, false, rooms[0], ROOM, &module), SPECIALIZE_UNSUPPORTED);
     assert_null(module.words);
 }
 
 static void any_room_that_is_enough_gives_the_same_module(void **state) {
     (void)state;
     const vkp_pass pass = {.shader = &sample, .constants = {64, 2}};
-    const vkp_spirv expected = specialized(&pass, rooms[1]);
+    const vkp_spirv expected = specialized(&pass, true, rooms[1]);
     vkp_spirv module = {0};
     for (size_t bytes = 64; module.words == NULL; bytes += 64) {
         void *room = memset(vkp_test_allocate(bytes), 0xa5, bytes);
-        const vkp_specialize_status status = vkp_specialize(&pass, room, bytes, &module);
+        const vkp_specialize_status status = vkp_specialize(&pass, true, room, bytes, &module);
         assert_int_equal(status, module.words ? SPECIALIZE_DONE : SPECIALIZE_NEEDS_ROOM);
         if (module.words) {
             assert_int_equal(module.bytes, expected.bytes);
@@ -139,6 +158,9 @@ int main(void) {
         cmocka_unit_test(integers_fold_through_calls_and_unrolled_loops),
         cmocka_unit_test(float_arithmetic_stays_and_stays_precise),
         cmocka_unit_test(a_loop_of_unknown_length_keeps_its_control),
+        cmocka_unit_test(a_small_selection_becomes_a_select),
+        cmocka_unit_test(an_else_can_become_a_second_selection),
+        cmocka_unit_test(a_load_is_repeated_only_after_a_store_or_barrier),
         cmocka_unit_test(a_switch_is_left_to_the_driver),
         cmocka_unit_test(any_room_that_is_enough_gives_the_same_module),
     };

@@ -40,13 +40,18 @@ typedef struct spv_change {
 
 /* A selection whose condition is unknown, and where it began. */
 typedef struct spv_selection {
-    const struct spv_selection *outer;
+    struct spv_selection *outer;
     uint32_t first_node, first_change, cell_count, block;
+    uint32_t merge, arms[2];     /* Labels. */
+    uint32_t test, between_arms; /* The conditional branch, and the node after the first arm. */
 } spv_selection;
+
+typedef enum spv_shape { SHAPE_FLAT, SHAPE_ONE_ARM, SHAPE_TWO_ARMS } spv_shape;
 
 typedef struct spv_evaluator {
     spv_program program;
     const uint32_t *source, *source_end;
+    bool avoids_else;
     spv_id *ids;
     spv_words leaves;
 
@@ -54,7 +59,7 @@ typedef struct spv_evaluator {
     uint32_t cell_count, cell_capacity;
     uint32_t *dirty;
     uint32_t dirty_count;
-    const spv_selection *selection;
+    spv_selection *selection;
     spv_change *changes; /* A stack, with the capacity of the cells. */
     uint32_t change_count;
 
@@ -91,15 +96,13 @@ void vkp_spv_write_cell(spv_evaluator *evaluator, uint32_t index, uint32_t value
 /* Stores every dirty cell, as must happen before each branch of the program. */
 void vkp_spv_flush_cells(spv_evaluator *evaluator);
 
-/* selections.c */
-void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection);
+/* selections.c: the caller writes the arms. */
+void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection, uint32_t condition, uint32_t control);
 /* Comes before a cell changes. */
 void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index);
 void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm);
-/* True if the selection was flattened into the block that it began in. */
-bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool may_flatten);
-/* If the last arm does nothing, the branch `test` goes straight to `merge`. */
-void vkp_spv_skip_empty_arm(spv_program *program, uint32_t test, uint32_t merge);
+/* `both_arrive` if each arm has branched to the merge block, which the caller then starts unless it is flat. */
+spv_shape vkp_spv_end_selection(spv_evaluator *evaluator, bool both_arrive);
 
 /* loop_writes.c: forgets the cells that the source from `begin` to `end` may write. None may be dirty. */
 void vkp_spv_forget_written(spv_evaluator *evaluator, const uint32_t *begin, const uint32_t *end);

@@ -79,16 +79,19 @@ static const uint32_t *phi_source(const spv_evaluator *evaluator, const uint32_t
     return leaves_of(evaluator, pair[0]);
 }
 
-/* glslang's only phis are the results of && and ||. `arrivals` has each arm's value and last block. */
-static void join_phi(spv_evaluator *evaluator, const uint32_t *phi, uint32_t condition, bool flat,
+/* glslang's only phis are the results of && and ||, whose second arm is empty. `arrivals` has each arm's value, and the
+ * block that it comes from. */
+static void join_phi(spv_evaluator *evaluator, const uint32_t *phi, uint32_t condition, spv_shape shape,
                      const uint32_t arrivals[4]) {
     spv_program *program = &evaluator->program;
-    if (evaluator->ids[phi[TYPE]].node != program->truth || opcode_of(after(phi)) == OP_PHI) {
+    if (evaluator->ids[phi[TYPE]].node != program->truth || opcode_of(after(phi)) == OP_PHI ||
+        shape == SHAPE_TWO_ARMS) {
         vkp_spv_give_up(program, SPECIALIZE_UNSUPPORTED);
     }
     *define(evaluator, phi) =
-        flat ? vkp_spv_fold(program, OPERATION(OP_SELECT, program->truth, condition, arrivals[0], arrivals[2]))
-             : vkp_spv_add(program, SECTION_BODY, &(spv_operation){OP_PHI, program->truth, 4, arrivals});
+        shape == SHAPE_FLAT
+            ? vkp_spv_fold(program, OPERATION(OP_SELECT, program->truth, condition, arrivals[0], arrivals[2]))
+            : vkp_spv_add(program, SECTION_BODY, &(spv_operation){OP_PHI, program->truth, 4, arrivals});
 }
 
 /* Writes a selection. If its first arm always returns, the second takes the rest of the enclosing region, and `merge`
@@ -96,41 +99,31 @@ static void join_phi(spv_evaluator *evaluator, const uint32_t *phi, uint32_t con
 static uint32_t keep_selection(call_frame *frame, uint32_t condition, const uint32_t targets[2], uint32_t control,
                                uint32_t *merge, uint32_t until) {
     spv_evaluator *evaluator = frame->evaluator;
-    spv_program *program = &evaluator->program;
     spv_selection selection;
-    vkp_spv_begin_selection(evaluator, &selection);
-    const uint32_t header = frame->previous, end = vkp_spv_name(program);
-    const uint32_t arms[2] = {vkp_spv_name(program), vkp_spv_name(program)};
+    vkp_spv_begin_selection(evaluator, &selection, condition, control);
+    const uint32_t header = frame->previous;
     const uint32_t *first = *merge == until ? NULL : after(definition_of(evaluator, *merge));
     const uint32_t *phi = first && opcode_of(first) == OP_PHI ? first : NULL;
-    emit(evaluator, OPERATION(OP_SELECTION_MERGE, 0, end, control | LITERAL));
-    const uint32_t test =
-        vkp_spv_add(program, SECTION_BODY, OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, arms[0], arms[1]));
-    uint32_t outcome = 0, arrivals[4] = {0};
-    bool may_flatten = control != SELECTION_DONT_FLATTEN;
+    uint32_t outcomes[2] = {0}, arrivals[4] = {0};
     for (size_t i = 0; i < 2; i++) {
-        if (outcome == RETURNS) {
+        if (outcomes[0] == RETURNS) {
             *merge = until;
         }
         frame->previous = header;
-        const uint32_t arm_outcome = run_scope(frame, arms[i], targets[i], *merge, end);
+        outcomes[i] = run_scope(frame, selection.arms[i], targets[i], *merge, selection.merge);
         vkp_spv_end_arm(evaluator, i);
-        outcome |= arm_outcome;
-        may_flatten = may_flatten && arm_outcome != 0;
         arrivals[2 * i] = phi ? *phi_source(evaluator, phi, frame->previous) : 0;
-        arrivals[2 * i + 1] = evaluator->block;
+        arrivals[2 * i + 1] = i == 0 ? evaluator->block : selection.block;
     }
-    const bool flat = vkp_spv_end_selection(evaluator, condition, may_flatten);
-    if (!flat) {
-        if (!phi) {
-            vkp_spv_skip_empty_arm(program, test, end);
-        }
-        start_block(evaluator, end);
+    const uint32_t outcome = outcomes[0] | outcomes[1];
+    const spv_shape shape = vkp_spv_end_selection(evaluator, outcomes[0] && outcomes[1]);
+    if (shape != SHAPE_FLAT) {
+        start_block(evaluator, selection.merge);
     }
     if (outcome == 0) {
         emit(evaluator, &(spv_operation){OP_UNREACHABLE});
     } else if (phi) {
-        join_phi(evaluator, phi, condition, flat, arrivals);
+        join_phi(evaluator, phi, condition, shape, arrivals);
     }
     frame->previous = 0;
     return outcome;

@@ -19,17 +19,62 @@ void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index) {
     cell->noted_by = selection->first_node;
 }
 
-void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection) {
+void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection, uint32_t condition, uint32_t control) {
+    spv_program *program = &evaluator->program;
     vkp_spv_flush_cells(evaluator);
     *selection = (spv_selection){.outer = evaluator->selection,
-                                 .first_node = evaluator->program.count,
+                                 .first_node = program->count,
                                  .first_change = evaluator->change_count,
                                  .cell_count = evaluator->cell_count,
                                  .block = evaluator->block};
+    selection->merge = vkp_spv_name(program);
+    selection->arms[0] = vkp_spv_name(program);
+    selection->arms[1] = vkp_spv_name(program);
+    vkp_spv_add(program, SECTION_BODY, OPERATION(OP_SELECTION_MERGE, 0, selection->merge, control | LITERAL));
+    selection->test = vkp_spv_add(
+        program, SECTION_BODY, OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, selection->arms[0], selection->arms[1]));
     evaluator->selection = selection;
 }
 
+/* A block that gives the second arm a selection of its own. It is not written unless split_arms puts it to use. */
+static void prepare_split(spv_program *program, spv_selection *selection) {
+    const uint32_t condition = operands_of(program, selection->test)[0];
+    selection->between_arms = vkp_spv_name(program);
+    vkp_spv_add(program, SECTION_NAME, OPERATION(OP_LABEL, 0, selection->between_arms));
+    vkp_spv_add(program, SECTION_NAME, OPERATION(OP_SELECTION_MERGE, 0, selection->merge, LITERAL));
+    vkp_spv_add(program, SECTION_NAME,
+                OPERATION(OP_BRANCH_CONDITIONAL, 0, condition, selection->merge, selection->arms[1]));
+}
+
+static void redirect(spv_program *program, uint32_t node, uint32_t operand, uint32_t label) {
+    program->operands.words[program->nodes[node].operands + operand] = label;
+}
+
+static void split_arms(spv_program *program, const spv_selection *selection) {
+    const uint32_t between = selection->between_arms;
+    redirect(program, selection->test - 1, 0, between);
+    redirect(program, selection->test, 2, between);
+    redirect(program, between - 1, 0, between);
+    for (uint32_t i = 1; i <= 3; i++) {
+        program->nodes[between + i].section = SECTION_BODY;
+    }
+}
+
+static bool drop_empty_arm(spv_program *program, const spv_selection *selection) {
+    const uint32_t label = program->count - 2, last = program->count - 1;
+    if (program->nodes[label].opcode != OP_LABEL || operands_of(program, label)[0] != selection->arms[1] ||
+        program->nodes[last].opcode != OP_BRANCH || operands_of(program, last)[0] != selection->merge) {
+        return false;
+    }
+    redirect(program, selection->test, 2, selection->merge);
+    program->nodes[label] = program->nodes[last] = (spv_node){.section = SECTION_NAME};
+    return true;
+}
+
 void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm) {
+    if (arm == 0 && evaluator->avoids_else) {
+        prepare_split(&evaluator->program, evaluator->selection);
+    }
     for (uint32_t i = evaluator->selection->first_change; i < evaluator->change_count; i++) {
         spv_change *change = &evaluator->changes[i];
         spv_cell *cell = &evaluator->cells[change->cell];
@@ -114,13 +159,28 @@ static void select_value(spv_evaluator *evaluator, const spv_change *change, uin
     vkp_spv_write_cell(evaluator, change->cell, vkp_spv_fold(program, OPERATION(OP_SELECT, type, condition, yes, no)));
 }
 
-bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool may_flatten) {
+static spv_shape reshape(spv_evaluator *evaluator, bool both_arrive) {
+    spv_program *program = &evaluator->program;
     const spv_selection *selection = evaluator->selection;
-    const bool flat = may_flatten && is_cheap(&evaluator->program, selection->first_node);
-    if (flat) {
-        flatten(&evaluator->program, selection->first_node);
+    const uint32_t control = operands_of(program, selection->test - 1)[1] & ~LITERAL;
+    if (both_arrive && control != SELECTION_DONT_FLATTEN && is_cheap(program, selection->first_node)) {
+        flatten(program, selection->first_node);
         evaluator->block = selection->block;
+        return SHAPE_FLAT;
     }
+    if (drop_empty_arm(program, selection)) {
+        return SHAPE_ONE_ARM;
+    }
+    if (both_arrive && evaluator->avoids_else) {
+        split_arms(program, selection);
+    }
+    return SHAPE_TWO_ARMS;
+}
+
+spv_shape vkp_spv_end_selection(spv_evaluator *evaluator, bool both_arrive) {
+    const spv_selection *selection = evaluator->selection;
+    const uint32_t condition = operands_of(&evaluator->program, selection->test)[0];
+    const spv_shape shape = reshape(evaluator, both_arrive);
     /* Each change is noted again for the outer selection, in its own place or an earlier one. */
     const uint32_t end = evaluator->change_count;
     evaluator->change_count = selection->first_change;
@@ -128,22 +188,12 @@ bool vkp_spv_end_selection(spv_evaluator *evaluator, uint32_t condition, bool ma
     for (uint32_t i = selection->first_change; i < end; i++) {
         const spv_change change = evaluator->changes[i];
         evaluator->cells[change.cell].noted_by = change.before.noted_by;
-        if (flat) {
+        if (shape == SHAPE_FLAT) {
             select_value(evaluator, &change, condition);
         } else {
             vkp_spv_note_change(evaluator, change.cell);
             evaluator->cells[change.cell].value = 0;
         }
     }
-    return flat;
-}
-
-void vkp_spv_skip_empty_arm(spv_program *program, uint32_t test, uint32_t merge) {
-    const uint32_t label = program->count - 2, last = program->count - 1;
-    uint32_t *second_target = program->operands.words + program->nodes[test].operands + 2;
-    if (program->nodes[label].opcode == OP_LABEL && operands_of(program, label)[0] == *second_target &&
-        program->nodes[last].opcode == OP_BRANCH && operands_of(program, last)[0] == merge) {
-        *second_target = merge;
-        program->nodes[label] = program->nodes[last] = (spv_node){.section = SECTION_NAME};
-    }
+    return shape;
 }

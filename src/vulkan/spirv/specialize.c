@@ -60,9 +60,11 @@ static vkp_specialize_status run(spv_evaluator *evaluator, const uint32_t *const
     }
 }
 
-vkp_specialize_status vkp_specialize(const vkp_pass *pass, void *room, size_t room_bytes, vkp_spirv *module) {
+vkp_specialize_status vkp_specialize(const vkp_pass *pass, bool avoid_else, void *room, size_t room_bytes,
+                                     vkp_spirv *module) {
     const uint32_t *source = pass->shader->words;
-    spv_evaluator evaluator = {.source = source, .source_end = source + *pass->shader->bytes / sizeof *source};
+    spv_evaluator evaluator = {
+        .source = source, .source_end = source + *pass->shader->bytes / sizeof *source, .avoids_else = avoid_else};
     spv_words written;
     if (!share_room(&evaluator, room, room_bytes, &written)) {
         return SPECIALIZE_NEEDS_ROOM;

@@ -22,7 +22,11 @@ typedef struct vkp_spirv {
 } vkp_spirv;
 
 /* `room` is aligned as by malloc, and need not be zeroed. If done, `module` is set and points into it. The pass's
- * shader must be valid SPIR-V. */
-vkp_specialize_status vkp_specialize(const vkp_pass *pass, void *room, size_t room_bytes, vkp_spirv *module);
+ * shader must be valid SPIR-V.
+ *
+ * `avoid_else` writes `if (c) a; if (!c) b;` for SwiftShader, whose compile time doubles with each if-else in a loop.
+ */
+vkp_specialize_status vkp_specialize(const vkp_pass *pass, bool avoid_else, void *room, size_t room_bytes,
+                                     vkp_spirv *module);
 
 #endif
