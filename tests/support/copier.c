@@ -21,10 +21,10 @@ static void create_layouts(vkp_copier *copier) {
     EXPECT_VK(vkCreatePipelineLayout(copier->device, &layout, NULL, &copier->layout));
 }
 
-static void create_pipeline(vkp_copier *copier) {
-    const VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = vkp_copier_shader_bytes,
-                                           .pCode = vkp_copier_shader};
+void vkp_copier_set_shader(vkp_copier *copier, const uint32_t *words, size_t bytes) {
+    vkDestroyPipeline(copier->device, copier->pipeline, NULL);
+    const VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = words};
     VkComputePipelineCreateInfo pipeline = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                             .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                       .stage = VK_SHADER_STAGE_COMPUTE_BIT,
@@ -60,7 +60,7 @@ static void create_set(vkp_copier *copier, VkBuffer source, VkBuffer destination
 vkp_copier vkp_copier_make(VkDevice device, VkBuffer source, VkBuffer destination) {
     vkp_copier copier = {.device = device};
     create_layouts(&copier);
-    create_pipeline(&copier);
+    vkp_copier_set_shader(&copier, vkp_copier_shader, vkp_copier_shader_bytes);
     create_set(&copier, source, destination);
     return copier;
 }

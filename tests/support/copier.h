@@ -16,6 +16,9 @@ typedef struct vkp_copier {
 vkp_copier vkp_copier_make(VkDevice device, VkBuffer source, VkBuffer destination);
 void vkp_copier_free(const vkp_copier *copier);
 
+/* Another shader in its place, with the same bindings and size of group. */
+void vkp_copier_set_shader(vkp_copier *copier, const uint32_t *words, size_t bytes);
+
 /* Offsets and size are in bytes, and multiples of 4. */
 void vkp_cmd_copy(VkCommandBuffer commands, const vkp_copier *copier, size_t from, size_t to, size_t size);
 

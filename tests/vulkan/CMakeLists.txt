@@ -18,4 +18,6 @@ target_link_options(test_steady_state PRIVATE
 if(NOT VKP_DEBUG_SHADERS)
   vkp_add_test(specialize SOURCES test_specialize.c LIBRARIES vkpool_test_support)
   vkp_embed_shader(test_specialize vkp_spirv_specialized specialized.comp)
+  vkp_add_test(specialize_flow SOURCES test_specialize_flow.c LIBRARIES vkpool_test_support DEVICES)
+  vkp_embed_shader(test_specialize_flow vkp_spirv_tangled tangled.comp)
 endif()

@@ -185,7 +185,11 @@ static uint32_t enter_loop(call_frame *frame, const uint32_t *loop_merge, uint32
     }
     known->unrolls = known->unrolls || (loop_merge[3] == LOOP_UNROLL && is_plain_loop(evaluator, loop_merge));
     if (known->unrolls) {
+        frame->test = NULL;
         run_region(frame, after(loop_merge)[1], (uint32_t)LOOP_TEST);
+        if (!frame->test) {
+            vkp_spv_give_up(&evaluator->program, SPECIALIZE_UNSUPPORTED);
+        }
         const uint32_t condition = *leaves_of(evaluator, frame->test[1]);
         if (is_constant(&evaluator->program, condition)) {
             *next = frame->test[bits_of(&evaluator->program, condition) ? 2 : 3];
