@@ -21,7 +21,7 @@ ivec2 result_indices[LANES];
 #include "result_runs.glsl"
 
 const int BINS = BINS_Y * BINS_X, CHUNK_CHANNELS = CHUNK_ITEMS * LANES;
-const int ROW_TAPS = 4; // Loaded together, before any is used.
+const int ROW_TAPS = 4; // With ROWS_AT_ONCE, the cells that are loaded before any is used.
 
 shared uint stage[STAGE_PITCH != 0 ? CHUNK_CHANNELS * STAGE_PITCH : 1];
 
@@ -51,22 +51,24 @@ void add_weighted(uvec4 piece, float weight) {
 }
 
 void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
-    for (int first = 0; first < columns.y; first += ROW_TAPS) {
+    for (int left = 0; left < columns.y; left += ROW_TAPS) {
         ivec2 across[ROW_TAPS];
         [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
-            across[k] = taps[columns.x + min(first + k, columns.y - 1)];
+            across[k] = taps[columns.x + min(left + k, columns.y - 1)];
         }
-        for (int row = 0; row < rows.y; row++) {
-            ivec2 down = taps[rows.x + row];
-            uvec4 pieces[ROW_TAPS];
-            [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
-                if (k == 0 || first + k < columns.y) {
-                    pieces[k] = load_cell(number, level.origin + uint(down.x + across[k].x));
+        for (int top = 0; top < rows.y; top += ROWS_AT_ONCE) {
+            uvec4 pieces[ROWS_AT_ONCE * ROW_TAPS];
+            [[unroll]] for (int i = 0; i < ROWS_AT_ONCE * ROW_TAPS; i++) {
+                int down = taps[rows.x + min(top + i / ROW_TAPS, rows.y - 1)].x;
+                pieces[i] = uvec4(0u);
+                if (top + i / ROW_TAPS < rows.y && left + i % ROW_TAPS < columns.y) {
+                    pieces[i] = load_cell(number, level.origin + uint(down + across[i % ROW_TAPS].x));
                 }
             }
-            [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
-                if (k == 0 || first + k < columns.y) {
-                    add_weighted(pieces[k], intBitsToFloat(down.y) * intBitsToFloat(across[k].y));
+            [[unroll]] for (int i = 0; i < ROWS_AT_ONCE * ROW_TAPS; i++) {
+                int down = taps[rows.x + min(top + i / ROW_TAPS, rows.y - 1)].y;
+                if (top + i / ROW_TAPS < rows.y && left + i % ROW_TAPS < columns.y) {
+                    add_weighted(pieces[i], intBitsToFloat(down) * intBitsToFloat(across[i % ROW_TAPS].y));
                 }
             }
         }

@@ -177,6 +177,20 @@ void drain_tile(int slice) {
     }
 }
 
+ivec4 reach_of(int slice) {
+    return slice < 0 ? ivec4(0) : ivec4(CELLS_LEFT[slice], CELLS_RIGHT[slice], CELLS_ABOVE[slice], CELLS_BELOW[slice]);
+}
+
+void pool_slice(int slice) {
+    if (slice < SLICES) {
+        ivec4 growth = reach_of(slice) - reach_of(slice - 1);
+        barrier();
+        pool_lines(true, growth.x, growth.y);
+        pool_lines(false, growth.z, growth.w);
+        drain_tile(slice);
+    }
+}
+
 void main() {
     uint group = group_index();
     if (group >= push.items) {
@@ -189,13 +203,9 @@ void main() {
     }
     barrier();
     fill_tile();
-    ivec4 pooled = ivec4(0);
-    [[unroll]] for (int slice = 0; slice < SLICES; slice++) {
-        ivec4 reach = ivec4(CELLS_LEFT[slice], CELLS_RIGHT[slice], CELLS_ABOVE[slice], CELLS_BELOW[slice]);
-        barrier();
-        pool_lines(true, reach.x - pooled.x, reach.y - pooled.y);
-        pool_lines(false, reach.z - pooled.z, reach.w - pooled.w);
-        pooled = reach;
-        drain_tile(slice);
-    }
+    // Written out, since every index of the lines depends on the slice, and drivers decline to unroll so large a body.
+    pool_slice(0);
+    pool_slice(1);
+    pool_slice(2);
+    pool_slice(3);
 }

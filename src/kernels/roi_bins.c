@@ -117,7 +117,7 @@ static vkp_view repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_v
         vkp_divide_up(size[AXIS_H] * size[AXIS_W], REPACK_CELLS) * vkp_divide_up(size[AXIS_C] / lanes, REPACK_PIECES);
     vkp_draft_set_items(&draft, size[AXIS_N] * tiles, 1);
     vkp_emit(scheduler, &draft, NULL);
-    return vkp_view_channels(&copy.out, 0, map->map.size[AXIS_C]);
+    return copy.out;
 }
 
 static void bind_coarser_levels(vkp_draft *draft, const vkp_job *job) {
@@ -149,6 +149,8 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
     vkp_draft draft = vkp_roi_draft(scheduler, job, records, level,
                                     pyramid ? vkp_shader_roi_bins_pyramid : vkp_shader_roi_bins, out_words == 0);
     const int64_t box_major = 0;
+    const int64_t rows_at_once = 1;
+ vkp_draft_set(&draft, K_ROWS_AT_ONCE, rows_at_once);
     vkp_draft_set_group(&draft, plan->group);
     vkp_draft_set(&draft, K_CHANNELS_LAST, plan->by_piece || vkp_view_channels_last(job->in));
     vkp_draft_set(&draft, K_LANES, plan->lanes);
