@@ -16,9 +16,8 @@ float rotated_weight(Box box, ivec2 bin, ivec2 cell) {
     int width = xs.y - xs.x;
     float weight = 0.0;
     for (int tap = 0; tap < (ys.y - ys.x) * width; tap++) {
-        vec2 position = turn_sample(box, vec2(sample_position(box, Y, bin[Y], ys.x + tap / width, size[Y], 0.0),
-                                              sample_position(box, X, bin[X], xs.x + tap % width, size[X], 0.0)));
-        weight += weight_on(taps_at(position[Y], size[Y]), cell[Y]) * weight_on(taps_at(position[X], size[X]), cell[X]);
+        Sample four = turned_sample(box, bin, ivec2(ys.x + tap / width, xs.x + tap % width), size);
+        weight += weight_on(four.y, cell[Y]) * weight_on(four.x, cell[X]);
     }
     return weight / max(float(sample_count(box, Y)) * float(sample_count(box, X)), 1.0);
 }

@@ -17,11 +17,10 @@ ROI_BIN_CONSTANTS
 
 uint results[LANES];
 ivec2 result_indices[LANES];
-#include "bin_redo.glsl"
+#include "bin_zeros.glsl"
 #include "result_runs.glsl"
 
 const int BINS = BINS_Y * BINS_X, CHUNK_CHANNELS = CHUNK_ITEMS * LANES;
-const int ROW_TAPS = 4; // With ROWS_AT_ONCE, the cells that are loaded before any is used.
 
 shared uint stage[STAGE_PITCH != 0 ? CHUNK_CHANNELS * STAGE_PITCH : 1];
 
@@ -50,28 +49,35 @@ void add_weighted(uvec4 piece, float weight) {
     }
 }
 
+// `width` is a constant that divides the columns, so a row's loads are issued together, without a test between them.
+void add_rows(int number, ivec2 rows, ivec2 columns, int width) {
+    for (int left = columns.x; left < columns.x + columns.y; left += width) {
+        uint addresses[MOST_ROW_TAPS];
+        float weights[MOST_ROW_TAPS];
+        [[unroll]] for (int k = 0; k < width; k++) {
+            addresses[k] = level.origin + uint(taps[left + k].x);
+            weights[k] = intBitsToFloat(taps[left + k].y);
+        }
+        for (int row = rows.x; row < rows.x + rows.y; row++) {
+            ivec2 down = taps[row];
+            uvec4 pieces[MOST_ROW_TAPS];
+            [[unroll]] for (int k = 0; k < width; k++) {
+                pieces[k] = load_cell(number, addresses[k] + uint(down.x));
+            }
+            [[unroll]] for (int k = 0; k < width; k++) {
+                add_weighted(pieces[k], intBitsToFloat(down.y) * weights[k]);
+            }
+        }
+    }
+}
+
 void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
-    for (int left = 0; left < columns.y; left += ROW_TAPS) {
-        ivec2 across[ROW_TAPS];
-        [[unroll]] for (int k = 0; k < ROW_TAPS; k++) {
-            across[k] = taps[columns.x + min(left + k, columns.y - 1)];
-        }
-        for (int top = 0; top < rows.y; top += ROWS_AT_ONCE) {
-            uvec4 pieces[ROWS_AT_ONCE * ROW_TAPS];
-            [[unroll]] for (int i = 0; i < ROWS_AT_ONCE * ROW_TAPS; i++) {
-                int down = taps[rows.x + min(top + i / ROW_TAPS, rows.y - 1)].x;
-                pieces[i] = uvec4(0u);
-                if (top + i / ROW_TAPS < rows.y && left + i % ROW_TAPS < columns.y) {
-                    pieces[i] = load_cell(number, level.origin + uint(down + across[i % ROW_TAPS].x));
-                }
-            }
-            [[unroll]] for (int i = 0; i < ROWS_AT_ONCE * ROW_TAPS; i++) {
-                int down = taps[rows.x + min(top + i / ROW_TAPS, rows.y - 1)].y;
-                if (top + i / ROW_TAPS < rows.y && left + i % ROW_TAPS < columns.y) {
-                    add_weighted(pieces[i], intBitsToFloat(down) * intBitsToFloat(across[i % ROW_TAPS].y));
-                }
-            }
-        }
+    if (SAMPLES_X == 1) {
+        add_rows(number, rows, columns, 2);
+    } else if (row_taps(box) == 3) {
+        add_rows(number, rows, columns, 3);
+    } else {
+        add_rows(number, rows, columns, MOST_ROW_TAPS);
     }
 }
 
@@ -81,16 +87,12 @@ void add_turned_samples(ivec2 bin) {
     ivec2 xs = samples_within(box, X, bin[X], span_around(box, X, ivec2(0), level.size - 1));
     float share = 1.0 / max(float(sample_count(box, Y)) * float(sample_count(box, X)), 1.0);
     for (int ty = ys.x; ty < ys.y; ty++) {
-        float down = sample_position(box, Y, bin[Y], ty, level.size[Y], 0.0);
         for (int tx = xs.x; tx < xs.y; tx++) {
-            vec2 position = turn_sample(box, vec2(down, sample_position(box, X, bin[X], tx, level.size[X], 0.0)));
-            Taps y = taps_at(position[Y], level.size[Y]), x = taps_at(position[X], level.size[X]);
+            Sample four = turned_sample(box, bin, ivec2(ty, tx), level.size);
             [[unroll]] for (int i = 0; i < 4; i++) {
-                int offset =
-                    (i < 2 ? y.low : y.high) * level.stride[Y] + (i % 2 == 0 ? x.low : x.high) * level.stride[X];
-                uvec4 piece = load_cell(0, level.origin + uint(offset));
-                float weight = (i < 2 ? 1.0 - y.fraction : y.fraction) * (i % 2 == 0 ? 1.0 - x.fraction : x.fraction);
-                add_weighted(y.lands && x.lands ? piece : uvec4(0u), weight * share);
+                ivec2 offsets = corner_cell(four, i) * level.stride;
+                uvec4 piece = load_cell(0, level.origin + uint(offsets[Y] + offsets[X]));
+                add_weighted(four.y.lands && four.x.lands ? piece : uvec4(0u), corner_weight(four, i) * share);
             }
         }
     }
@@ -151,8 +153,8 @@ void pool_cells(int channel, ivec2 bin, ivec2 rows, ivec2 columns) {
             doubts |= uint(is_positive_zero(running[lane]) && channel + lane < OUT_SIZE[C]) << lane;
         }
         int spacing = CHANNEL_RULE == CHANNEL_BY_BIN ? CHANNEL_GRID_Y * CHANNEL_GRID_X : 1;
-        redo_lanes(doubts, box.image, source_channel(channel, bin, ivec2(0)), spacing, rows.xx + ivec2(0, rows.y),
-                   columns.xx + ivec2(0, columns.y));
+        settle_zeros(doubts, box.image, source_channel(channel, bin, ivec2(0)), spacing, rows.xx + ivec2(0, rows.y),
+                     columns.xx + ivec2(0, columns.y));
     }
 }
 

@@ -7,7 +7,6 @@
 #include "source.glsl"
 #include "team.glsl"
 
-#include "bin_walk.glsl"
 #include "quantized_samples.glsl"
 
 WRITES(SLOT_OUT, out)
@@ -16,6 +15,27 @@ READS(SLOT_INDEX, offsets)
 #else
 WRITES(SLOT_INDEX, index)
 #endif
+
+// Reduces every `members`-th of the cells in the given rows and columns.
+ivec2 walk_cells(int image, int channel, ivec2 rows, ivec2 columns, int member, int members) {
+    int width = columns.y - columns.x;
+    ivec2 partial = empty_partial(), offset = ivec2(0);
+    for (uint tap = uint(member); tap < uint((rows.y - rows.x) * width); tap += uint(members)) {
+        if (members > 1) {
+            offset = ivec2(tap / uint(width), tap % uint(width));
+        }
+        ivec4 cell = ivec4(channel, 0, ivec2(rows.x, columns.x) + offset);
+        partial =
+            combine(partial, cell_partial(source_element(image, cell), position_in_plane(cell, IN_SIZE), tap == 0u));
+        offset = offset[X] + 1 < width ? offset + ivec2(0, 1) : ivec2(offset[Y] + 1, 0);
+    }
+    return partial;
+}
+
+uint finish_cells(ivec2 partial, ivec2 rows, ivec2 columns) {
+    ivec2 cells = ivec2(rows.y - rows.x, columns.y - columns.x);
+    return cells[Y] == 0 || cells[X] == 0 ? empty_element() : finish_partial(partial, bin_counts(cells, cells));
+}
 
 vec2 learnt_shift(int row, ivec4 cell) {
 #ifdef LEARNT_OFFSETS
@@ -34,10 +54,9 @@ ivec2 sample_partial(int image, int channel, Taps y, Taps x) {
     uvec4 elements;
     vec4 cells, weights;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        elements[i] = source_element(image, ivec4(channel, 0, i < 2 ? y.low : y.high, i % 2 == 0 ? x.low : x.high));
+        elements[i] = source_element(image, ivec4(channel, 0, corner_cell(Sample(y, x), i)));
         cells[i] = element_to_float(elements[i], IN_TYPE);
-        weights[i] = exact_multiply(i < 2 ? exact_add(1.0, -y.fraction) : y.fraction,
-                                    i % 2 == 0 ? exact_add(1.0, -x.fraction) : x.fraction);
+        weights[i] = corner_weight(Sample(y, x), i);
     }
     if (!is_float(IN_TYPE)) {
         return widen(quantized_sample(elements, weights));

@@ -12,7 +12,7 @@ ROI_PLANE_CONSTANTS
 
 uint results[LANES];
 ivec2 result_indices[LANES];
-#include "bin_redo.glsl"
+#include "bin_zeros.glsl"
 #include "result_runs.glsl"
 
 // A cell is a 16-byte piece of LANES channels, or a word for one. Maxima hold ranks: a cell that cannot win has the
@@ -33,27 +33,53 @@ uint prepared(uint element) {
     return is_float(IN_TYPE) ? uint(candidate(element, 0, false).x) : uint(key_of(element));
 }
 
-void fill_planes() {
+// The planes' rows are packed, so a position serves as a column.
+uvec4 load_cell(int position) {
+    ivec4 cell = ivec4(first_channel, 0, 0, position);
+    if (IN_WORDS != 0) {
+        return in_piece(address_of(SLOT_IN, image, cell), IN_WORDS);
+    }
     int per_word = elements_per_word(IN_TYPE);
-    for (uint position = gl_LocalInvocationID.x; position < uint(IN_SIZE[H] * IN_SIZE[W]); position += uint(GROUP)) {
-        ivec4 cell = cell_at_position(first_channel, int(position), IN_SIZE);
-        uvec4 loaded = IN_WORDS != 0 ? in_piece(address_of(SLOT_IN, image, cell), IN_WORDS) : uvec4(0u),
-              piece = uvec4(0u);
-        uint elements[LANES];
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            elements[lane] = IN_WORDS != 0 ? piece_element(loaded, lane, IN_TYPE) & element_mask(IN_TYPE)
-                                           : source_element(image, cell + ivec4(lane, 0, 0, 0));
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint element = source_element(image, cell + ivec4(lane, 0, 0, 0));
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+    }
+    return piece;
+}
+
+void keep_cell(int position, uvec4 loaded) {
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint element = prepared(piece_element(loaded, lane, IN_TYPE) & element_mask(IN_TYPE));
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+    }
+    if (LANES > 1) {
+        wide_cells[position] = piece;
+    } else {
+        narrow_cells[position] = piece.x;
+    }
+}
+
+void fill_planes() {
+    const int IN_FLIGHT = LANES > 1 ? 2 : 8;
+    int cells = IN_SIZE[H] * IN_SIZE[W];
+    for (int first = int(gl_LocalInvocationID.x); first < cells; first += GROUP * IN_FLIGHT) {
+        uvec4 loaded[IN_FLIGHT];
+        [[unroll]] for (int i = 0; i < IN_FLIGHT; i++) {
+            loaded[i] = load_cell(min(first + i * GROUP, cells - 1));
         }
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            piece[lane / per_word] =
-                with_element(piece[lane / per_word], lane % per_word, prepared(elements[lane]), IN_TYPE);
-        }
-        if (LANES > 1) {
-            wide_cells[position] = piece;
-        } else {
-            narrow_cells[position] = piece.x;
+        [[unroll]] for (int i = 0; i < IN_FLIGHT; i++) {
+            if (first + i * GROUP < cells) {
+                keep_cell(first + i * GROUP, loaded[i]);
+            }
         }
     }
+}
+
+uvec4 kept_cell(int position) {
+    return LANES > 1 ? wide_cells[position] : uvec4(narrow_cells[position]);
 }
 
 ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
@@ -65,7 +91,7 @@ ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
         return ivec2(max(running.x, rank), 0);
     }
     rank &= int(element_mask(IN_TYPE));
-    return rank > running.x ? ivec2(rank, position) : running;
+    return rank > running.x || (rank == running.x && position < running.y) ? ivec2(rank, position) : running;
 }
 
 uint result_of(ivec2 running, ivec2 cells) {
@@ -82,16 +108,18 @@ void pool_bin(int box_index, ivec2 bin) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         running[lane] = running_start();
     }
-    // One loop, so that invocations whose bins differ in shape still finish together.
-    int position = rows.x * IN_SIZE[W] + columns.x, row_end = position + cells[X];
-    [[dont_unroll]] for (int left = cells[Y] * cells[X]; left > 0; left--) {
-        uvec4 piece = LANES > 1 ? wide_cells[position] : uvec4(narrow_cells[position]);
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            running[lane] = add_cell(running[lane], piece, lane, position);
-        }
-        if (++position == row_end) {
-            row_end += IN_SIZE[W];
-            position = row_end - cells[X];
+    // Two cells a step. Where a row has only one left, a maximum sees it twice, and a sum gains nothing.
+    int first = rows.x * IN_SIZE[W] + columns.x, end = rows.y * IN_SIZE[W] + columns.x;
+    for (int x = 0; x < cells[X]; x += 2) {
+        bool pair = x + 1 < cells[X];
+        for (int position = first + x; position < end; position += IN_SIZE[W]) {
+            uvec4 left = kept_cell(position), right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
+            if (pair) {
+                right = kept_cell(position + 1);
+            }
+            [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+                running[lane] = add_cell(add_cell(running[lane], left, lane, position), right, lane, position + 1);
+            }
         }
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
@@ -103,7 +131,7 @@ void pool_bin(int box_index, ivec2 bin) {
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             doubts |= uint((uint(running[lane].x) & element_mask(IN_TYPE)) == 0u) << lane;
         }
-        redo_lanes(doubts, image, first_channel, 1, rows, columns);
+        settle_zeros(doubts, image, first_channel, 1, rows, columns);
     }
 }
 

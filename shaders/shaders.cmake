@@ -62,7 +62,7 @@ vkp_shader(repack SINKS words)
 vkp_shader(roi_bins)
 vkp_shader(roi_bins_pyramid FILE roi_bins DEFINES PYRAMID)
 vkp_shader(roi_planes)
-vkp_shader(roi_backward_winners)
+vkp_shader(roi_backward_planes)
 vkp_shader(roi_backward_tiles)
 
 file(CONFIGURE OUTPUT shader_table.c CONTENT "${vkp_shader_table}" @ONLY)

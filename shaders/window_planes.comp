@@ -124,21 +124,17 @@ void pool_lines(bool rows, int before, int after) {
 }
 
 // Of a window whose maximum is zero.
-uint first_zero(ivec4 cell, int slice) {
+uint zero_of(ivec4 cell, int slice) {
     ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
-    ivec2 size = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw) - first;
-    uint element = 1u;
-    for (int tap = 0; tap < size.x * size.y && (element & MAGNITUDE) != 0u; tap++) {
-        element = source_element(image, ivec4(cell.xy, first + ivec2(tap / size.y, tap % size.y)));
-    }
-    return element;
+    ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw);
+    return first_zero(image, cell[C], ivec2(first.x, end.x), ivec2(first.y, end.y));
 }
 
 void drain_carefully(int slice) {
     [[dont_unroll]] for (int i = int(gl_LocalInvocationID.x); i < TILE_WORDS * LANES; i += GROUP) {
         ivec4 cell = cell_of_word(uint(i / LANES)) + ivec4(i % LANES, 0, 0, 0);
         ivec2 running = ivec2(value_in(tile[place_of_word(i / LANES)], i % LANES), 0);
-        uint element = finish_maximum(is_positive_zero(running) ? first_zero(cell, slice) : element_of_key(running.x));
+        uint element = finish_maximum(is_positive_zero(running) ? zero_of(cell, slice) : element_of_key(running.x));
         out_store(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), element, OUT_TYPE);
     }
 }

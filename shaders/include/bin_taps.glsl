@@ -18,9 +18,26 @@ void add_tap(int start, inout int count, int offset, float weight) {
     count += int(fresh);
 }
 
+// How many columns a box's bins load at a time: whichever wastes less on their usual length.
+int row_taps(Box box) {
+    float spread = abs(box.bin[X]) * (1.0 - 1.0 / float(max(sample_count(box, X), 1)));
+    return SAMPLES_X == 1 ? 2 : spread <= 1.0 || (SAMPLES_X != 2 && spread > 2.0 && spread <= 4.0) ? 3 : MOST_ROW_TAPS;
+}
+
+// Lengthens a list to a multiple of `width`. The last cell's weight is divided, since a weight of 0 would turn an
+// infinite cell into NaN.
+int pad_list(int start, int count, int width) {
+    int extra = count == 0 ? 0 : width - 1 - int(uint(count - 1) % uint(width));
+    for (int i = count - 1; i < count - 1 + extra; i++) {
+        ivec2 last = taps[start + i];
+        taps[start + i] = taps[start + i + 1] = ivec2(last.x, floatBitsToInt(intBitsToFloat(last.y) * 0.5));
+    }
+    return count + extra;
+}
+
 ivec2 list_samples(Box box, int axis, int j, int size, int stride) {
     int start = axis * AXIS_TAPS, count = 0, fixed_count = axis == Y ? SAMPLES_Y : SAMPLES_X;
-    start += fixed_count != 0 ? 2 * fixed_count * j
+    start += fixed_count != 0 ? (2 * fixed_count + MOST_ROW_TAPS - 2) * j
                               : clamp(to_int(bin_start(box, axis, j)), 0, size - 1) + SPARE_TAPS_PER_BIN * j;
     ivec2 samples = samples_within(box, axis, j, vec2(-1.0, size));
     float share = 1.0 / float(max(sample_count(box, axis), 1));
@@ -31,7 +48,7 @@ ivec2 list_samples(Box box, int axis, int j, int size, int stride) {
             add_tap(start, count, two.high * stride, two.fraction * share);
         }
     }
-    return ivec2(start, count);
+    return ivec2(start, axis == X ? pad_list(start, count, row_taps(box)) : count);
 }
 
 // The whole group must call this.

@@ -149,6 +149,28 @@ float weight_on(Taps taps, int cell) {
     return !taps.lands ? 0.0 : cell == taps.low ? 1.0 - taps.fraction : cell == taps.high ? taps.fraction : 0.0;
 }
 
+// A sample's four cells are numbered by rows.
+struct Sample {
+    Taps y, x;
+};
+
+Sample turned_sample(Box box, ivec2 bin, ivec2 t, ivec2 size) {
+    vec2 position = turn_sample(box, vec2(sample_position(box, Y, bin[Y], t[Y], size[Y], 0.0),
+                                          sample_position(box, X, bin[X], t[X], size[X], 0.0)));
+    return Sample(taps_at(position[Y], size[Y]), taps_at(position[X], size[X]));
+}
+
+ivec2 corner_cell(Sample four, int i) {
+    return ivec2(i < 2 ? four.y.low : four.y.high, i % 2 == 0 ? four.x.low : four.x.high);
+}
+
+// 0 if the sample does not land.
+float corner_weight(Sample four, int i) {
+    float down = i < 2 ? exact_add(1.0, -four.y.fraction) : four.y.fraction;
+    float across = i % 2 == 0 ? exact_add(1.0, -four.x.fraction) : four.x.fraction;
+    return four.y.lands && four.x.lands ? exact_multiply(down, across) : 0.0;
+}
+
 // Of `count` steps of `step` from `base`, the steps [x, y) that may come within `span`. It errs on the wide side by
 // more than the rounding of any formula above, and exists so that work is bounded by the map and not by the box.
 ivec2 steps_within(float base, float step, int count, vec2 span) {

@@ -93,6 +93,15 @@ ivec2 running_add(ivec2 earlier, ivec2 later) {
     return later.x > earlier.x || later.x == NAN_RANK ? later : earlier;
 }
 
+// With a divisor up to 1024, the float quotient errs by less than a quarter of the gap between two exact ones.
+uint finish_byte_sum(int sum, Counts counts) {
+    int divisor = int_product(divisor_factors(counts));
+    sum += PAD_VALUE * (divisor - int_product(counts.cells));
+    float inverse = 1.0 / float(divisor), nudge = 0.25 * inverse + (ROUNDING == ROUND_HALF_AWAY ? 0.5 : 0.0);
+    int quotient = int(float(sum) * inverse + (IN_TYPE != TYPE_U8 && sum < 0 ? -nudge : nudge));
+    return divisor == 0 ? empty_element() : clamp_and_remap(int_to_element(quotient, OUT_TYPE));
+}
+
 // An output element; but for a float sum the f32 that pack_results or result_element will round.
 uint running_result(ivec2 running, Counts counts) {
     if (sums_floats()) {
@@ -101,7 +110,8 @@ uint running_result(ivec2 running, Counts counts) {
                               : floatBitsToUint(finish_mean(mean_of(intBitsToFloat(running.x), divisor, false)));
     }
     if (REDUCTION != REDUCE_MAX) {
-        return finish_int_sum(widen(running.x), counts);
+        return type_bytes(IN_TYPE) == 1 && ROUNDING != ROUND_HALF_EVEN ? finish_byte_sum(running.x, counts)
+                                                                       : finish_int_sum(widen(running.x), counts);
     }
     return finish_maximum(uses_keys() ? element_of_key(running.x) : winner_element(running));
 }

@@ -178,11 +178,11 @@
     OPTION(122, BINS_X) \
     OPTION(123, AXIS_TAPS)     /* Room for one axis's weighted cells. */ \
     OPTION(124, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
-    OPTION(126, ROWS_AT_ONCE) \
     OPTION(125, BOX_MAJOR)     /* A box's chunks are neighbours in the grid. */
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
 #define SPARE_TAPS_PER_BIN 16
+#define MOST_ROW_TAPS 4
 
 #define ROI_PLANE_CONSTANTS \
     OPTION(120, PLANE_CELLS) \
@@ -193,8 +193,7 @@
     OPTION(121, TILE_COLUMNS) \
     OPTION(122, TILE_BINS_Y) \
     OPTION(123, TILE_BINS_X) \
-    OPTION(124, BOXES_AT_ONCE) \
-    OPTION(125, COPIES)        /* Of the tile, each of which takes every COPIES-th box. */
+    OPTION(124, BOXES_AT_ONCE)
 
 /* Boxes that a backward kernel sifts at a time. */
 #define SIFTED_BOXES 512

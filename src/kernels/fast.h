@@ -11,7 +11,7 @@ extern const vkp_kernel vkp_kernel_window_teams;
 extern const vkp_kernel vkp_kernel_window_backward_blocks;
 extern const vkp_kernel vkp_kernel_roi_planes;
 extern const vkp_kernel vkp_kernel_roi_bins;
-extern const vkp_kernel vkp_kernel_roi_backward_winners;
+extern const vkp_kernel vkp_kernel_roi_backward_planes;
 extern const vkp_kernel vkp_kernel_roi_backward_tiles;
 
 /* The words of the widest piece, up to `most_bytes`, into which every run along `axis` divides evenly and aligned; 0 if

@@ -27,7 +27,7 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_backward_blocks,
     &vkp_kernel_roi_planes,
     &vkp_kernel_roi_bins,
-    &vkp_kernel_roi_backward_winners,
+    &vkp_kernel_roi_backward_planes,
     &vkp_kernel_roi_backward_tiles,
     &generic,
 };

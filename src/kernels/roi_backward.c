@@ -1,12 +1,10 @@
-/* ROI gradients, in tiles that visit their boxes in order. */
+/* ROI gradients, with a group to each tile or band of the map. */
 #include "kernels/fast.h"
 #include "kernels/roi.h"
 
-#define SIFTING_BYTES (4 * SIFTED_BOXES + SIFTED_BOXES / 8)
-
 typedef struct tiles {
     int64_t rows, columns, lanes, group_channels;
-    int64_t group, boxes_at_once, copies;
+    int64_t group, boxes_at_once;
 } tiles;
 
 static int64_t bins_along(const vkp_job *job, int axis) {
@@ -35,7 +33,6 @@ static void emit_levels(vkp_scheduler *scheduler, const vkp_job *job, const vkp_
         vkp_draft_set(&draft, K_TILE_BINS_Y, bins_along(job, AXIS_H));
         vkp_draft_set(&draft, K_TILE_BINS_X, bins_along(job, AXIS_W));
         vkp_draft_set(&draft, K_BOXES_AT_ONCE, plan->boxes_at_once);
-        vkp_draft_set(&draft, K_COPIES, plan->copies);
         vkp_draft_bind(&draft, SLOT_IN, &job->in[level], NULL, true);
         vkp_draft_bind(&draft, SLOT_OUT, &job->out, NULL, false);
         vkp_draft_bind(&draft, SLOT_INDEX, &job->indices, NULL, false);
@@ -48,43 +45,46 @@ static void emit_levels(vkp_scheduler *scheduler, const vkp_job *job, const vkp_
 
 /* The rows are 0 if not even one fits. */
 static tiles plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t *size = job->in[0].largest.size, bins = bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
-    const int64_t most = vkp_min(scheduler->device->max_invocations, 512) / 32 * 32;
-    const int64_t room = (vkp_min(scheduler->device->max_shared_bytes, 49152) - 2 * (int64_t)SIFTING_BYTES - 128) / 4;
-    const int64_t band_lanes = vkp_view_channels_last(&job->out) ? 4 : 1;
-    const int64_t band_copies = 2;
-    const int64_t band_boxes = 8;
-    tiles plan = {.columns = size[AXIS_W], .boxes_at_once = band_boxes};
-    plan.group_channels = plan.lanes = vkp_divisor_up_to(size[AXIS_C], vkp_min(band_lanes, most / bins));
-    const int64_t plane = size[AXIS_H] * size[AXIS_W] * plan.lanes;
-    plan.copies = vkp_max(vkp_min(vkp_min(band_copies, room / plane), most / (bins * plan.lanes)), 1);
-    plan.group = vkp_divide_up(bins * plan.lanes * plan.copies, 32) * 32;
-    const int64_t rows = plan.group <= most ? room / (size[AXIS_W] * plan.lanes * plan.copies) : 0;
-    plan.rows = rows > 0 ? vkp_divide_up(size[AXIS_H], vkp_divide_up(size[AXIS_H], rows)) : 0;
-    return plan;
+    const int64_t *size = job->in[0].largest.size;
+    const int64_t band_bytes = 32768;
+    const int64_t band_group = 1024;
+    const int64_t band_boxes = 4;
+    const int64_t room = vkp_min(scheduler->device->max_shared_bytes - 128, vkp_max(band_bytes, 12 * size[AXIS_W]));
+    const int64_t rows = room / (12 * size[AXIS_W]);
+    const int64_t items = job->out.largest.size[AXIS_N] * bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
+    return (tiles){.rows = rows > 0 ? vkp_divide_up(size[AXIS_H], vkp_divide_up(size[AXIS_H], rows)) : 0,
+                   .columns = size[AXIS_W],
+                   .lanes = 1,
+                   .group_channels = 1,
+                   .group = vkp_group_size(scheduler, vkp_min(band_group, vkp_max(items / 4, 64))),
+                   .boxes_at_once = band_boxes};
 }
 
-static vkp_fit fit_winners(const vkp_scheduler *scheduler, const vkp_job *job) {
+static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI_BACKWARD || !vkp_view_present(&job->indices) ||
-        roi->geometry != BOX_CELLS_ROUNDED_CORNERS || roi->levels != 1 || roi->channel_rule != CHANNEL_SAME ||
-        !vkp_roi_fits_buffers(scheduler, job, true)) {
+    const bool has_winners = vkp_view_present(&job->indices);
+    if (job->kind != JOB_ROI_BACKWARD || !(has_winners || roi->geometry == BOX_SAMPLES_ROTATED) || roi->levels != 1 ||
+        roi->channel_rule != CHANNEL_SAME || !vkp_roi_fits_buffers(scheduler, job, has_winners)) {
         return FIT_NONE;
     }
-    const bool bounded = within_budget(scheduler, job, bins_along(job, AXIS_H) * bins_along(job, AXIS_W) + 8);
-    return bounded && plan_bands(scheduler, job).rows > 0 ? FIT_GOOD : FIT_NONE;
-}
-
-static void emit_winners(vkp_scheduler *scheduler, const vkp_job *job) {
     const tiles plan = plan_bands(scheduler, job);
-    emit_levels(scheduler, job, vkp_shader_roi_backward_winners, &plan);
+    const int64_t bins = bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
+    const int64_t visits = 2 * (vkp_divide_up(2 * job->out.largest.size[AXIS_N] * bins, plan.group) + 2);
+    const int64_t passes = has_winners ? 4 : vkp_roi_taps_per_bin(job) + 2;
+    const bool bounded = scheduler->device->loop_budget == 0 || visits * passes <= vkp_scheduler_loop_budget(scheduler);
+    return bounded && plan.rows > 0 ? FIT_GOOD : FIT_NONE;
 }
 
-const vkp_kernel vkp_kernel_roi_backward_winners = {"roi_backward_winners", fit_winners, emit_winners};
+static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
+    const tiles plan = plan_bands(scheduler, job);
+    emit_levels(scheduler, job, vkp_shader_roi_backward_planes, &plan);
+}
+
+const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit_planes, emit_planes};
 
 static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t tile_rows = 8;
-    const int64_t tile_columns = 16;
+    const int64_t tile_columns = 8;
     const int64_t tile_lanes = 4;
     const int64_t tile_group = 256;
     tiles plan = {.rows = tile_rows,

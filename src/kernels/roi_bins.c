@@ -41,7 +41,8 @@ static int64_t room_for_taps(const vkp_job *job) {
         const int64_t count = job->out.largest.size[AXIS_H + axis];
         for (int level = 0; level < roi->levels; level++) {
             const int64_t adaptive = job->in[level].largest.size[AXIS_H + axis] + SPARE_TAPS_PER_BIN * count;
-            room = vkp_max(room, roi->samples[axis] > 0 ? 2 * count * roi->samples[axis] : adaptive);
+            room =
+                vkp_max(room, roi->samples[axis] > 0 ? count * (2 * roi->samples[axis] + MOST_ROW_TAPS - 2) : adaptive);
         }
     }
     return room;
@@ -50,6 +51,26 @@ static int64_t room_for_taps(const vkp_job *job) {
 static int64_t shared_bytes(const vkp_job *job, const bins *plan) {
     const int64_t lists = job->out.largest.size[AXIS_H] + job->out.largest.size[AXIS_W];
     return 8 * lists + 16 * plan->axis_taps + 4 * plan->chunk_items * plan->lanes * plan->stage_pitch;
+}
+
+/* Few boxes wait on latency, and want an invocation for every item. Many want small groups, which keep working while
+ * others list their bins; but no smaller than keeps shared memory from limiting the groups that run at once. */
+static void choose_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan) {
+    const int64_t across = vkp_divide_up(job->out.map.size[AXIS_C], plan->lanes);
+    const int64_t few_items = 1 << 19;
+    const bool few =
+        vkp_view_present(&job->box_count) || job->out.largest.size[AXIS_N] * bin_count(job) * across < few_items;
+    const int64_t chunk_items = few || plan->stage_pitch != 0 ? 8 : 16;
+    const int64_t stage_bytes = 16384;
+    plan->chunk_items = vkp_min(chunk_items, across);
+    while (plan->chunk_items > 1 && (!vkp_fits_shared(scheduler, shared_bytes(job, plan)) ||
+                                     4 * plan->chunk_items * plan->lanes * plan->stage_pitch > stage_bytes)) {
+        plan->chunk_items /= 2;
+    }
+    const int64_t bin_group = few ? 512 : vkp_max(shared_bytes(job, plan) / 32, 128);
+    const int64_t items = bin_count(job) * plan->chunk_items;
+    const int64_t rounds = vkp_divide_up(items, vkp_min(bin_group, scheduler->device->max_invocations) / 32 * 32);
+    plan->group = vkp_divide_up(vkp_divide_up(items, rounds), 32) * 32;
 }
 
 static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -65,20 +86,10 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan.lanes = plan.repacks ? 16 / element : plan.by_piece ? plan.lanes : vkp_min(gathered_lanes, channels);
     const bool staged = plan.by_piece && !vkp_view_channels_last(&job->out) &&
                         vkp_view_contiguous_from(&job->out, AXIS_C) && !vkp_view_present(&job->indices);
-    plan.stage_pitch = staged ? bin_count(job) | 1 : 0;
+    const int64_t staging = 1;
+    plan.stage_pitch = staged && staging ? bin_count(job) | 1 : 0;
 
-    const int64_t chunk_items = 16;
-    const int64_t stage_bytes = 16384;
-    plan.chunk_items = vkp_min(chunk_items, vkp_divide_up(channels, plan.lanes));
-    while (plan.chunk_items > 1 &&
-           (!vkp_fits_shared(scheduler, shared_bytes(job, &plan)) ||
-            (plan.chunk_items > 8 && 4 * plan.chunk_items * plan.lanes * plan.stage_pitch > stage_bytes))) {
-        plan.chunk_items /= 2;
-    }
-    const int64_t bin_group = 128;
-    const int64_t items = bin_count(job) * plan.chunk_items;
-    const int64_t rounds = vkp_divide_up(items, vkp_group_size(scheduler, bin_group));
-    plan.group = vkp_divide_up(vkp_divide_up(items, rounds), 32) * 32;
+    choose_group(scheduler, job, &plan);
     return plan;
 }
 
@@ -149,8 +160,7 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
     vkp_draft draft = vkp_roi_draft(scheduler, job, records, level,
                                     pyramid ? vkp_shader_roi_bins_pyramid : vkp_shader_roi_bins, out_words == 0);
     const int64_t box_major = 0;
-    const int64_t rows_at_once = 1;
- vkp_draft_set(&draft, K_ROWS_AT_ONCE, rows_at_once);
+
     vkp_draft_set_group(&draft, plan->group);
     vkp_draft_set(&draft, K_CHANNELS_LAST, plan->by_piece || vkp_view_channels_last(job->in));
     vkp_draft_set(&draft, K_LANES, plan->lanes);

@@ -24,21 +24,27 @@ static int64_t plane_groups(const vkp_scheduler *scheduler, const vkp_job *job, 
 
 /* Each share loads the planes again, so it should have several times as many bins as they have cells. */
 static int64_t share_count(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t plane_target_groups = 1024;
+    const int64_t plane_target_groups = 768;
     const int64_t items = job->out.largest.size[AXIS_N] * bins_per_plane(job);
     const int64_t to_fill = plane_target_groups / vkp_max(plane_groups(scheduler, job, &job->in[0].largest), 1);
     return vkp_max(vkp_min(to_fill, items / (2 * plane_cells(job))), 1);
 }
 
 static int64_t group_of(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t plane_group = job->stage->roi.channel_rule == CHANNEL_BY_BIN ? 128 : 256;
+    const int64_t plane_group = job->stage->roi.channel_rule == CHANNEL_BY_BIN ? 256 : 1024;
     return vkp_group_size(scheduler, plane_group);
+}
+
+static bool has_packed_rows(const vkp_view *view) {
+    return view->map.stride[AXIS_H] == view->map.size[AXIS_W] * view->map.stride[AXIS_W] &&
+           view->largest.stride[AXIS_H] == view->largest.size[AXIS_W] * view->largest.stride[AXIS_W];
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI || vkp_roi_has_samples(roi) || roi->levels != 1 || !vkp_roi_reduces_plainly(job) ||
-        !vkp_roi_fits_buffers(scheduler, job, true) || !vkp_fits_shared(scheduler, 4 * plane_cells(job))) {
+    if (job->kind != JOB_ROI || !has_packed_rows(job->in) || vkp_roi_has_samples(roi) || roi->levels != 1 ||
+        !vkp_roi_reduces_plainly(job) || !vkp_roi_fits_buffers(scheduler, job, true) ||
+        !vkp_fits_shared(scheduler, 4 * plane_cells(job))) {
         return FIT_NONE;
     }
     const int64_t lanes = lanes_of(scheduler, job), images = job->in[0].largest.size[AXIS_N];

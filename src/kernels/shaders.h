@@ -29,7 +29,7 @@ extern const vkp_shader_variants vkp_shader_repack;
 extern const vkp_shader_variants vkp_shader_roi_bins;
 extern const vkp_shader_variants vkp_shader_roi_bins_pyramid;
 extern const vkp_shader_variants vkp_shader_roi_planes;
-extern const vkp_shader_variants vkp_shader_roi_backward_winners;
+extern const vkp_shader_variants vkp_shader_roi_backward_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_tiles;
 
 #endif

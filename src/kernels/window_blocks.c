@@ -96,8 +96,9 @@ static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
         shape.in_words = words_of(job->in, shape.lanes);
         shape.out_words =
             vkp_piece_words(scheduler, &job->out, AXIS_C, shape.lanes * vkp_view_element_bytes(&job->out));
-        const int64_t lane_columns = 1;
-        shape.columns = across->dilation == 1 ? lane_columns : 1;
+        const int64_t lane_columns = across->size > across->stride && shape.lanes <= 8 ? 2 : 1;
+        shape.columns = across->dilation == 1 && !vkp_view_present(&job->indices) ? lane_columns : 1;
+        shape.columns = unrolled_steps(job, &shape) <= MOST_UNROLLED_STEPS / 2 ? shape.columns : 1;
     } else if (!vkp_view_channels_last(job->in)) {
         choose_columns(scheduler, job, &shape);
     }

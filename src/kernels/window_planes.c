@@ -18,10 +18,13 @@ static int64_t cells_after(const vkp_window_axis *window) {
 }
 
 static bool keeps_size(const vkp_job *job, const vkp_stage *stage) {
+    /* The fast kernels divide integer sums by 1024 at most. */
+    const bool sums_integers = stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
+    const int32_t longest_window = sums_integers ? 32 : 4 * LONGEST_LINE;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         const vkp_window_axis *window = &stage->window.axis[axis];
         if (window->adaptive || window->stride != 1 || window->dilation != 1 || cells_after(window) < 0 ||
-            window->size > (axis >= AXIS_H ? 4 * LONGEST_LINE : 1) ||
+            window->size > (axis >= AXIS_H ? longest_window : 1) ||
             job->in[0].map.size[axis] != (axis == AXIS_C ? stage->window.channels : job->out.map.size[axis])) {
             return false;
         }
@@ -143,7 +146,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     const bool ragged = !vkp_view_channels_last(job->in) && vkp_piece_words(scheduler, job->in, AXIS_W, 16) < 2;
-    return plan.slice_count > 1 || taps > 9 || (ragged && plan.words > 0) ? FIT_GOOD : FIT_POOR;
+    return plan.slice_count > 1 || taps > 9 || (ragged && plan.words > 0 && vkp_view_element_bytes(job->in) < 4)
+               ? FIT_GOOD
+               : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

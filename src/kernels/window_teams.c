@@ -73,8 +73,8 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
 
     const int64_t team_group = 256;
-    const int64_t member_loads = 6;
-    const int64_t busy_groups = 1024;
+    const int64_t member_loads = vkp_view_channels_last(job->in) ? 6 : 3;
+    const int64_t busy_groups = 512;
     const int64_t group =
         vkp_group_size(scheduler, vkp_fits_shared(scheduler, 8 * team_group * plan->lanes) ? team_group : 128);
     const int64_t loads = window_loads(plan, &in->largest, &job->out.largest);
@@ -90,7 +90,7 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     }
     const int64_t groups = vkp_divide_up(items, plan->group_items), each = vkp_divide_up(loads, plan->team);
     const int64_t spreading =
-        groups * 4 <= busy_groups && each >= 32 ? vkp_min(busy_groups / groups, each / member_loads) : 1;
+        groups * 2 <= busy_groups && each >= 32 ? vkp_min(busy_groups / groups, each / member_loads) : 1;
     plan->chunks = vkp_max(spreading, vkp_divide_up(each, MOST_LOADS_PER_MEMBER));
 }
 
