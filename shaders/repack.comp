@@ -2,10 +2,9 @@
 // that loads run along the rows and stores across the channels.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "pass.glsl"
+#include "roi.glsl"
 
-#include "buffers.glsl"
-#include "pieces.glsl"
+#include "running.glsl"
 #include "source.glsl"
 
 WRITES(SLOT_OUT, out)
@@ -28,6 +27,7 @@ void main() {
         uvec4 piece = uvec4(0u);
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             uint element = source_element(image, ivec4(min((first_piece + p) * LANES + lane, IN_SIZE[C] - 1), 0, y, x));
+            element = KEYED != 0 ? uint(key_of(swap_zeros(element))) : element;
             piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
         }
         tile[local % REPACK_CELLS][p] = piece;

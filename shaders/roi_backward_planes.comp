@@ -8,7 +8,7 @@
 #include "box_records.glsl"
 #include "gradient.glsl"
 
-ROI_GRADIENT_CONSTANTS
+#include "sifting.glsl"
 
 READS(SLOT_INDEX, winners)
 
@@ -76,27 +76,17 @@ void add_winner(bool measuring, Share share) {
     }
 }
 
-// Several boxes are loaded before any is added. Another image's box has no rows.
-void sweep_winners(bool measuring, ivec4 bin, int first_box, int box_step) {
-    int boxes = live_boxes();
-    for (int start = first_box; start < boxes; start += box_step * BOXES_AT_ONCE) {
+// Several boxes are loaded before any is added.
+void sweep_winners(bool measuring, ivec4 bin, int first, int step, int count) {
+    for (int start = first; start < count; start += step * BOXES_AT_ONCE) {
         Share shares[BOXES_AT_ONCE];
-        bool own[BOXES_AT_ONCE];
         [[unroll]] for (int i = 0; i < BOXES_AT_ONCE; i++) {
-            int row = start + i * box_step;
-            own[i] = load_box(min(row, boxes - 1)).image == image && row < boxes;
+            int row = sifted[min(start + i * step, count - 1)];
+            shares[i] = Share(winners_index(address_of(SLOT_INDEX, row, bin), INDEX_TYPE), output_gradient(row, bin),
+                              records_word(edges_address(row, Y, bin[H])), records_word(edges_address(row, X, bin[W])));
         }
         [[unroll]] for (int i = 0; i < BOXES_AT_ONCE; i++) {
-            int row = start + i * box_step;
-            shares[i] = Share(ivec2(0), 0.0, 0u, 0u);
-            if (own[i]) {
-                shares[i] =
-                    Share(winners_index(address_of(SLOT_INDEX, row, bin), INDEX_TYPE), output_gradient(row, bin),
-                          records_word(edges_address(row, Y, bin[H])), records_word(edges_address(row, X, bin[W])));
-            }
-        }
-        [[unroll]] for (int i = 0; i < BOXES_AT_ONCE; i++) {
-            if (own[i]) {
+            if (start + i * step < count) {
                 add_winner(measuring, shares[i]);
             }
         }
@@ -121,28 +111,31 @@ void add_turned_bin(bool measuring, Box box, ivec2 bin, float gradient) {
     }
 }
 
-void sweep_turned(bool measuring, ivec4 bin, int first_box, int box_step) {
-    for (int row = first_box; row < live_boxes(); row += box_step) {
-        Box box = load_box(row);
-        if (box.image == image && box.reach.x < first_row + TILE_ROWS && box.reach.y > first_row) {
-            add_turned_bin(measuring, box, bin.zw, output_gradient(row, bin));
-        }
-    }
-}
-
 // An invocation keeps to its own bins, and the group takes as many boxes side by side as it has room for.
-void sweep(bool measuring) {
+void sweep_sifted(bool measuring, int count) {
     const int SIDE_BY_SIDE = GROUP > BINS ? GROUP / BINS : 1;
     for (uint item = gl_LocalInvocationID.x; item < uint(SIDE_BY_SIDE * BINS); item += uint(GROUP)) {
-        uint first_box = item;
-        int column = take_digit(first_box, TILE_BINS_X), row = take_digit(first_box, TILE_BINS_Y);
-        if (GEOMETRY == BOX_SAMPLES_ROTATED) {
-            sweep_turned(measuring, ivec4(channel, 0, row, column), int(first_box), SIDE_BY_SIDE);
-        } else {
-            sweep_winners(measuring, ivec4(channel, 0, row, column), int(first_box), SIDE_BY_SIDE);
+        uint first = item;
+        int column = take_digit(first, TILE_BINS_X), row = take_digit(first, TILE_BINS_Y);
+        ivec4 bin = ivec4(channel, 0, row, column);
+        if (GEOMETRY != BOX_SAMPLES_ROTATED) {
+            sweep_winners(measuring, bin, int(first), SIDE_BY_SIDE, count);
+        }
+        for (int i = int(first); GEOMETRY == BOX_SAMPLES_ROTATED && i < count; i += SIDE_BY_SIDE) {
+            add_turned_bin(measuring, load_box(sifted[i]), bin.zw, output_gradient(sifted[i], bin));
         }
     }
     barrier();
+}
+
+// If one list holds all the boxes, the second sweep finds it still there.
+void sweep(bool measuring, inout int count) {
+    for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
+        if (measuring || live_boxes() > SIFTED_BOXES) {
+            count = sift_boxes(start, image, ivec2(first_row, 0), ivec2(first_row + TILE_ROWS, IN_SIZE[W]) - 1);
+        }
+        sweep_sifted(measuring, count);
+    }
 }
 
 void main() {
@@ -157,8 +150,9 @@ void main() {
         largest[i] = low_words[i] = high_words[i] = 0u;
     }
     barrier();
-    sweep(true);
-    sweep(false);
+    int count = 0;
+    sweep(true, count);
+    sweep(false, count);
     for (int i = int(gl_LocalInvocationID.x); i < min(TILE_ROWS, IN_SIZE[H] - first_row) * IN_SIZE[W]; i += GROUP) {
         store_gradient(image, cell_at_position(channel, first_row * IN_SIZE[W] + i, IN_SIZE), sum_at(i));
     }

@@ -162,7 +162,8 @@ void main() {
         ivec4 cell = ivec4(first_channel, 0, 0, take_digit(place, OUT_SIZE[W]));
         cell[H] = CHANNEL_RULE == CHANNEL_BY_BIN ? take_digit(place, OUT_SIZE[H]) : int(place);
         cell[C] = CHANNEL_RULE == CHANNEL_BY_BIN ? int(place) : first_channel;
-        int box_image = load_box(row).image;
+        // A bad box has only empty bins, so with one image its record is seldom needed.
+        int box_image = IN_BATCH == 1 && BAD_BITS == EMPTY_BITS ? 0 : load_box(row).image;
         if (max(box_image, 0) != image) {
             continue;
         }

@@ -10,6 +10,8 @@
 #include "running.glsl"
 #include "source.glsl"
 
+#include "first_zero.glsl"
+
 WINDOW_PLANE_CONSTANTS
 
 WRITES(SLOT_OUT, out)

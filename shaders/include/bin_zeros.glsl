@@ -1,4 +1,5 @@
-// Settling the sign of a maximum that is zero, for the fast ROI kernels.
+// Settling the signs of an item's zero maxima, for the fast ROI kernels.
+#include "first_zero.glsl"
 
 // For the `results` whose bits are set in `lanes`. Lane i reads channel + i * spacing.
 void settle_zeros(uint lanes, int image, int channel, int spacing, ivec2 rows, ivec2 columns) {

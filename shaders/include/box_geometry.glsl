@@ -211,11 +211,13 @@ int source_channel(int d, ivec2 bin, ivec2 sample_index) {
 }
 
 uint record_address(int box_index) {
-    int edge_bytes = HAS_EDGES != 0 ? (bin_count(Y) + bin_count(X) + 3) / 4 * 16 : 0;
-    return slot_origin(SLOT_EXTRA) + uint(BOX_HEADER_BYTES + box_index * (BOX_RECORD_BYTES + edge_bytes));
+    return slot_origin(SLOT_EXTRA) + uint(BOX_HEADER_BYTES + box_index * BOX_RECORD_BYTES);
 }
 
-// The word that holds a bin's cells along an axis, as begin | end << 16.
+// The word that holds a bin's cells along an axis, as begin | end << 16. These follow the records, in the order that
+// neighbouring invocations read them: a position-sensitive plane has one bin of every box.
 uint edges_address(int box_index, int axis, int j) {
-    return record_address(box_index) + uint(BOX_RECORD_BYTES + 4 * (axis * bin_count(Y) + j));
+    int edge = axis * bin_count(Y) + j, edges = bin_count(Y) + bin_count(X);
+    return record_address(BATCH) +
+           4u * uint(CHANNEL_RULE == CHANNEL_BY_BIN ? edge * BATCH + box_index : box_index * edges + edge);
 }

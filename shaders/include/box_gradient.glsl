@@ -19,7 +19,3 @@ float bin_weight(Box box, int axis, int j, int cell) {
     }
     return weight / float(max(sample_count(box, axis), 1));
 }
-
-bool reaches(Box box, ivec2 first, ivec2 last) {
-    return last[Y] >= box.reach.x && first[Y] < box.reach.y && last[X] >= box.reach.z && first[X] < box.reach.w;
-}

@@ -35,3 +35,7 @@ uint sampleless_element(ivec2 samples) {
 uint bad_element() {
     return constant_element(BAD_BITS, OUT_TYPE);
 }
+
+bool reaches(Box box, ivec2 first, ivec2 last) {
+    return last[Y] >= box.reach.x && first[Y] < box.reach.y && last[X] >= box.reach.z && first[X] < box.reach.w;
+}

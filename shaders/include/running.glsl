@@ -36,17 +36,23 @@ uint element_of_key(int key) {
     return flip_negative(uint(MAX_RULE == MAX_NAN_WINS ? key : max(key, key_of(start_element()))) - key_rotation());
 }
 
+// A map that is read many times can be turned into keys once. Those have their zeros' signs swapped, so that -0 is the
+// greater: a maximum then shows by itself whether it met one.
+uint swap_zeros(uint element) {
+    return is_float(IN_TYPE) && (element & element_mask(IN_TYPE) & MAGNITUDE) == 0u ? element ^ SIGN_BIT : element;
+}
+
 // Only in -0 does subtracting 1 clear the sign. A borrow from the other half can raise a false alarm, which is
 // harmless.
 uint negative_zeros(uint word) {
-    if (!uses_keys() || !is_float(IN_TYPE)) {
+    if (!uses_keys() || !is_float(IN_TYPE) || KEYED != 0) {
         return 0u;
     }
     return word & ~(word - (IN_TYPE == TYPE_F32 ? 1u : 0x10001u));
 }
 
 bool any_negative_zero(uint seen) {
-    return (seen & (IN_TYPE == TYPE_F32 ? SIGN_BIT : 0x80008000u)) != 0u;
+    return (KEYED != 0 && is_float(IN_TYPE)) || (seen & (IN_TYPE == TYPE_F32 ? SIGN_BIT : 0x80008000u)) != 0u;
 }
 
 bool is_positive_zero(ivec2 running) {
@@ -75,7 +81,7 @@ ivec2 running_cell(uvec4 piece, int i, int position) {
         return ivec2(element_to_int(element, IN_TYPE), 0);
     }
     if (uses_keys()) {
-        return ivec2(key_of(element), 0);
+        return ivec2(KEYED != 0 ? int(element) : key_of(element), 0);
     }
     return position < 0 ? NO_WINNER : candidate(element & element_mask(IN_TYPE), position, false);
 }
@@ -113,7 +119,8 @@ uint running_result(ivec2 running, Counts counts) {
         return type_bytes(IN_TYPE) == 1 && ROUNDING != ROUND_HALF_EVEN ? finish_byte_sum(running.x, counts)
                                                                        : finish_int_sum(widen(running.x), counts);
     }
-    return finish_maximum(uses_keys() ? element_of_key(running.x) : winner_element(running));
+    uint element = uses_keys() ? element_of_key(running.x) : winner_element(running);
+    return finish_maximum(KEYED != 0 ? swap_zeros(element) : element);
 }
 
 uint as_result(uint element) {

@@ -2,15 +2,18 @@
 
 ROI_GRADIENT_CONSTANTS
 
-shared uint sifted_mask[SIFTED_BOXES / 32];
+const int MASK_WORDS = SIFTED_BOXES / 32;
+
+shared uint sifted_mask[MASK_WORDS];
+shared int listed_through[MASK_WORDS];
 shared int sifted[SIFTED_BOXES];
 
-// The whole group must call this. It looks at SIFTED_BOXES boxes from `start`, and returns how many it listed.
+// The whole group must call this, and has at least MASK_WORDS invocations. It looks at SIFTED_BOXES boxes from `start`,
+// and returns how many it listed.
 int sift_boxes(int start, int image, ivec2 first, ivec2 last) {
     int local = int(gl_LocalInvocationID.x), count = min(live_boxes() - start, SIFTED_BOXES);
-    barrier();
-    for (int word = local; word < SIFTED_BOXES / 32; word += GROUP) {
-        sifted_mask[word] = 0u;
+    if (local < MASK_WORDS) {
+        sifted_mask[local] = 0u;
     }
     barrier();
     for (int i = local; i < count; i += GROUP) {
@@ -20,14 +23,20 @@ int sift_boxes(int start, int image, ivec2 first, ivec2 last) {
         }
     }
     barrier();
-    int listed = 0;
-    for (int word = 0; word < SIFTED_BOXES / 32; word++) {
-        uint mask = sifted_mask[word];
-        if (local < 32 && (mask >> local & 1u) != 0u) {
-            sifted[listed + bitCount(mask & ((1u << local) - 1u))] = start + word * 32 + local;
+    if (local < MASK_WORDS) {
+        int listed = 0;
+        for (int word = 0; word < MASK_WORDS; word++) {
+            listed += word <= local ? bitCount(sifted_mask[word]) : 0;
         }
-        listed += bitCount(mask);
+        listed_through[local] = listed;
     }
     barrier();
-    return listed;
+    for (int i = local; i < count; i += GROUP) {
+        uint mask = sifted_mask[i / 32], bit = 1u << (i % 32);
+        if ((mask & bit) != 0u) {
+            sifted[listed_through[i / 32] - bitCount(mask & ~(bit - 1u))] = start + i;
+        }
+    }
+    barrier();
+    return listed_through[MASK_WORDS - 1];
 }

@@ -103,7 +103,7 @@
     OPTION(76, LEVEL)          /* The one that this pass serves. */ \
     OPTION(77, LEVELS) \
     OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
-    OPTION(79, HAS_EDGES)      /* Each record is followed by the cells of its bins. */ \
+    OPTION(79, HAS_EDGES)      /* The records are followed by the cells of each bin. */ \
     SIZE4(104, LEVEL_HEIGHT)   /* Level 0 is IN_SIZE; the coarser ones fill the vectors. */ \
     SIZE4(108, LEVEL_WIDTH)
 
@@ -132,6 +132,7 @@
 
 /* Every fast kernel. A piece is 1, 2 or 4 words, moved at once; 0 words stands for a single element. */
 #define FAST_CONSTANTS \
+    OPTION(115, KEYED)         /* The repacked input holds keys; see running.glsl. */ \
     OPTION(116, LANES)         /* Channels in an item. */ \
     OPTION(117, IN_WORDS) \
     OPTION(118, OUT_WORDS) \
@@ -161,7 +162,7 @@
     OPTION4(100, CELLS_BELOW) \
     OPTION4(104, CELLS_LEFT) \
     OPTION4(108, CELLS_RIGHT) \
-    OPTION4(112, SLICE_CHANNEL) \
+    OPTION4(124, SLICE_CHANNEL) \
     OPTION(120, SLICES) \
     OPTION(121, UNITS)         /* Planes of words in a group's tile. */ \
     OPTION(122, PITCH) \
@@ -196,7 +197,7 @@
     OPTION(124, BOXES_AT_ONCE)
 
 /* Boxes that a backward kernel sifts at a time. */
-#define SIFTED_BOXES 512
+#define SIFTED_BOXES 1024
 
 /* The repacking pass moves tiles of this many cells by this many 16-byte pieces. */
 #define REPACK_CELLS 64

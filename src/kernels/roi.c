@@ -3,7 +3,7 @@
 #include "kernels/fast.h"
 
 static int64_t record_bytes(const vkp_map *output, bool has_edges) {
-    const int64_t edges = has_edges ? vkp_divide_up(output->size[AXIS_H] + output->size[AXIS_W], 4) * 16 : 0;
+    const int64_t edges = has_edges ? 4 * (output->size[AXIS_H] + output->size[AXIS_W]) : 0;
     return BOX_HEADER_BYTES + vkp_max(output->size[AXIS_N], 1) * (BOX_RECORD_BYTES + edges);
 }
 

@@ -2,6 +2,9 @@
 #include "kernels/fast.h"
 #include "kernels/roi.h"
 
+/* The shared memory of sifting.glsl, and a margin for padding. */
+#define SIFTING_BYTES (4 * SIFTED_BOXES + SIFTED_BOXES / 4 + 128)
+
 typedef struct tiles {
     int64_t rows, columns, lanes, group_channels;
     int64_t group, boxes_at_once;
@@ -46,10 +49,11 @@ static void emit_levels(vkp_scheduler *scheduler, const vkp_job *job, const vkp_
 /* The rows are 0 if not even one fits. */
 static tiles plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size;
-    const int64_t band_bytes = 32768;
+    const int64_t band_bytes = 32768 - SIFTING_BYTES;
     const int64_t band_group = 1024;
-    const int64_t band_boxes = 4;
-    const int64_t room = vkp_min(scheduler->device->max_shared_bytes - 128, vkp_max(band_bytes, 12 * size[AXIS_W]));
+    const int64_t band_boxes = 2;
+    const int64_t room =
+        vkp_min(scheduler->device->max_shared_bytes - SIFTING_BYTES, vkp_max(band_bytes, 12 * size[AXIS_W]));
     const int64_t rows = room / (12 * size[AXIS_W]);
     const int64_t items = job->out.largest.size[AXIS_N] * bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
     return (tiles){.rows = rows > 0 ? vkp_divide_up(size[AXIS_H], vkp_divide_up(size[AXIS_H], rows)) : 0,
@@ -70,7 +74,7 @@ static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const tiles plan = plan_bands(scheduler, job);
     const int64_t bins = bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
     const int64_t visits = 2 * (vkp_divide_up(2 * job->out.largest.size[AXIS_N] * bins, plan.group) + 2);
-    const int64_t passes = has_winners ? 4 : vkp_roi_taps_per_bin(job) + 2;
+    const int64_t passes = has_winners ? 8 : vkp_roi_taps_per_bin(job) + 2;
     const bool bounded = scheduler->device->loop_budget == 0 || visits * passes <= vkp_scheduler_loop_budget(scheduler);
     return bounded && plan.rows > 0 ? FIT_GOOD : FIT_NONE;
 }
@@ -97,7 +101,8 @@ static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan.group_channels = plan.group / plan.columns * plan.lanes;
     const int64_t box_bytes =
         4 * (bins_along(job, AXIS_H) * plan.rows + (bins_along(job, AXIS_W) + 1) * plan.columns + 1);
-    plan.boxes_at_once = vkp_min(vkp_max(plan.group / (plan.rows + plan.columns), 4), 12288 / box_bytes);
+    plan.boxes_at_once =
+        vkp_min(vkp_max(plan.group / (plan.rows + plan.columns), 4), (16384 - SIFTING_BYTES) / box_bytes);
     return plan;
 }
 

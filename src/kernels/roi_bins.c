@@ -4,6 +4,7 @@
 
 typedef struct bins {
     bool repacks;  /* The maps are first copied into the scratch, channels last. */
+    bool keyed;    /* That copy holds keys, ready to compare. */
     bool by_piece; /* A cell's lanes are one piece. */
     int64_t lanes, chunk_items, group;
     int64_t axis_taps, stage_pitch;
@@ -60,7 +61,7 @@ static void choose_group(const vkp_scheduler *scheduler, const vkp_job *job, bin
     const int64_t few_items = 1 << 19;
     const bool few =
         vkp_view_present(&job->box_count) || job->out.largest.size[AXIS_N] * bin_count(job) * across < few_items;
-    const int64_t chunk_items = few || plan->stage_pitch != 0 ? 8 : 16;
+    const int64_t chunk_items = 8;
     const int64_t stage_bytes = 16384;
     plan->chunk_items = vkp_min(chunk_items, across);
     while (plan->chunk_items > 1 && (!vkp_fits_shared(scheduler, shared_bytes(job, plan)) ||
@@ -80,7 +81,12 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int level = 0; level < roi->levels; level++) {
         plan.lanes = vkp_min(plan.lanes, vkp_channel_lanes(scheduler, &job->in[level]));
     }
-    plan.repacks = plan.lanes * element < 8 && repacking_pays(scheduler, job);
+    const int64_t reads_per_key = 4;
+    const bool has_keys = job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
+    const bool keys_pay =
+        has_keys && vkp_map_elements(&job->out.largest) > reads_per_key * vkp_map_elements(&job->in[0].largest);
+    plan.repacks = (plan.lanes * element < 8 || keys_pay) && repacking_pays(scheduler, job);
+    plan.keyed = plan.repacks && has_keys;
     plan.by_piece = plan.repacks || (plan.lanes > 1 && roi->channel_rule == CHANNEL_SAME);
     const int64_t gathered_lanes = 4;
     plan.lanes = plan.repacks ? 16 / element : plan.by_piece ? plan.lanes : vkp_min(gathered_lanes, channels);
@@ -115,13 +121,14 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     return bounded && vkp_fits_shared(scheduler, shared_bytes(job, &plan)) ? FIT_GOOD : FIT_NONE;
 }
 
-static vkp_view repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map) {
+static vkp_view repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, bool keyed) {
     const vkp_view padded = with_whole_pieces(map);
     const vkp_job copy = {JOB_ROI, job->stage, .in = {*map},
                           .out = vkp_scratch_like(scheduler, &padded, map->map.type, true)};
     const int64_t *size = padded.map.size, lanes = 16 / vkp_view_element_bytes(map);
     vkp_draft draft = vkp_draft_start(scheduler, &copy, vkp_shader_repack, false);
     vkp_draft_set(&draft, K_LANES, lanes);
+    vkp_draft_set(&draft, K_KEYED, keyed);
     vkp_draft_bind(&draft, SLOT_IN, map, NULL, false);
     vkp_draft_bind(&draft, SLOT_OUT, &copy.out, NULL, true);
     const int64_t tiles =
@@ -164,6 +171,7 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
     vkp_draft_set_group(&draft, plan->group);
     vkp_draft_set(&draft, K_CHANNELS_LAST, plan->by_piece || vkp_view_channels_last(job->in));
     vkp_draft_set(&draft, K_LANES, plan->lanes);
+    vkp_draft_set(&draft, K_KEYED, plan->keyed);
     vkp_draft_set(&draft, K_IN_WORDS, plan->by_piece ? plan->lanes * vkp_view_element_bytes(job->in) / 4 : 0);
     vkp_draft_set(&draft, K_OUT_WORDS, out_words);
     vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, plan->lanes));
@@ -192,7 +200,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_job pooling = *job;
     for (int level = 0; level < levels && plan.repacks; level++) {
-        pooling.in[level] = repack(scheduler, job, &job->in[level]);
+        pooling.in[level] = repack(scheduler, job, &job->in[level], plan.keyed);
     }
     const bool pyramid = levels > 1 && scheduler->device->max_buffers >= PASS_MAX_BUFFERS;
     for (int level = 0; level < (pyramid ? 1 : levels); level++) {

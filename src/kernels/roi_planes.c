@@ -24,7 +24,7 @@ static int64_t plane_groups(const vkp_scheduler *scheduler, const vkp_job *job, 
 
 /* Each share loads the planes again, so it should have several times as many bins as they have cells. */
 static int64_t share_count(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t plane_target_groups = 768;
+    const int64_t plane_target_groups = 256;
     const int64_t items = job->out.largest.size[AXIS_N] * bins_per_plane(job);
     const int64_t to_fill = plane_target_groups / vkp_max(plane_groups(scheduler, job, &job->in[0].largest), 1);
     return vkp_max(vkp_min(to_fill, items / (2 * plane_cells(job))), 1);
@@ -58,7 +58,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Every group looks at every box of its share, whatever the image, and its cost does not follow a count. */
     const bool by_bin = roi->channel_rule == CHANNEL_BY_BIN;
     const bool reused = items * (by_bin ? 32 : 2) >= images * plane_cells(job);
-    return reused && (by_bin || lanes > 1) && images <= 8 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
+    /* With channels last, each store would fill only part of a memory transaction. */
+    const bool coalesced = by_bin || (lanes > 1 && !vkp_view_channels_last(&job->out));
+    return reused && coalesced && images <= 8 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -51,7 +51,7 @@ static vkp_draft block_draft(const vkp_scheduler *scheduler, const vkp_job *job,
                              const block *shape) {
     const int64_t written_words = vkp_job_is_backward(job) ? shape->in_words : shape->out_words;
     vkp_draft draft = vkp_window_draft(scheduler, job, shader, written_words == 0);
-    const int64_t block_group = 128;
+    const int64_t block_group = shape->lanes > 1 ? 256 : 128;
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, block_group));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_BLOCK_ROWS, shape->rows);
@@ -87,7 +87,7 @@ static void choose_columns(const vkp_scheduler *scheduler, const vkp_job *job, b
 }
 
 static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_window_axis *down = window_axis(job, AXIS_H), *across = window_axis(job, AXIS_W);
+    const vkp_window_axis *down = window_axis(job, AXIS_H);
     block shape = {.rows = 1, .columns = 1, .lanes = vkp_channel_lanes(scheduler, job->in)};
     while (shape.lanes > 4 && unrolled_steps(job, &shape) > MOST_UNROLLED_STEPS) {
         shape.lanes /= 2;
@@ -96,14 +96,12 @@ static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
         shape.in_words = words_of(job->in, shape.lanes);
         shape.out_words =
             vkp_piece_words(scheduler, &job->out, AXIS_C, shape.lanes * vkp_view_element_bytes(&job->out));
-        const int64_t lane_columns = across->size > across->stride && shape.lanes <= 8 ? 2 : 1;
-        shape.columns = across->dilation == 1 && !vkp_view_present(&job->indices) ? lane_columns : 1;
-        shape.columns = unrolled_steps(job, &shape) <= MOST_UNROLLED_STEPS / 2 ? shape.columns : 1;
     } else if (!vkp_view_channels_last(job->in)) {
         choose_columns(scheduler, job, &shape);
     }
     /* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
-    const int64_t shared_rows = down->size > down->stride ? (down->stride == 1 ? 4 : 2) : 1;
+    const int64_t shared_rows =
+        down->size > down->stride ? (down->stride == 1 ? 4 - (shape.lanes > 4 && down->size <= 3) : 2) : 1;
     const int64_t wanted_rows = shape.in_words == 0 ? vkp_max(2 * shared_rows, 4) : shared_rows;
     const int64_t height = job->out.largest.size[AXIS_H];
     const int64_t values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;

@@ -78,7 +78,7 @@ static bool plan_words(const vkp_scheduler *scheduler, const vkp_job *job, plane
     if (widest == 0 || (element < 4 && job->stage->reduction.kind != REDUCE_MAX)) {
         return false;
     }
-    const int64_t cell_words = 16;
+    const int64_t cell_words = 8;
     const int64_t cell_move_words = 4;
     plan->lanes = 4 / element;
     plan->words = vkp_min(vkp_min(widest, cell_move_words), vkp_power_of_two_below(most_units));
@@ -90,7 +90,7 @@ static bool plan_words(const vkp_scheduler *scheduler, const vkp_job *job, plane
 /* Channels first: a unit is a plane, and a group's planes are one run of the tensor. */
 static void plan_runs(const vkp_job *job, planes *plan, int64_t most_units) {
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
-    const int64_t plane_lines = 192;
+    const int64_t plane_lines = 128;
     const int64_t plane_move_bytes = 16;
     const int64_t for_lines = plane_lines / vkp_max(size[AXIS_H], size[AXIS_W]);
     const int64_t for_device = job->in[0].map.size[AXIS_N] * size[AXIS_C] / 256;
