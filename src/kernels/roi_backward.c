@@ -51,7 +51,7 @@ static tiles plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size;
     const int64_t band_bytes = 32768 - SIFTING_BYTES;
     const int64_t band_group = 1024;
-    const int64_t band_boxes = 2;
+    const int64_t band_boxes = 3;
     const int64_t room =
         vkp_min(scheduler->device->max_shared_bytes - SIFTING_BYTES, vkp_max(band_bytes, 12 * size[AXIS_W]));
     const int64_t rows = room / (12 * size[AXIS_W]);

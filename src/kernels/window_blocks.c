@@ -51,7 +51,7 @@ static vkp_draft block_draft(const vkp_scheduler *scheduler, const vkp_job *job,
                              const block *shape) {
     const int64_t written_words = vkp_job_is_backward(job) ? shape->in_words : shape->out_words;
     vkp_draft draft = vkp_window_draft(scheduler, job, shader, written_words == 0);
-    const int64_t block_group = shape->lanes > 1 ? 256 : 128;
+    const int64_t block_group = 256;
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, block_group));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_BLOCK_ROWS, shape->rows);

@@ -122,7 +122,7 @@ static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, plan
     if (!channels_last) {
         plan_runs(job, plan, most_units);
     }
-    const int64_t least_group = 128;
+    const int64_t least_group = channels_last ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
     const int64_t lines = vkp_divide_up(plan->units * longest, vkp_divide_up(plan->units * longest, most));
     plan->group = vkp_min(vkp_max(vkp_divide_up(lines, 32) * 32, least_group), most);
