@@ -43,9 +43,22 @@ uvec4 load_cell(int number, uint address) {
     return piece;
 }
 
-void add_weighted(uvec4 piece, float weight) {
+void add_weighted(uvec4 piece, float weight, bool many) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        running[lane] = running_add(running[lane], float_partial(weight * piece_float(piece, lane, IN_TYPE)));
+        ivec2 term = float_partial(weight * piece_float(piece, lane, IN_TYPE));
+        running[lane] = many ? running_add_many(running[lane], term) : running_add(running[lane], term);
+    }
+}
+
+bool may_have_many_taps() {
+    return SAMPLES_Y * SAMPLES_X == 0 || 4 * SAMPLES_Y * SAMPLES_X > PLAIN_TERMS;
+}
+
+void add_many_cells(int number, ivec2 rows, ivec2 columns) {
+    for (int i = 0; i < rows.y * columns.y; i++) {
+        ivec2 down = taps[rows.x + i / columns.y], across = taps[columns.x + i % columns.y];
+        add_weighted(load_cell(number, level.origin + uint(down.x + across.x)),
+                     intBitsToFloat(down.y) * intBitsToFloat(across.y), true);
     }
 }
 
@@ -65,14 +78,16 @@ void add_rows(int number, ivec2 rows, ivec2 columns, int width) {
                 pieces[k] = load_cell(number, addresses[k] + uint(down.x));
             }
             [[unroll]] for (int k = 0; k < width; k++) {
-                add_weighted(pieces[k], intBitsToFloat(down.y) * weights[k]);
+                add_weighted(pieces[k], intBitsToFloat(down.y) * weights[k], false);
             }
         }
     }
 }
 
 void add_weighted_cells(int number, ivec2 rows, ivec2 columns) {
-    if (SAMPLES_X == 1) {
+    if (may_have_many_taps() && rows.y * columns.y > PLAIN_TERMS) {
+        add_many_cells(number, rows, columns);
+    } else if (SAMPLES_X == 1) {
         add_rows(number, rows, columns, 2);
     } else if (row_taps(box) == 3) {
         add_rows(number, rows, columns, 3);
@@ -92,7 +107,8 @@ void add_turned_samples(ivec2 bin) {
             [[unroll]] for (int i = 0; i < 4; i++) {
                 ivec2 offsets = corner_cell(four, i) * level.stride;
                 uvec4 piece = load_cell(0, level.origin + uint(offsets[Y] + offsets[X]));
-                add_weighted(four.y.lands && four.x.lands ? piece : uvec4(0u), corner_weight(four, i) * share);
+                add_weighted(four.y.lands && four.x.lands ? piece : uvec4(0u), corner_weight(four, i) * share,
+                             may_have_many_taps());
             }
         }
     }
@@ -116,7 +132,8 @@ void pool_samples(ivec2 bin, ivec2 rows, ivec2 columns) {
     bool sampleless = sample_count(box, Y) <= 0 || sample_count(box, X) <= 0;
     float instead = element_to_float(sampleless_element(box.samples), OUT_TYPE);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        results[lane] = floatBitsToUint(sampleless ? instead : intBitsToFloat(running[lane].x));
+        ivec2 sum = may_have_many_taps() ? settled(running[lane]) : running[lane];
+        results[lane] = sampleless ? floatBitsToUint(instead) : uint(sum.x);
     }
 }
 
@@ -134,7 +151,7 @@ void pool_cells(int channel, ivec2 bin, ivec2 rows, ivec2 columns) {
                 [[unroll]] for (int lane = 0; lane < LANES; lane++) {
                     if (k == 0 || pair) {
                         running[lane] =
-                            running_add(running[lane], running_cell(pieces[k], lane, y * IN_SIZE[W] + x + k));
+                            running_add_many(running[lane], running_cell(pieces[k], lane, y * IN_SIZE[W] + x + k));
                         zeros_seen |= negative_zeros(pieces[k][lane / elements_per_word(IN_TYPE)]);
                     }
                 }
@@ -144,7 +161,7 @@ void pool_cells(int channel, ivec2 bin, ivec2 rows, ivec2 columns) {
     ivec2 cells = ivec2(rows.y, columns.y);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         results[lane] = rows.y * columns.y == 0 ? as_result(empty_element())
-                                                : running_result(running[lane], bin_counts(cells, cells));
+                                                : running_result(settled(running[lane]), bin_counts(cells, cells));
         result_indices[lane] = widen(winner_position(running[lane]));
     }
     if (any_negative_zero(zeros_seen)) {

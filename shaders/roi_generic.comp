@@ -112,7 +112,7 @@ uint finish_samples(ivec2 partial, Box box, int row, ivec4 cell) {
         return sampleless_element(samples);
     }
     if (!is_float(IN_TYPE)) {
-        return finish_quantized_samples(partial.x, samples[Y] * samples[X]);
+        return finish_quantized_samples(partial, samples);
     }
     if (REDUCTION == REDUCE_MAX) {
         return float_to_element(uintBitsToFloat(uint(abs(partial.x)) | uint(partial.y) << 31), OUT_TYPE);

@@ -33,7 +33,7 @@ ivec2 shared_partial(int at) {
     return ivec2(first_words[at], sums_floats() ? 0 : second_words[at]);
 }
 
-// No member adds more than a few hundred terms, so floats need no compensation.
+// No member adds more than 64 terms in a chain, so floats need no compensation.
 ivec2 add(ivec2 a, ivec2 b) {
     return sums_floats() ? running_add(a, b) : combine(a, b);
 }
@@ -71,7 +71,9 @@ Load load_part(int image, Window window, uint number, bool exists) {
     return load;
 }
 
+// The elements of a piece along a row are combined first, which keeps the chain of additions short.
 void add_load(Load load) {
+    ivec2 along = empty_partial();
     [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
         int lane = LANES == 1 ? 0 : i, position = position_in_plane(load.cell, IN_SIZE) + i - lane;
         ivec2 term = sums_floats()
@@ -79,7 +81,15 @@ void add_load(Load load) {
                          : cell_partial(piece_element(load.piece, i, IN_TYPE) & element_mask(IN_TYPE), position, false);
         bool wanted =
             LANES == 1 ? i >= load.wanted.x && i < load.wanted.y : REDUCTION != REDUCE_MAX || load.wanted.y != 0;
-        partials[lane] = add(partials[lane], wanted ? term : empty_partial());
+        term = wanted ? term : empty_partial();
+        if (LANES > 1) {
+            partials[lane] = add(partials[lane], term);
+        } else {
+            along = i == 0 ? term : add(along, term);
+        }
+    }
+    if (LANES == 1) {
+        partials[0] = add(partials[0], along);
     }
 }
 

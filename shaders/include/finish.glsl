@@ -71,7 +71,7 @@ uint finish_float_sum(float sum, Counts counts) {
 // The quotient fits 17 bits, so a float estimate is off by one at most, and the low word settles the rest.
 int rounded_quotient(ivec2 sum, int divisor) {
     bool negative = sum.y < 0;
-    uvec2 magnitude = uvec2(negative ? wide_add(~sum, ivec2(1, 0)) : sum);
+    uvec2 magnitude = wide_abs(sum);
     int quotient = int((float(magnitude.y) * 4294967296.0 + float(magnitude.x)) * (1.0 / float(divisor)));
     int remainder = int(magnitude.x) - quotient * divisor;
     int correction = remainder < 0 ? -1 : int(remainder >= divisor);

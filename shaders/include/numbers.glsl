@@ -90,6 +90,10 @@ ivec2 wide_add(ivec2 a, ivec2 b) {
     return ivec2(low, a.y + b.y + int(carry));
 }
 
+uvec2 wide_abs(ivec2 v) {
+    return uvec2(v.y < 0 ? wide_add(~v, ivec2(1, 0)) : v);
+}
+
 ivec2 wide_multiply(int a, int b) {
     ivec2 product;
     imulExtended(a, b, product.y, product.x);

@@ -3,7 +3,7 @@
 #include "kernels/window.h"
 
 /* Keeps a member's plain f32 sum accurate, and its loop short. */
-#define MOST_LOADS_PER_MEMBER 128
+#define MOST_LOADS_PER_MEMBER 64
 
 typedef struct teams {
     vkp_stage stage;
