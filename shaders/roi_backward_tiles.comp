@@ -19,7 +19,8 @@ shared float row_weights[BOXES_AT_ONCE * TILE_BINS_Y * TILE_ROWS];
 shared float column_weights[BOXES_AT_ONCE * TILE_BINS_X * TILE_COLUMNS];
 shared uint column_bins[BOXES_AT_ONCE * TILE_COLUMNS], row_bins[BOXES_AT_ONCE];
 
-float sums[TILE_ROWS * LANES];
+// The boxes at hand add to `sums`, which then passes into `totals` and keeps what that addition lost.
+float sums[TILE_ROWS * LANES], totals[TILE_ROWS * LANES];
 ivec2 corner;
 
 void weigh_line(int slot, int line, Box box) {
@@ -110,6 +111,11 @@ void add_sifted(int first, int count, int column, int channel) {
             add_box(slot, sifted[first + slot], column, channel);
         }
     }
+    [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
+        vec2 parts = intBitsToFloat(add_float_partials(float_partial(totals[i]), float_partial(sums[i])));
+        totals[i] = parts.x;
+        sums[i] = parts.y;
+    }
     barrier();
 }
 
@@ -125,7 +131,7 @@ void main() {
     int column = CHANNELS_LAST != 0 ? int(local) : fastest;
     channel += (CHANNELS_LAST != 0 ? fastest : int(local)) * LANES;
     [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
-        sums[i] = 0.0;
+        sums[i] = totals[i] = 0.0;
     }
     for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
         int count = sift_boxes(start, image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
@@ -136,7 +142,7 @@ void main() {
     [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
         ivec4 cell = ivec4(channel + i % LANES, 0, corner + ivec2(i / LANES, column));
         if (all(lessThan(cell, IN_SIZE))) {
-            store_gradient(image, cell, sums[i]);
+            store_gradient(image, cell, totals[i]);
         }
     }
 }

@@ -132,8 +132,8 @@ void pool_samples(ivec2 bin, ivec2 rows, ivec2 columns) {
     bool sampleless = sample_count(box, Y) <= 0 || sample_count(box, X) <= 0;
     float instead = element_to_float(sampleless_element(box.samples), OUT_TYPE);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        ivec2 sum = may_have_many_taps() ? settled(running[lane]) : running[lane];
-        results[lane] = sampleless ? floatBitsToUint(instead) : uint(sum.x);
+
+        results[lane] = sampleless ? floatBitsToUint(instead) : uint(running[lane].x);
     }
 }
 
@@ -161,7 +161,7 @@ void pool_cells(int channel, ivec2 bin, ivec2 rows, ivec2 columns) {
     ivec2 cells = ivec2(rows.y, columns.y);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         results[lane] = rows.y * columns.y == 0 ? as_result(empty_element())
-                                                : running_result(settled(running[lane]), bin_counts(cells, cells));
+                                                : running_result(running[lane], bin_counts(cells, cells));
         result_indices[lane] = widen(winner_position(running[lane]));
     }
     if (any_negative_zero(zeros_seen)) {

@@ -96,7 +96,7 @@ ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
 
 uint result_of(ivec2 running, ivec2 cells) {
     if (REDUCTION != REDUCE_MAX) {
-        return running_result(settled(running), bin_counts(cells, cells));
+        return running_result(running, bin_counts(cells, cells));
     }
     int rank = running.x & int(element_mask(IN_TYPE));
     return finish_maximum(is_float(IN_TYPE) ? winner_element(ivec2(rank, uint(rank) >> 31)) : element_of_key(rank));

@@ -20,8 +20,10 @@ void add_tap(int start, inout int count, int offset, float weight) {
 
 // How many columns a box's bins load at a time: whichever wastes less on their usual length.
 int row_taps(Box box) {
-    float spread = abs(box.bin[X]) * (1.0 - 1.0 / float(max(sample_count(box, X), 1)));
-    return SAMPLES_X == 1 ? 2 : spread <= 1.0 || (SAMPLES_X != 2 && spread > 2.0 && spread <= 4.0) ? 3 : MOST_ROW_TAPS;
+    // The samples span `spread` / `samples` cells. Every call must agree, so nothing may be left to the compiler.
+    float samples = float(max(sample_count(box, X), 1)), spread = exact_multiply(abs(box.bin[X]), samples - 1.0);
+    bool threes = spread <= samples || (SAMPLES_X != 2 && spread > 2.0 * samples && spread <= 4.0 * samples);
+    return SAMPLES_X == 1 ? 2 : threes ? 3 : MOST_ROW_TAPS;
 }
 
 // Lengthens a list to a multiple of `width`. The last cell's weight is divided, since a weight of 0 would turn an

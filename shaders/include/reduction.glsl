@@ -90,16 +90,17 @@ ivec2 float_partial(float v) {
     return ivec2(floatBitsToInt(v), 0);
 }
 
-// Knuth's two-sum, so that the error does not grow with the number of terms.
+// Knuth's two-sum, with the error folded back in each time, so that it does not grow with the number of terms.
 ivec2 add_float_partials(ivec2 a, ivec2 b) {
     vec2 x = intBitsToFloat(a), y = intBitsToFloat(b);
-    precise float sum = x.x + y.x, y_share = sum - x.x, error = (x.x - (sum - y_share)) + (y.x - y_share);
-    return floatBitsToInt(vec2(sum, x.y + y.y + error));
+    precise float sum = x.x + y.x, y_share = sum - x.x,
+                  error = ((x.x - (sum - y_share)) + (y.x - y_share)) + (x.y + y.y);
+    precise float total = sum + error, rest = error - (total - sum);
+    return floatBitsToInt(is_finite(rest) ? vec2(total, rest) : vec2(sum, 0.0));
 }
 
 float float_total(ivec2 partial) {
-    vec2 parts = intBitsToFloat(partial);
-    return is_finite(parts.y) ? exact_add(parts.x, parts.y) : parts.x;
+    return intBitsToFloat(partial.x);
 }
 
 // `first` says that the cell is the first of its window or bin.

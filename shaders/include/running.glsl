@@ -102,13 +102,9 @@ ivec2 running_add(ivec2 earlier, ivec2 later) {
 // running_add's float sums are plain, and stay within the error bound up to this many terms.
 const int PLAIN_TERMS = 100;
 
-// For any number of terms. A sum made this way must go through `settled`.
+// For any number of terms.
 ivec2 running_add_many(ivec2 earlier, ivec2 later) {
     return sums_floats() ? add_float_partials(earlier, later) : running_add(earlier, later);
-}
-
-ivec2 settled(ivec2 running) {
-    return sums_floats() ? float_partial(float_total(running)) : running;
 }
 
 // With a divisor up to 1024, the float quotient errs by less than a quarter of the gap between two exact ones.

@@ -87,10 +87,10 @@ static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
 const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit_planes, emit_planes};
 
 static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t tile_rows = 8;
+    const int64_t tile_rows = 4;
     const int64_t tile_columns = 8;
     const int64_t tile_lanes = 4;
-    const int64_t tile_group = 256;
+    const int64_t tile_group = 512;
     tiles plan = {.rows = tile_rows,
                   .columns = tile_columns,
                   .lanes = tile_lanes,
@@ -102,7 +102,7 @@ static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t box_bytes =
         4 * (bins_along(job, AXIS_H) * plan.rows + (bins_along(job, AXIS_W) + 1) * plan.columns + 1);
     plan.boxes_at_once =
-        vkp_min(vkp_max(plan.group / (plan.rows + plan.columns), 4), (16384 - SIFTING_BYTES) / box_bytes);
+        vkp_min(vkp_min(vkp_max(plan.group / (plan.rows + plan.columns), 4), 16), (16384 - SIFTING_BYTES) / box_bytes);
     return plan;
 }
 

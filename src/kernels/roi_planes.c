@@ -35,15 +35,15 @@ static int64_t group_of(const vkp_scheduler *scheduler, const vkp_job *job) {
     return vkp_group_size(scheduler, plane_group);
 }
 
-static bool has_packed_rows(const vkp_view *view) {
-    return view->map.stride[AXIS_H] == view->map.size[AXIS_W] * view->map.stride[AXIS_W] &&
-           view->largest.stride[AXIS_H] == view->largest.size[AXIS_W] * view->largest.stride[AXIS_W];
+/* A resized map may keep its pitch, and so stop being packed. */
+static bool has_packed_rows(const vkp_scheduler *scheduler, const vkp_map *map) {
+    return !scheduler->resizable && map->stride[AXIS_H] == map->size[AXIS_W] * map->stride[AXIS_W];
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI || !has_packed_rows(job->in) || vkp_roi_has_samples(roi) || roi->levels != 1 ||
-        !vkp_roi_reduces_plainly(job) || !vkp_roi_fits_buffers(scheduler, job, true) ||
+    if (job->kind != JOB_ROI || !has_packed_rows(scheduler, &job->in[0].map) || vkp_roi_has_samples(roi) ||
+        roi->levels != 1 || !vkp_roi_reduces_plainly(job) || !vkp_roi_fits_buffers(scheduler, job, true) ||
         !vkp_fits_shared(scheduler, 4 * plane_cells(job))) {
         return FIT_NONE;
     }

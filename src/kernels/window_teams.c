@@ -12,29 +12,28 @@ typedef struct teams {
     int64_t team, group_items, chunks;
 } teams;
 
-static bool is_global(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+static bool is_global(const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
-    const bool covers = window->size == job->in[0].map.size[axis] && window->pad_before == 0 && !scheduler->resizable;
-    return job->out.largest.size[axis] == 1 && (window->adaptive || covers);
+    const bool covers = window->size == job->in[0].map.size[axis] && window->pad_before == 0 && window->dilation == 1;
+    return job->out.map.size[axis] == 1 && (window->adaptive || covers);
 }
 
-static bool follows_row(const vkp_map *map, int axis) {
-    return map->size[axis] == 1 || map->stride[axis] == map->size[AXIS_W] * map->stride[AXIS_W];
-}
-
-/* A global window over packed rows is one long row, whose loads need no division. */
+/* A global window over packed rows is one long row, whose loads need no division. A resized map may keep its pitch,
+ * and so stop being packed. */
 static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
-    vkp_view *in = plan->job.in;
+    vkp_map *in = &plan->job.in[0].map;
     const bool column_major =
         vkp_view_present(&plan->job.indices) && scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR;
-    for (int axis = AXIS_H; axis >= AXIS_D && !column_major && is_global(scheduler, &plan->job, AXIS_W); axis--) {
-        if (!is_global(scheduler, &plan->job, axis) || !follows_row(&in->map, axis) ||
-            !follows_row(&in->largest, axis)) {
+    if (scheduler->resizable || column_major || !is_global(&plan->job, AXIS_W)) {
+        return;
+    }
+    for (int axis = AXIS_H; axis >= AXIS_D && is_global(&plan->job, axis); axis--) {
+        if (in->size[axis] > 1 && in->stride[axis] != in->size[AXIS_W] * in->stride[AXIS_W]) {
             return;
         }
-        in->map.size[AXIS_W] *= in->map.size[axis];
-        in->largest.size[AXIS_W] *= in->largest.size[axis];
-        in->map.size[axis] = in->largest.size[axis] = 1;
+        in->size[AXIS_W] *= in->size[axis];
+        in->size[axis] = 1;
+        plan->job.in[0].largest = *in;
         plan->stage.window.axis[axis] = plan->stage.window.axis[AXIS_W] =
             (vkp_window_axis){.size = 1, .stride = 1, .dilation = 1, .adaptive = true};
     }
