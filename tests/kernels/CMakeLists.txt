@@ -9,9 +9,15 @@ foreach(name IN ITEMS bad_values checks operators pitfalls properties size)
 endforeach()
 
 vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
-foreach(profile IN ITEMS minimum split tiny assisted)
+foreach(profile IN ITEMS minimum split tiny)
   vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)
 endforeach()
+
+# The layer instruments the shaders alike for any driver, and SwiftShader takes minutes to compile the larger ones.
+vkp_add_command_test(kernels_assisted.lavapipe COMMAND test_kernels assisted LABELS device lavapipe unsanitized
+                     ENVIRONMENT VKP_TEST_DEVICE=lavapipe)
+vkp_add_command_test(kernels_assisted.swiftshader COMMAND test_kernels assisted LABELS device swiftshader unsanitized
+                     ENVIRONMENT VKP_TEST_DEVICE=swiftshader VKP_TEST_KERNEL=generic)
 
 # Not registered: it needs a GPU with 16 GB.
 add_executable(test_huge test_huge.c)

@@ -123,7 +123,7 @@ int main(int argc, char **argv) {
         {"split", {.caps = {.max_range = 32768, .max_groups = 32}}, 2, FILL_VARIED, true},
         /* Even folded grids are cut in pieces, which the fast kernels leave to the generic one. */
         {"tiny", {.caps = {.max_range = 4096, .max_groups = 2}}, 16, FILL_VARIED, true, "generic"},
-        {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 2, FILL_BAD, false},
+        {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 1, FILL_BAD, false},
     };
     for (int i = 0; i < COUNT(profiles); i++) {
         if (argc == 2 && strcmp(argv[1], profiles[i].name) == 0) {

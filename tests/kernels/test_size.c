@@ -157,6 +157,17 @@ static void more_cells_than_one_invocation_may_visit(void **state) {
     }
 }
 
+static void an_8_bit_bin_of_many_samples_does_not_wrap(void **state) {
+    const char *problem =
+        "nnapi.roi_align layout=nchw output_height=1 output_width=1 height_ratio=1 width_ratio=1 input_scale=1";
+    vkp_trial trial = vkp_trial_on(problem, map(VKP_U8, 1, 1, 240, 240), 1);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    set_all(&trial.blocks[VKP_INPUT], 200);
+    set_all(&trial.blocks[VKP_BATCH_INDICES], 0);
+    vkp_block_set_all(&trial.blocks[VKP_BOXES], (const double[]){0, 0, 1920, 1920}, 4);
+    check(state, &trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(more_planes_than_groups),
@@ -165,6 +176,7 @@ int main(void) {
         RIG_TEST(a_hundred_thousand_boxes),
         RIG_TEST(a_global_pool_over_a_4k_frame),
         RIG_TEST(integer_sums_beyond_32_bits),
+        RIG_TEST(an_8_bit_bin_of_many_samples_does_not_wrap),
         RIG_TEST(large_windows),
         RIG_TEST(more_cells_than_one_invocation_may_visit),
     };
