@@ -188,6 +188,33 @@ static void passes_keep_within_the_limits(void **state) {
     assert_int_equal(failures, 0);
 }
 
+/* As a dynamic render scale does, within one buffer. */
+static void a_smaller_input_may_keep_the_strides_of_the_largest(void **state) {
+    (void)state;
+    vkp_rng numbers = vkp_draw_numbers("kept strides");
+    int failures = 0;
+    for (int done = 0; done < TRIALS / 2 && failures < 10;) {
+        const vkp_trial drawn = vkp_draw_trial(vkp_draw_number(&numbers));
+        vkp_tensors tensors = {.input = vkp_op_tensor(&drawn.op, VKP_INPUT)};
+        if (vkp_trial_description(&drawn)->stages[0].kind != STAGE_WINDOW) {
+            continue;
+        }
+        vkp_trial trial = vkp_trial_make(drawn.problem, &tensors);
+        vkp_problem problem;
+        trial.largest = trial.op;
+        trial.resizable = true;
+        for (int axis = 2; axis < tensors.input.rank; axis++) {
+            tensors.input.shape[axis] = vkp_rng_int(&numbers, 1, (int)tensors.input.shape[axis]);
+        }
+        EXPECT_OK(vkp_problem_parse(drawn.problem, &problem, &error));
+        if (vkp_problem_build(&problem, &tensors, &trial.op, NULL) == VKP_OK) {
+            failures += report(&trial, &large_gpu, NULL);
+            done++;
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
 /* So the footprints are really read, and the limits really change them. */
 static void passes_for_a_large_gpu_are_seen_to_exceed_a_small_one(void **state) {
     (void)state;
@@ -250,6 +277,7 @@ static void a_problem_gets_the_same_kernel_through_every_front_end(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
+        cmocka_unit_test(a_smaller_input_may_keep_the_strides_of_the_largest),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
     };
