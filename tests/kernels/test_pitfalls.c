@@ -215,6 +215,19 @@ static void rows_may_be_narrower_than_a_vector(void **state) {
     }
 }
 
+/* A kernel that repacks the map must bind all of the copy, also where the channels fill no whole vector. */
+static void boxes_reach_the_last_cell_of_three_channels(void **state) {
+    vkp_trial trial = vkp_trial_on("torchvision.roi_align output_size=7 sampling_ratio=2",
+                                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 97, 131), 64);
+    vkp_trial_fill(&trial, FILL_PLAIN, 1);
+    const double corner[] = {1, 125, 90, 131, 97};
+    for (int column = 0; column < COUNT(corner); column++) {
+        vkp_block_set(&trial.blocks[VKP_BOXES], column, corner[column]);
+    }
+    assert_true(vkp_rig_check_kernels(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
 static void rank_three_is_batch_channels_length(void **state) {
     expect(state, "torch.avg_pool kernel_size=2", line(2, 4), LIST(1, 3, 5, 7, 2, 4, 6, 8), LIST(2, 6, 3, 7));
 }
@@ -291,6 +304,7 @@ int main(void) {
         RIG_TEST(bad_boxes_give_zeros_and_no_gradient),
         RIG_TEST(onnx_max_mode_does_not_interpolate),
         RIG_TEST(rows_may_be_narrower_than_a_vector),
+        RIG_TEST(boxes_reach_the_last_cell_of_three_channels),
         RIG_TEST(rank_three_is_batch_channels_length),
         RIG_TEST(gradients_that_cancel_give_the_same_bits_every_time),
         RIG_TEST(one_plan_serves_two_runs_and_new_buffers),

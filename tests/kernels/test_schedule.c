@@ -188,26 +188,42 @@ static void passes_keep_within_the_limits(void **state) {
     assert_int_equal(failures, 0);
 }
 
-/* As a dynamic render scale does, within one buffer. */
-static void a_smaller_input_may_keep_the_strides_of_the_largest(void **state) {
+/* The drawn operator and direction on another input, whose gradient has the same strides. */
+static bool rebuild(const vkp_trial *drawn, vkp_tensor input, vkp_op *op) {
+    vkp_problem problem;
+    vkp_problem_inputs needs;
+    vkp_op forward;
+    EXPECT_OK(vkp_problem_parse(drawn->problem, &problem, &error));
+    EXPECT_OK(vkp_problem_needs(&problem, input.type, &needs, &error));
+    const vkp_tensors tensors = vkp_packed_inputs(&needs, input, vkp_op_tensor(&drawn->op, VKP_BOXES).shape[0]);
+    if (vkp_problem_build(&problem, &tensors, &forward, NULL) != VKP_OK) {
+        return false;
+    }
+    *op = forward;
+    return !vkp_trial_description(drawn)->backward ||
+           vkp_op_backward(&forward, &(vkp_backward_desc){.grad_input = input}, op, NULL) == VKP_OK;
+}
+
+/* Packed, or with the strides of the largest, as a dynamic render scale has within one buffer. */
+static void any_smaller_input_needs_no_new_pipeline(void **state) {
     (void)state;
-    vkp_rng numbers = vkp_draw_numbers("kept strides");
+    vkp_rng numbers = vkp_draw_numbers("resizes");
     int failures = 0;
-    for (int done = 0; done < TRIALS / 2 && failures < 10;) {
+    for (int done = 0; done < 2 * TRIALS && failures < 10;) {
         const vkp_trial drawn = vkp_draw_trial(vkp_draw_number(&numbers));
-        vkp_tensors tensors = {.input = vkp_op_tensor(&drawn.op, VKP_INPUT)};
-        if (vkp_trial_description(&drawn)->stages[0].kind != STAGE_WINDOW) {
-            continue;
+        vkp_tensor planned = vkp_op_tensor(&drawn.op, VKP_INPUT);
+        vkp_trial trial = {.resizable = true, .alignment = 16};
+        vkp_tensor smaller = planned;
+        memcpy(trial.problem, drawn.problem, sizeof trial.problem);
+        for (int axis = 2; axis < smaller.rank; axis++) {
+            smaller.shape[axis] = vkp_rng_int(&numbers, 1, (int)smaller.shape[axis]);
         }
-        vkp_trial trial = vkp_trial_make(drawn.problem, &tensors);
-        vkp_problem problem;
-        trial.largest = trial.op;
-        trial.resizable = true;
-        for (int axis = 2; axis < tensors.input.rank; axis++) {
-            tensors.input.shape[axis] = vkp_rng_int(&numbers, 1, (int)tensors.input.shape[axis]);
+        if (vkp_rng_chance(&numbers, 0.3)) {
+            memset(planned.strides, 0, sizeof planned.strides);
+            memset(smaller.strides, 0, sizeof smaller.strides);
         }
-        EXPECT_OK(vkp_problem_parse(drawn.problem, &problem, &error));
-        if (vkp_problem_build(&problem, &tensors, &trial.op, NULL) == VKP_OK) {
+        const bool unpools = vkp_trial_description(&drawn)->stages[0].kind == STAGE_UNPOOL;
+        if (!unpools && rebuild(&drawn, planned, &trial.largest) && rebuild(&drawn, smaller, &trial.op)) {
             failures += report(&trial, &large_gpu, NULL);
             done++;
         }
@@ -277,7 +293,7 @@ static void a_problem_gets_the_same_kernel_through_every_front_end(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
-        cmocka_unit_test(a_smaller_input_may_keep_the_strides_of_the_largest),
+        cmocka_unit_test(any_smaller_input_needs_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
     };

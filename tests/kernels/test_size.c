@@ -168,6 +168,29 @@ static void an_8_bit_bin_of_many_samples_does_not_wrap(void **state) {
     check(state, &trial);
 }
 
+static void a_bin_of_a_million_cells_keeps_its_accuracy(void **state) {
+    const char *const problems[] = {"torchvision.ps_roi_pool output_size=1", "torchvision.roi_align output_size=1"};
+    for (int i = 0; i < COUNT(problems); i++) {
+        vkp_trial trial = vkp_trial_on(problems[i], map(VKP_F32, 1, 1, 1200, 1200), 1);
+        vkp_trial_allocate(&trial, &(vkp_rng){1});
+        set_all(&trial.blocks[VKP_INPUT], 0.1);
+        vkp_block_set_all(&trial.blocks[VKP_BOXES], (const double[]){0, 0, 0, 1200, 1200}, 5);
+        check(state, &trial);
+    }
+}
+
+static void the_gradient_of_many_boxes_on_one_cell_keeps_its_accuracy(void **state) {
+    vkp_trial trial =
+        vkp_trial_on("torchvision.roi_align output_size=1 sampling_ratio=1", map(VKP_F32, 1, 1, 8, 8), 20000);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    set_all(&trial.blocks[VKP_GRAD_OUTPUT], 0.1);
+    EACH_ELEMENT(walk, &trial.blocks[VKP_BOXES]) {
+        vkp_block_set(&trial.blocks[VKP_BOXES], walk.offset, walk.at[1] < 3 ? 0 : 4);
+    }
+    check(state, &trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(more_planes_than_groups),
@@ -177,6 +200,8 @@ int main(void) {
         RIG_TEST(a_global_pool_over_a_4k_frame),
         RIG_TEST(integer_sums_beyond_32_bits),
         RIG_TEST(an_8_bit_bin_of_many_samples_does_not_wrap),
+        RIG_TEST(a_bin_of_a_million_cells_keeps_its_accuracy),
+        RIG_TEST(the_gradient_of_many_boxes_on_one_cell_keeps_its_accuracy),
         RIG_TEST(large_windows),
         RIG_TEST(more_cells_than_one_invocation_may_visit),
     };
