@@ -215,9 +215,8 @@ void main() {
     if (group >= uint(chunks * boxes)) {
         return;
     }
-    int inner = take_digit(group, BOX_MAJOR != 0 ? chunks : boxes);
-    int row = BOX_MAJOR != 0 ? int(group) : inner,
-        first_channel = (BOX_MAJOR != 0 ? inner : int(group)) * CHUNK_CHANNELS;
+    // One chunk of every box comes before the next, so that the cache has only that chunk of the map to hold.
+    int row = take_digit(group, boxes), first_channel = int(group) * CHUNK_CHANNELS;
     box = load_box(row);
     if (!serves(box)) {
         return;

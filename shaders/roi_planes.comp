@@ -84,7 +84,8 @@ uvec4 kept_cell(int position) {
 
 ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
     if (REDUCTION != REDUCE_MAX) {
-        return running_add_many(running, running_cell(piece, lane, position));
+        ivec2 term = running_cell(piece, lane, position);
+        return 2 * IN_SIZE[H] > PLAIN_TERMS ? running_add_many(running, term) : running_add(running, term);
     }
     int rank = int(piece_element(piece, lane, IN_TYPE));
     if (INDEX_TYPE == 0) {
@@ -112,14 +113,22 @@ void pool_bin(int box_index, ivec2 bin) {
     int first = rows.x * IN_SIZE[W] + columns.x, end = rows.y * IN_SIZE[W] + columns.x;
     for (int x = 0; x < cells[X]; x += 2) {
         bool pair = x + 1 < cells[X];
+        // A sum takes each pair of columns on its own, which on most maps is few enough terms to add plainly.
+        ivec2 strip[LANES];
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            strip[lane] = REDUCTION == REDUCE_MAX ? running[lane] : running_start();
+        }
         for (int position = first + x; position < end; position += IN_SIZE[W]) {
             uvec4 left = kept_cell(position), right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
             if (pair) {
                 right = kept_cell(position + 1);
             }
             [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                running[lane] = add_cell(add_cell(running[lane], left, lane, position), right, lane, position + 1);
+                strip[lane] = add_cell(add_cell(strip[lane], left, lane, position), right, lane, position + 1);
             }
+        }
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            running[lane] = REDUCTION == REDUCE_MAX ? strip[lane] : running_add_many(running[lane], strip[lane]);
         }
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {

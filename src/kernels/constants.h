@@ -178,8 +178,7 @@
     OPTION(121, BINS_Y) \
     OPTION(122, BINS_X) \
     OPTION(123, AXIS_TAPS)     /* Room for one axis's weighted cells. */ \
-    OPTION(124, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
-    OPTION(125, BOX_MAJOR)     /* A box's chunks are neighbours in the grid. */
+    OPTION(124, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
 #define SPARE_TAPS_PER_BIN 16

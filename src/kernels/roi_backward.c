@@ -87,14 +87,7 @@ static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
 const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit_planes, emit_planes};
 
 static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t tile_rows = 4;
-    const int64_t tile_columns = 8;
-    const int64_t tile_lanes = 4;
-    const int64_t tile_group = 512;
-    tiles plan = {.rows = tile_rows,
-                  .columns = tile_columns,
-                  .lanes = tile_lanes,
-                  .group = vkp_group_size(scheduler, tile_group)};
+    tiles plan = {.rows = 4, .columns = 8, .lanes = 4, .group = vkp_group_size(scheduler, 512)};
     while (plan.group > 32 && plan.group / 2 / plan.columns * plan.lanes >= job->in[0].map.size[AXIS_C]) {
         plan.group /= 2;
     }

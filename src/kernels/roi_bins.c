@@ -89,11 +89,15 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan.keyed = plan.repacks && has_keys;
     plan.by_piece = plan.repacks || (plan.lanes > 1 && roi->channel_rule == CHANNEL_SAME);
     const int64_t gathered_lanes = 4;
-    plan.lanes = plan.repacks ? 16 / element : plan.by_piece ? plan.lanes : vkp_min(gathered_lanes, channels);
+    if (plan.repacks) {
+        plan.lanes = 16 / element;
+    } else if (!plan.by_piece) {
+        plan.lanes = vkp_min(gathered_lanes, channels);
+    }
     const bool staged = plan.by_piece && !vkp_view_channels_last(&job->out) &&
                         vkp_view_contiguous_from(&job->out, AXIS_C) && !vkp_view_present(&job->indices);
-    const int64_t staging = 1;
-    plan.stage_pitch = staged && staging ? bin_count(job) | 1 : 0;
+
+    plan.stage_pitch = staged ? bin_count(job) | 1 : 0;
 
     choose_group(scheduler, job, &plan);
     return plan;
@@ -166,7 +170,6 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
     const int64_t out_words = output_words(scheduler, job, plan);
     vkp_draft draft = vkp_roi_draft(scheduler, job, records, level,
                                     pyramid ? vkp_shader_roi_bins_pyramid : vkp_shader_roi_bins, out_words == 0);
-    const int64_t box_major = 0;
 
     vkp_draft_set_group(&draft, plan->group);
     vkp_draft_set(&draft, K_CHANNELS_LAST, plan->by_piece || vkp_view_channels_last(job->in));
@@ -180,7 +183,7 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
     vkp_draft_set(&draft, K_BINS_X, job->out.map.size[AXIS_W]);
     vkp_draft_set(&draft, K_AXIS_TAPS, plan->axis_taps);
     vkp_draft_set(&draft, K_STAGE_PITCH, plan->stage_pitch);
-    vkp_draft_set(&draft, K_BOX_MAJOR, box_major);
+
     vkp_draft_bind(&draft, SLOT_IN, &job->in[level], NULL, false);
     vkp_draft_bind(&draft, SLOT_OUT, &job->out, NULL, true);
     vkp_draft_bind(&draft, SLOT_INDEX, &job->indices, NULL, true);

@@ -51,7 +51,8 @@ static vkp_draft block_draft(const vkp_scheduler *scheduler, const vkp_job *job,
                              const block *shape) {
     const int64_t written_words = vkp_job_is_backward(job) ? shape->in_words : shape->out_words;
     vkp_draft draft = vkp_window_draft(scheduler, job, shader, written_words == 0);
-    const int64_t block_group = 256;
+    /* Larger groups measured faster only for single elements, and for the heavier items of 16-bit channels. */
+    const int64_t block_group = shape->in_words * 4 > vkp_view_element_bytes(job->in) && shape->lanes != 8 ? 128 : 256;
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, block_group));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_BLOCK_ROWS, shape->rows);
@@ -86,8 +87,28 @@ static void choose_columns(const vkp_scheduler *scheduler, const vkp_job *job, b
     }
 }
 
+/* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
+static int64_t wanted_rows(const vkp_window_axis *down, const block *shape) {
+    if (down->dilation != 1) {
+        return 1;
+    }
+    int64_t rows = down->size > down->stride ? 2 : 1;
+    if (down->size > 1 && down->stride == 1) {
+        rows = shape->lanes > 4 && down->size <= 3 ? 3 : 4;
+    }
+    return shape->in_words == 0 ? vkp_max(2 * rows, 4) : rows;
+}
+
+static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, const block *shape) {
+    const int64_t most_values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
+    const int64_t items = job->out.largest.size[AXIS_N] * block_count(&job->out.largest, shape);
+    /* A kernel is named in order to test it, and a small problem should then meet the blocks that a large one gets. */
+    const bool idles = items < BUSY_ITEMS && !scheduler->request->kernel;
+    return idles || shape->rows * shape->columns * shape->lanes > most_values ||
+           unrolled_steps(job, shape) > MOST_UNROLLED_STEPS;
+}
+
 static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_window_axis *down = window_axis(job, AXIS_H);
     block shape = {.rows = 1, .columns = 1, .lanes = vkp_channel_lanes(scheduler, job->in)};
     while (shape.lanes > 4 && unrolled_steps(job, &shape) > MOST_UNROLLED_STEPS) {
         shape.lanes /= 2;
@@ -99,18 +120,10 @@ static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
     } else if (!vkp_view_channels_last(job->in)) {
         choose_columns(scheduler, job, &shape);
     }
-    /* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
-    const int64_t shared_rows =
-        down->size > down->stride ? (down->stride == 1 ? 4 - (shape.lanes > 4 && down->size <= 3) : 2) : 1;
-    const int64_t wanted_rows = shape.in_words == 0 ? vkp_max(2 * shared_rows, 4) : shared_rows;
     const int64_t height = job->out.largest.size[AXIS_H];
-    const int64_t values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
-    for (shape.rows = down->dilation == 1 ? vkp_min(wanted_rows, height) : 1; shape.rows > 1; shape.rows--) {
-        if (shape.rows * shape.columns * shape.lanes <= values && unrolled_steps(job, &shape) <= MOST_UNROLLED_STEPS &&
-            job->out.largest.size[AXIS_N] * block_count(&job->out.largest, &shape) >=
-                BUSY_ITEMS * !scheduler->request->kernel) {
-            break;
-        }
+    shape.rows = vkp_min(wanted_rows(window_axis(job, AXIS_H), &shape), height);
+    while (shape.rows > 1 && is_too_tall(scheduler, job, &shape)) {
+        shape.rows--;
     }
     shape.rows = vkp_divide_up(height, vkp_divide_up(height, shape.rows));
     return shape;
@@ -160,14 +173,15 @@ static block backward_block(const vkp_scheduler *scheduler, const vkp_job *job) 
         shape.out_words = words_of(&job->out, shape.lanes);
         shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_C, shape.lanes * element);
     } else if (!vkp_view_channels_last(job->in)) {
-        const int64_t gradient_bytes = 16;
-        shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_W, gradient_bytes);
+
+        shape.in_words = vkp_piece_words(scheduler, job->in, AXIS_W, 16);
         while (shape.columns * element % vkp_max(4 * shape.in_words, 1) != 0) {
             shape.columns *= 2;
         }
     }
     const int64_t height = job->in[0].map.size[AXIS_H];
-    const int64_t gradient_rows = shape.in_words * 4 <= element ? 8 : (down->stride == 1 ? 4 : 2);
+    const int64_t piece_rows = down->stride == 1 ? 4 : 2,
+                  gradient_rows = shape.in_words * 4 <= element ? 8 : piece_rows;
     while (shape.rows + down->stride <= vkp_min(gradient_rows, height) &&
            (shape.rows + down->stride) * shape.columns * shape.lanes * vkp_max(tap_count(job), 16) <=
                MOST_UNROLLED_STEPS) {

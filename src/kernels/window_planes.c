@@ -78,10 +78,9 @@ static bool plan_words(const vkp_scheduler *scheduler, const vkp_job *job, plane
     if (widest == 0 || (element < 4 && job->stage->reduction.kind != REDUCE_MAX)) {
         return false;
     }
-    const int64_t cell_words = 8;
-    const int64_t cell_move_words = 4;
+    const int64_t cell_words = 8; /* One 32-byte memory transaction; more would cost shared memory for nothing. */
     plan->lanes = 4 / element;
-    plan->words = vkp_min(vkp_min(widest, cell_move_words), vkp_power_of_two_below(most_units));
+    plan->words = vkp_min(widest, vkp_power_of_two_below(most_units));
     plan->units =
         plan->words * vkp_divisor_up_to(channel_bytes / 4 / plan->words, vkp_min(most_units, cell_words) / plan->words);
     return true;
@@ -90,15 +89,15 @@ static bool plan_words(const vkp_scheduler *scheduler, const vkp_job *job, plane
 /* Channels first: a unit is a plane, and a group's planes are one run of the tensor. */
 static void plan_runs(const vkp_job *job, planes *plan, int64_t most_units) {
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
+    /* About a line for each invocation of a small group, but no fewer groups than fill a large GPU. */
     const int64_t plane_lines = 128;
-    const int64_t plane_move_bytes = 16;
     const int64_t for_lines = plane_lines / vkp_max(size[AXIS_H], size[AXIS_W]);
     const int64_t for_device = job->in[0].map.size[AXIS_N] * size[AXIS_C] / 256;
     const int64_t limit = vkp_min(most_units, vkp_max(vkp_min(for_lines, for_device), 4 / element));
     plan->lanes = 1;
     plan->units = vkp_divisor_up_to(size[AXIS_C], limit);
     const int64_t bits = vkp_view_alignment(job->in, AXIS_C, AXIS_W) | vkp_view_alignment(&job->out, AXIS_C, AXIS_W) |
-                         plan->units * size[AXIS_H] * size[AXIS_W] * element | plane_move_bytes;
+                         plan->units * size[AXIS_H] * size[AXIS_W] * element | 16;
     plan->words = (bits & -bits) / 4;
 }
 

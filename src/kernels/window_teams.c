@@ -58,8 +58,8 @@ static int64_t row_piece_words(const vkp_scheduler *scheduler, const vkp_view *i
     if (vkp_view_channels_last(in) || in->largest.stride[AXIS_W] != 1 || in->map.stride[AXIS_W] != 1) {
         return 0;
     }
-    const int64_t team_bytes = 16;
-    const int64_t bits = vkp_view_alignment(in, AXIS_C, AXIS_W) | (int64_t)vkp_view_span(in, 1) | team_bytes;
+
+    const int64_t bits = vkp_view_alignment(in, AXIS_C, AXIS_W) | (int64_t)vkp_view_span(in, 1);
     const int64_t words = scheduler->resizable ? 1 : vkp_max((bits & -bits) / 4, 1);
     return 4 * words > vkp_view_element_bytes(in) ? words : 0;
 }
