@@ -8,6 +8,7 @@ foreach(name IN ITEMS bad_values checks operators pitfalls properties size)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
 
+vkp_add_test(options SOURCES test_options.c ${support} DEVICES LABELS unsanitized)
 vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
 foreach(profile IN ITEMS minimum split tiny)
   vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)

@@ -5,8 +5,6 @@
 
 #include "support/draw.h"
 
-#define TRIALS_OF_A_KIND 300
-
 /* Keys that no sketch states, because no value of theirs reaches a kernel. */
 static bool is_inert(const char *key) {
     return strcmp(key, "maxpool_zero_nonmax") == 0;

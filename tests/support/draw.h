@@ -14,4 +14,7 @@ vkp_trial vkp_draw_trial(uint64_t number);
 vkp_rng vkp_draw_numbers(const char *purpose);
 uint64_t vkp_draw_number(vkp_rng *numbers);
 
+/* This many trials of one kind state each of its options. */
+#define TRIALS_OF_A_KIND 300
+
 #endif
