@@ -8,7 +8,10 @@
 #define SUBMISSIONS 15
 #define SUBMISSION_MICROSECONDS 4000.0 /* Long enough to hide a submission's own start and end. */
 #define MAX_LAUNCHES 1024
-#define WARM_UP_SECONDS 0.1 /* For a GPU's clocks to rise after the host's work between rows. */
+
+/* A GPU lowers its clocks while the host checks a row, and the longer it rested the longer they take to rise. */
+#define LEAST_WARM_UP_SECONDS 0.1
+#define MOST_WARM_UP_SECONDS 3.0
 
 bool gpu_succeeded(VkResult result, const char *what, failure *why) {
     return result == VK_SUCCESS || FAIL(why, "cannot %s: VkResult %d", what, (int)result);
@@ -87,7 +90,8 @@ static bool submit_launches(series *run, failure *why) {
 
 /* It also finds the number of launches for a submission. The first launch of all may include a compilation. */
 static bool warm_up(series *run, failure *why) {
-    const double seconds = run->card->info->device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : WARM_UP_SECONDS;
+    const double wanted = fmin(fmax(run->subject->rested_seconds, LEAST_WARM_UP_SECONDS), MOST_WARM_UP_SECONDS);
+    const double seconds = run->card->info->device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : wanted;
     const double start = system_seconds();
     for (int round = 0; round < 3 || system_seconds() - start < seconds; round++) {
         if (!submit_launches(run, why)) {

@@ -54,6 +54,7 @@ typedef struct launcher {
     vkp_status (*record)(VkCommandBuffer commands, const void *user, size_t set, vkp_error *error);
     const void *user;
     size_t sets;
+    double rested_seconds; /* Since the device last had steady work. */
 } launcher;
 
 /* Medians for one launch, in microseconds. */

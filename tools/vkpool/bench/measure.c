@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/system.h"
 #include "formats/npy.h"
 #include "formats/text.h"
 #include "progress.h"
@@ -170,7 +171,8 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     launch_times times;
     result->bytes = bytes_moved(held);
     progress_show("timing", 0);
-    if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count}, &times, why) ||
+    if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count, session->check_seconds}, &times,
+                  why) ||
         (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, &held->arrays, why)) ||
         !floor_time(&session->floor, &held->sets, result->bytes, &result->floor_microseconds, why) ||
         (session->details && !time_cached_planning(held, &result->cached_plan_milliseconds, why))) {
@@ -179,7 +181,10 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     result->microseconds = times.device;
     result->recording_microseconds = times.recording;
     progress_show("checking", 0);
-    if (!checked || check_results(&held->work, &held->ops, &held->arrays, session->check, why)) {
+    const double start = system_seconds();
+    const bool right = !checked || check_results(&held->work, &held->ops, &held->arrays, session->check, why);
+    session->check_seconds = system_seconds() - start;
+    if (right) {
         return true;
     }
     result->outcome = ROW_WRONG;

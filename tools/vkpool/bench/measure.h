@@ -13,6 +13,7 @@ typedef struct bench {
     check_mode check;
     bool details;             /* Planning is timed with a loaded cache too, which some drivers compile again for. */
     const char *boxes_folder; /* Null unless boxes are saved. */
+    double check_seconds;     /* What the last row's check took, during which the device rested. */
 } bench;
 
 typedef enum row_outcome { ROW_FAILED, ROW_WRONG, ROW_SKIPPED, ROW_TIMED } row_outcome;
