@@ -84,8 +84,8 @@ class Replay:
         return found[0]
 
     def buffer(self, name: str, event: int, typecode: str = "f") -> list[float]:
-        """The buffer's content after an event."""
-        self.controller.SetFrameEvent(event, True)
+        """The buffer's content after an event. Reads in a row at one event share a replay."""
+        self.controller.SetFrameEvent(event, False)
         data = self.controller.GetBufferData(self.only(self.controller.GetBuffers(), name), 0, 0)
         return array.array(typecode, data).tolist()
 

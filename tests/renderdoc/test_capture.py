@@ -123,7 +123,8 @@ class ExampleTest(CaptureTest):
 
     def test_crop_reads_the_boxes_that_the_device_made(self) -> None:
         self.assertEqual(self.after("propose", "proposals", "I")[0], self.objects)
-        proposals = self.after("propose", "proposals")[4:]
+        # Each replay may append the boxes in another order, so both buffers come from one.
+        proposals = self.after("crop", "proposals")[4:]
         crops = self.after("crop", "crops")
         boxes = {row: proposals[5 * row + 1 : 5 * row + 5] for row in range(self.objects)}
         inside = {row: b for row, b in boxes.items() if min(b[0], b[1], WIDTH - b[2], HEIGHT - b[3]) > 1}
