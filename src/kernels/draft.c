@@ -112,7 +112,7 @@ void vkp_draft_bind(vkp_draft *draft, int slot, const vkp_view *view, const vkp_
 
 void vkp_draft_set_items(vkp_draft *draft, int64_t items, int64_t items_per_group) {
     draft->pass.push.items = (uint32_t)items;
-    draft->groups = items > INT32_MAX ? INT64_MAX / 2 : vkp_divide_up(items, items_per_group);
+    draft->groups = items > INT32_MAX ? INT64_MAX / 2 : vkp_ceil_divide(items, items_per_group);
 }
 
 void vkp_draft_cover(const vkp_scheduler *scheduler, vkp_draft *draft, const vkp_region *piece, const vkp_map *whole,
@@ -143,10 +143,10 @@ int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted) {
 int64_t vkp_draft_set_team(vkp_scheduler *scheduler, vkp_draft *draft, int64_t team, int64_t taps, int64_t budget) {
     const int64_t largest_team = vkp_group_size(scheduler, 1024);
     team = vkp_min(team, largest_team);
-    while (team < largest_team && vkp_divide_up(taps, team) > budget) {
+    while (team < largest_team && vkp_ceil_divide(taps, team) > budget) {
         team *= 2;
     }
-    if (vkp_divide_up(taps, team) > budget) {
+    if (vkp_ceil_divide(taps, team) > budget) {
         vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
                              "one output needs more loop passes than the driver runs");
     }

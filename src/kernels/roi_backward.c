@@ -39,8 +39,9 @@ static void emit_levels(vkp_scheduler *scheduler, const vkp_job *job, const vkp_
         vkp_draft_bind(&draft, SLOT_IN, &job->in[level], NULL, true);
         vkp_draft_bind(&draft, SLOT_OUT, &job->out, NULL, false);
         vkp_draft_bind(&draft, SLOT_INDEX, &job->indices, NULL, false);
-        const int64_t per_image = vkp_divide_up(size[AXIS_C], plan->group_channels) *
-                                  vkp_divide_up(size[AXIS_H], plan->rows) * vkp_divide_up(size[AXIS_W], plan->columns);
+        const int64_t per_image = vkp_ceil_divide(size[AXIS_C], plan->group_channels) *
+                                  vkp_ceil_divide(size[AXIS_H], plan->rows) *
+                                  vkp_ceil_divide(size[AXIS_W], plan->columns);
         vkp_draft_set_items(&draft, size[AXIS_N] * per_image, 1);
         vkp_emit(scheduler, &draft, NULL);
     }
@@ -56,7 +57,7 @@ static tiles plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_min(scheduler->device->max_shared_bytes - SIFTING_BYTES, vkp_max(band_bytes, 12 * size[AXIS_W]));
     const int64_t rows = room / (12 * size[AXIS_W]);
     const int64_t items = job->out.largest.size[AXIS_N] * bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
-    return (tiles){.rows = rows > 0 ? vkp_divide_up(size[AXIS_H], vkp_divide_up(size[AXIS_H], rows)) : 0,
+    return (tiles){.rows = rows > 0 ? vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows)) : 0,
                    .columns = size[AXIS_W],
                    .lanes = 1,
                    .group_channels = 1,
@@ -73,7 +74,7 @@ static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     const tiles plan = plan_bands(scheduler, job);
     const int64_t bins = bins_along(job, AXIS_H) * bins_along(job, AXIS_W);
-    const int64_t visits = 2 * (vkp_divide_up(2 * job->out.largest.size[AXIS_N] * bins, plan.group) + 2);
+    const int64_t visits = 2 * (vkp_ceil_divide(2 * job->out.largest.size[AXIS_N] * bins, plan.group) + 2);
     const int64_t passes = has_winners ? 8 : vkp_roi_taps_per_bin(job) + 2;
     const bool bounded = scheduler->device->loop_budget == 0 || visits * passes <= vkp_scheduler_loop_budget(scheduler);
     return bounded && plan.rows > 0 ? FIT_GOOD : FIT_NONE;

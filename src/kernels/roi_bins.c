@@ -17,7 +17,7 @@ static int64_t bin_count(const vkp_job *job) {
 static vkp_view with_whole_pieces(const vkp_view *map) {
     const int64_t lanes = 16 / vkp_view_element_bytes(map);
     vkp_view padded = *map;
-    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_divide_up(map->map.size[AXIS_C], lanes) * lanes;
+    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_ceil_divide(map->map.size[AXIS_C], lanes) * lanes;
     return padded;
 }
 
@@ -57,7 +57,7 @@ static int64_t shared_bytes(const vkp_job *job, const bins *plan) {
 /* Few boxes wait on latency, and want an invocation for every item. Many want small groups, which keep working while
  * others list their bins; but no smaller than keeps shared memory from limiting the groups that run at once. */
 static void choose_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan) {
-    const int64_t across = vkp_divide_up(job->out.map.size[AXIS_C], plan->lanes);
+    const int64_t across = vkp_ceil_divide(job->out.map.size[AXIS_C], plan->lanes);
     const int64_t few_items = 1 << 19;
     const bool few =
         vkp_view_present(&job->box_count) || job->out.largest.size[AXIS_N] * bin_count(job) * across < few_items;
@@ -70,8 +70,8 @@ static void choose_group(const vkp_scheduler *scheduler, const vkp_job *job, bin
     }
     const int64_t bin_group = few ? 512 : vkp_max(shared_bytes(job, plan) / 32, 128);
     const int64_t items = bin_count(job) * plan->chunk_items;
-    const int64_t rounds = vkp_divide_up(items, vkp_min(bin_group, scheduler->device->max_invocations) / 32 * 32);
-    plan->group = vkp_divide_up(vkp_divide_up(items, rounds), 32) * 32;
+    const int64_t rounds = vkp_ceil_divide(items, vkp_min(bin_group, scheduler->device->max_invocations) / 32 * 32);
+    plan->group = vkp_ceil_divide(vkp_ceil_divide(items, rounds), 32) * 32;
 }
 
 static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -118,7 +118,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     const bins plan = plan_bins(scheduler, job);
-    const int64_t items = vkp_divide_up(bin_count(job) * plan.chunk_items, plan.group);
+    const int64_t items = vkp_ceil_divide(bin_count(job) * plan.chunk_items, plan.group);
     const int64_t redone = job->stage->reduction.kind == REDUCE_MAX ? plan.lanes + 1 : 1;
     const bool bounded = scheduler->device->loop_budget == 0 ||
                          (vkp_roi_taps_per_bin(job) + 32) * items * redone <= vkp_scheduler_loop_budget(scheduler);
@@ -135,8 +135,8 @@ static vkp_view repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_v
     vkp_draft_set(&draft, K_KEYED, keyed);
     vkp_draft_bind(&draft, SLOT_IN, map, NULL, false);
     vkp_draft_bind(&draft, SLOT_OUT, &copy.out, NULL, true);
-    const int64_t tiles =
-        vkp_divide_up(size[AXIS_H] * size[AXIS_W], REPACK_CELLS) * vkp_divide_up(size[AXIS_C] / lanes, REPACK_PIECES);
+    const int64_t tiles = vkp_ceil_divide(size[AXIS_H] * size[AXIS_W], REPACK_CELLS) *
+                          vkp_ceil_divide(size[AXIS_C] / lanes, REPACK_PIECES);
     vkp_draft_set_items(&draft, size[AXIS_N] * tiles, 1);
     vkp_emit(scheduler, &draft, NULL);
     return copy.out;
@@ -198,7 +198,7 @@ static void emit_level(vkp_scheduler *scheduler, const vkp_job *job, const bins 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const bins plan = plan_bins(scheduler, job);
     const int levels = job->stage->roi.levels;
-    vkp_records records = {.items_per_box = vkp_divide_up(job->out.map.size[AXIS_C], plan.chunk_items * plan.lanes),
+    vkp_records records = {.items_per_box = vkp_ceil_divide(job->out.map.size[AXIS_C], plan.chunk_items * plan.lanes),
                            .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_job pooling = *job;

@@ -6,7 +6,8 @@ static bool output_is_one_piece(const vkp_scheduler *scheduler, const vkp_job *j
     const uint64_t range = vkp_scheduler_range(scheduler);
     return !scheduler->request->regions && vkp_view_span(&job->out, INT64_MAX) <= range &&
            vkp_view_span(&job->indices, INT64_MAX) <= range && vkp_view_span(&job->offsets, INT64_MAX) <= range &&
-           vkp_fold_grid(scheduler->device, vkp_divide_up(vkp_map_elements(&job->out.largest), items_per_group), grid);
+           vkp_fold_grid(scheduler->device, vkp_ceil_divide(vkp_map_elements(&job->out.largest), items_per_group),
+                         grid);
 }
 
 static void emit_output_pieces(vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft,

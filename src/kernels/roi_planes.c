@@ -50,7 +50,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t lanes = lanes_of(scheduler, job), images = job->in[0].largest.size[AXIS_N];
     const int64_t items = job->out.largest.size[AXIS_N] * bins_per_plane(job);
     const int64_t each =
-        items / share_count(scheduler, job) / group_of(scheduler, job) + vkp_divide_up(bins_per_plane(job), 128) + 1;
+        items / share_count(scheduler, job) / group_of(scheduler, job) + vkp_ceil_divide(bins_per_plane(job), 128) + 1;
     if (scheduler->device->loop_budget != 0 &&
         each * (lanes + 1) * (plane_cells(job) + 8) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;

@@ -31,9 +31,9 @@ int64_t vkp_scheduler_loop_budget(const vkp_scheduler *scheduler) {
 
 static vkp_view allocate(vkp_scheduler *scheduler, vkp_map map, vkp_map largest) {
     const int64_t used = (int64_t)scheduler->summary.scratch_bytes;
-    const int64_t offset = used == 0 ? 0 : (vkp_divide_up(used, SCRATCH_SPACING) + 2) * SCRATCH_SPACING;
+    const int64_t offset = used == 0 ? 0 : (vkp_ceil_divide(used, SCRATCH_SPACING) + 2) * SCRATCH_SPACING;
     const int64_t bytes = vkp_map_elements(&largest) * (int64_t)vkp_type_size(map.type);
-    scheduler->summary.scratch_bytes = (uint64_t)(offset + vkp_divide_up(bytes, 16) * 16);
+    scheduler->summary.scratch_bytes = (uint64_t)(offset + vkp_ceil_divide(bytes, 16) * 16);
     return (vkp_view){PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, (uint64_t)offset, map, largest};
 }
 
@@ -87,7 +87,7 @@ static void halve(vkp_scheduler *scheduler, vkp_pieces *pieces, const vkp_view *
         return;
     }
     vkp_region first = pieces->piece, second = pieces->piece;
-    first.end[axis] = second.begin[axis] = first.begin[axis] + vkp_divide_up(first.end[axis] - first.begin[axis], 2);
+    first.end[axis] = second.begin[axis] = first.begin[axis] + vkp_ceil_divide(first.end[axis] - first.begin[axis], 2);
     pieces->waiting[pieces->waiting_count++] = second;
     pieces->waiting[pieces->waiting_count++] = first;
 }
@@ -104,9 +104,9 @@ bool vkp_pieces_next_within(vkp_scheduler *scheduler, vkp_pieces *pieces, const 
 
 bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]) {
     const int64_t limit = device->max_groups;
-    const int64_t all_rows = vkp_max(vkp_divide_up(groups, limit), 1);
-    const int64_t layers = vkp_divide_up(all_rows, limit), rows = vkp_divide_up(all_rows, layers);
-    grid[0] = (uint32_t)vkp_divide_up(groups, rows * layers);
+    const int64_t all_rows = vkp_max(vkp_ceil_divide(groups, limit), 1);
+    const int64_t layers = vkp_ceil_divide(all_rows, limit), rows = vkp_ceil_divide(all_rows, layers);
+    grid[0] = (uint32_t)vkp_ceil_divide(groups, rows * layers);
     grid[1] = (uint32_t)rows;
     grid[2] = (uint32_t)layers;
     return layers <= limit && groups <= MAX_ITEMS;
@@ -203,5 +203,5 @@ bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const 
         push->extent[axis] = (uint32_t)(end - begin);
         push->items *= push->extent[axis];
     }
-    return vkp_fold_grid(device, vkp_divide_up(push->items, pass->items_per_group), groups);
+    return vkp_fold_grid(device, vkp_ceil_divide(push->items, pass->items_per_group), groups);
 }

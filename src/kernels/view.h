@@ -2,6 +2,7 @@
 #ifndef VKP_KERNELS_VIEW_H
 #define VKP_KERNELS_VIEW_H
 
+#include "core/numbers.h"
 #include "kernels/schedule.h"
 
 /* A view's memory is a vkp_role, PASS_SCRATCH, or this. */
@@ -15,18 +16,6 @@ typedef struct vkp_view {
     uint64_t offset;    /* In bytes. */
     vkp_map map, largest;
 } vkp_view;
-
-static inline int64_t vkp_min(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static inline int64_t vkp_max(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-static inline int64_t vkp_divide_up(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
 
 static inline bool vkp_view_present(const vkp_view *view) {
     return view->map.type != VKP_TYPE_NONE;

@@ -39,7 +39,7 @@ int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     const int64_t cells = job->in[0].largest.size[axis];
     return window->adaptive ? longest_part(scheduler, cells, job->out.largest.size[axis])
-                            : vkp_min(window->size, vkp_divide_up(cells, window->dilation));
+                            : vkp_min(window->size, vkp_ceil_divide(cells, window->dilation));
 }
 
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
@@ -79,7 +79,7 @@ void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region) {
     const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
     const int64_t begin = region->begin[axis], end = region->end[axis];
     if (window->adaptive) {
-        clamp_axis(region, axis, begin * cells / outputs, vkp_divide_up(end * cells, outputs), cells);
+        clamp_axis(region, axis, begin * cells / outputs, vkp_ceil_divide(end * cells, outputs), cells);
         return;
     }
     const int64_t extent = (int64_t)(window->size - 1) * window->dilation + 1;
@@ -92,10 +92,10 @@ void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region) {
     const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
     const int64_t begin = region->begin[axis], end = region->end[axis];
     if (window->adaptive) {
-        clamp_axis(region, axis, begin * outputs / cells, vkp_divide_up(end * outputs, cells), outputs);
+        clamp_axis(region, axis, begin * outputs / cells, vkp_ceil_divide(end * outputs, cells), outputs);
         return;
     }
     const int64_t first_start = begin + window->pad_before - (int64_t)(window->size - 1) * window->dilation;
-    clamp_axis(region, axis, vkp_divide_up(vkp_max(first_start, 0), window->stride),
+    clamp_axis(region, axis, vkp_ceil_divide(vkp_max(first_start, 0), window->stride),
                (end - 1 + window->pad_before) / window->stride + 1, outputs);
 }

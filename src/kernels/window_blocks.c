@@ -39,8 +39,8 @@ static bool is_small(const vkp_scheduler *scheduler, const vkp_job *job) {
 }
 
 static int64_t block_count(const vkp_map *map, const block *shape) {
-    return map->size[AXIS_C] / shape->lanes * map->size[AXIS_D] * vkp_divide_up(map->size[AXIS_H], shape->rows) *
-           vkp_divide_up(map->size[AXIS_W], shape->columns);
+    return map->size[AXIS_C] / shape->lanes * map->size[AXIS_D] * vkp_ceil_divide(map->size[AXIS_H], shape->rows) *
+           vkp_ceil_divide(map->size[AXIS_W], shape->columns);
 }
 
 static int64_t words_of(const vkp_view *view, int64_t elements) {
@@ -125,7 +125,7 @@ static block forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
     while (shape.rows > 1 && is_too_tall(scheduler, job, &shape)) {
         shape.rows--;
     }
-    shape.rows = vkp_divide_up(height, vkp_divide_up(height, shape.rows));
+    shape.rows = vkp_ceil_divide(height, vkp_ceil_divide(height, shape.rows));
     return shape;
 }
 
@@ -150,7 +150,7 @@ static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t skew = (per_piece - window_axis(job, AXIS_W)->pad_before % per_piece) % per_piece;
     vkp_draft_set(&draft, K_PATCH_ROWS, patch_size(job, AXIS_H, shape.rows));
     vkp_draft_set(&draft, K_PATCH_COLUMNS, columns);
-    vkp_draft_set(&draft, K_ROW_PIECES, vkp_divide_up(skew + columns, per_piece));
+    vkp_draft_set(&draft, K_ROW_PIECES, vkp_ceil_divide(skew + columns, per_piece));
     vkp_draft_set(&draft, K_INDEX_WORDS,
                   shape.lanes > 1 ? vkp_index_words(scheduler, &job->indices, AXIS_C, shape.lanes)
                                   : vkp_index_words(scheduler, &job->indices, AXIS_W, shape.columns));
@@ -187,7 +187,8 @@ static block backward_block(const vkp_scheduler *scheduler, const vkp_job *job) 
                MOST_UNROLLED_STEPS) {
         shape.rows += down->stride;
     }
-    shape.rows = vkp_divide_up(vkp_divide_up(height, vkp_divide_up(height, shape.rows)), down->stride) * down->stride;
+    shape.rows =
+        vkp_ceil_divide(vkp_ceil_divide(height, vkp_ceil_divide(height, shape.rows)), down->stride) * down->stride;
     return shape;
 }
 
@@ -209,7 +210,7 @@ static vkp_fit fit_backward(const vkp_scheduler *scheduler, const vkp_job *job) 
  */
 static void set_patch(vkp_draft *draft, const vkp_window_axis *window, int64_t cells, int first_id, int count_id) {
     const int64_t lead = (int64_t)window->pad_before - window->size + 1;
-    const int64_t first = lead > 0 ? vkp_divide_up(lead, window->stride) : lead / window->stride;
+    const int64_t first = lead > 0 ? vkp_ceil_divide(lead, window->stride) : lead / window->stride;
     vkp_draft_set(draft, first_id, first);
     vkp_draft_set(draft, count_id, (cells - 1 + window->pad_before) / window->stride + 1 - first);
 }

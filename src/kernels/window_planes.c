@@ -123,8 +123,8 @@ static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, plan
     }
     const int64_t least_group = channels_last ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
-    const int64_t lines = vkp_divide_up(plan->units * longest, vkp_divide_up(plan->units * longest, most));
-    plan->group = vkp_min(vkp_max(vkp_divide_up(lines, 32) * 32, least_group), most);
+    const int64_t lines = vkp_ceil_divide(plan->units * longest, vkp_ceil_divide(plan->units * longest, most));
+    plan->group = vkp_min(vkp_max(vkp_ceil_divide(lines, 32) * 32, least_group), most);
     return true;
 }
 
@@ -140,7 +140,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         const vkp_window_axis *window = plan.slices[i]->window.axis;
         taps += vkp_min(window[AXIS_H].size, size[AXIS_H]) * vkp_min(window[AXIS_W].size, size[AXIS_W]);
     }
-    const int64_t outputs = vkp_divide_up(plan.units * plan.lanes * size[AXIS_H] * size[AXIS_W], plan.group);
+    const int64_t outputs = vkp_ceil_divide(plan.units * plan.lanes * size[AXIS_H] * size[AXIS_W], plan.group);
     if (outputs * (taps + 16 * (int64_t)plan.slice_count) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }

@@ -87,10 +87,10 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
         plan->team = vkp_power_of_two_below(vkp_min(group, wanted_team));
         plan->group_items = group / plan->team;
     }
-    const int64_t groups = vkp_divide_up(items, plan->group_items), each = vkp_divide_up(loads, plan->team);
+    const int64_t groups = vkp_ceil_divide(items, plan->group_items), each = vkp_ceil_divide(loads, plan->team);
     const int64_t spreading =
         groups * 2 <= busy_groups && each >= 32 ? vkp_min(busy_groups / groups, each / member_loads) : 1;
-    plan->chunks = vkp_max(spreading, vkp_divide_up(each, MOST_LOADS_PER_MEMBER));
+    plan->chunks = vkp_max(spreading, vkp_ceil_divide(each, MOST_LOADS_PER_MEMBER));
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -122,7 +122,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     const vkp_map *in = &job->in[0].map, *out = &job->out.map;
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_teams, true);
     const int64_t each =
-        vkp_divide_up(window_loads(plan, &job->in[0].largest, &job->out.largest), plan->team * plan->chunks);
+        vkp_ceil_divide(window_loads(plan, &job->in[0].largest, &job->out.largest), plan->team * plan->chunks);
     const int64_t most_in_flight = 8;
     vkp_draft_set_group(&draft, plan->team * plan->group_items);
     vkp_draft_set(&draft, K_TEAM, plan->team);
@@ -133,7 +133,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_WINDOW_LOADS, window_loads(plan, in, out));
     vkp_draft_set(&draft, K_CHUNKS, plan->chunks);
     vkp_draft_set(&draft, K_MERGES, merges);
-    vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_divide_up(each, vkp_divide_up(each, most_in_flight)));
+    vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_ceil_divide(each, vkp_ceil_divide(each, most_in_flight)));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
     const int64_t items = out->size[AXIS_C] / plan->lanes * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
     vkp_emit_by_images(scheduler, job, &draft, items, plan->group_items, merges ? 1 : plan->chunks);
