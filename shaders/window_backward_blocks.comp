@@ -9,6 +9,11 @@
 
 #include "blocks.glsl"
 
+#define WRITTEN_SLOT SLOT_IN
+#define WRITTEN_TYPE IN_TYPE
+#define WRITTEN_SIZE IN_SIZE
+#include "block_tile.glsl"
+
 READS(SLOT_INDEX, indices)
 
 float block[BLOCK_ROWS * BLOCK_WIDTH];
@@ -61,32 +66,52 @@ void add_output(int down, int across) {
     }
 }
 
-void store_piece(int image, ivec4 cell, int first) {
-    if (IN_WORDS == 0) {
-        store_gradient(image, cell, block[first]);
-        return;
-    }
-    uint address = address_of(SLOT_IN, image, cell);
+void store_piece(uint address, int words, vec4 low, vec4 high) {
     int per_word = elements_per_word(IN_TYPE);
     uvec4 piece = uvec4(0u);
     if (accumulates()) {
-        piece = grad_in_piece(address, IN_WORDS);
+        piece = grad_in_piece(address, words);
     }
-    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-        vec2 sums = vec2(0.0);
+    [[unroll]] for (int word = 0; word < words; word++) {
+        vec2 totals = vec2(0.0);
         [[unroll]] for (int i = 0; i < per_word; i++) {
-            sums[i] = block[first + word * per_word + i] + float_in_word(piece[word], i, IN_TYPE);
+            int j = word * per_word + i;
+            totals[i] = (j < 4 ? low : high)[j % 4] + float_in_word(piece[word], i, IN_TYPE);
         }
-        piece[word] = pack_floats(sums, IN_TYPE);
+        piece[word] = pack_floats(totals, IN_TYPE);
     }
-    grad_in_store_piece(address, IN_WORDS, piece);
+    grad_in_store_piece(address, words, piece);
 }
 
-void main() {
-    uint item = invocation_index();
-    if (item >= push.items) {
-        return;
+void store_one(uint address, uint sum) {
+    store_gradient_at(address, uintBitsToFloat(sum));
+}
+
+void store_four(uint address, uvec4 sums) {
+    store_piece(address, type_bytes(IN_TYPE), uintBitsToFloat(sums), vec4(0.0));
+}
+
+// Stores the piece that starts with element i of the block's row.
+void store_from(int image, ivec4 corner, int row, int i) {
+    uint address = address_of(SLOT_IN, image, block_cell(corner, row, i));
+    vec4 low = vec4(0.0), high = vec4(0.0);
+    [[unroll]] for (int j = 0; j < piece_elements(IN_WORDS, IN_TYPE); j++) {
+        if (j < 4) {
+            low[j] = block[row * BLOCK_WIDTH + i + j];
+        } else {
+            high[j - 4] = block[row * BLOCK_WIDTH + i + j];
+        }
     }
+    if (uses_tile()) {
+        put_in_tile(image, corner, row, i, floatBitsToUint(low.x));
+    } else if (IN_WORDS == 0) {
+        store_gradient_at(address, low.x);
+    } else {
+        store_piece(address, IN_WORDS, low, high);
+    }
+}
+
+void gather_block(uint item) {
     int image;
     ivec4 corner = block_corner(item, IN_SIZE, image), first_output = ivec4(uvec4(corner) / uvec4(STEP));
     [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
@@ -104,10 +129,19 @@ void main() {
     }
     [[unroll]] for (int row = 0; row < BLOCK_ROWS; row++) {
         [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i += piece_elements(IN_WORDS, IN_TYPE)) {
-            ivec4 cell = block_cell(corner, row, i);
-            if (block_holds(cell, IN_SIZE)) {
-                store_piece(image, cell, row * BLOCK_WIDTH + i);
+            if (block_holds(block_cell(corner, row, i), IN_SIZE)) {
+                store_from(image, corner, row, i);
             }
         }
+    }
+}
+
+void main() {
+    uint item = own_item();
+    if (item < push.items) {
+        gather_block(item);
+    }
+    if (uses_tile()) {
+        drain_tile();
     }
 }

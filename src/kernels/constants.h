@@ -146,7 +146,10 @@
     OPTION(123, PATCH_COLUMNS) \
     OPTION(124, PATCH_TOP)     /* Backward: where the patch starts, relative to the block's first output. */ \
     OPTION(125, PATCH_LEFT) \
-    OPTION(126, ROW_PIECES)    /* Pieces that a row of the patch spans. */
+    OPTION(126, ALONG_ROWS)    /* A row of the patch is one run of memory. */ \
+    OPTION(127, TAGGED)        /* Taps carry their places; see block_reduction.glsl. */ \
+    OPTION(113, STRIPS)        /* Not 0: stores pass through a tile; see block_tile.glsl. */ \
+    OPTION(114, TILE_ELEMENTS)
 
 #define WINDOW_TEAM_CONSTANTS \
     SIZE(120, ROW_LOADS)       /* The most loads along a window's row, rows in a layer, and loads in all. */ \

@@ -1,0 +1,83 @@
+// How a block reduces its taps. It follows running.glsl, except where a block can do with fewer integer operations,
+// which are what bounds the narrow types.
+//
+// A float maximum keeps the greatest and the least of its taps' bits, as signed integers. The greatest is the maximum
+// unless it is negative; then every tap is, and the least is the maximum. That is wrong only for -0 and for NaNs of one
+// sign. A block watches for both, and is then computed again.
+//
+// With TAGGED, the spare bits of a 16-bit float hold its place in the patch, so that the same serves for indices. Any
+// NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
+//
+// Bytes are summed two at a time, in the halves of a word.
+
+const uint TAG_BITS = 0xffffu;
+
+bool compares_bits() {
+    return (uses_keys() && is_float(IN_TYPE)) || TAGGED != 0;
+}
+
+// A channel must have the same place in the word of every tap.
+bool sums_byte_pairs() {
+    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && LANES % 4 == 0;
+}
+
+int patch_origin; // The position of the patch's first tap in its plane. Places count from there.
+uint greatest_unsigned = 0u;
+int greatest_signed = INT_LEAST, least_signed = INT_GREATEST;
+
+// Element i of a piece.
+ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
+    if (sums_byte_pairs()) {
+        uint unsigned_bytes = piece[i / 4] ^ (IN_TYPE == TYPE_I8 ? 0x80808080u : 0u);
+        return ivec2(unsigned_bytes >> 8 * (i % 2) & 0x00ff00ffu, 0);
+    }
+    if (!uses_keys() && TAGGED == 0) {
+        return running_cell(piece, i, on_input ? patch_origin + place : -1);
+    }
+    uint element = piece_element(piece, i, IN_TYPE);
+    greatest_unsigned = max(greatest_unsigned, element);
+    return TAGGED != 0 ? ivec2((element & ~TAG_BITS) + uvec2(TAG_BITS - uint(place), place)) : ivec2(element);
+}
+
+ivec2 add_taps(ivec2 earlier, ivec2 later) {
+    if (compares_bits()) {
+        return ivec2(max(earlier.x, later.x), min(earlier.y, later.y));
+    }
+    return uses_keys() && IN_TYPE == TYPE_U8 ? ivec2(max(uint(earlier.x), uint(later.x)), 0)
+                                             : running_add(earlier, later);
+}
+
+// What a window's taps come to: a maximum's element and its winner's position, or running.glsl's sum.
+ivec2 close_window(ivec2 taps, int lane) {
+    if (sums_byte_pairs()) {
+        int bias = IN_TYPE == TYPE_I8 ? 128 * int_product(TAPS) : 0;
+        return ivec2(int(lane % 4 < 2 ? uint(taps.x) & 0xffffu : uint(taps.x) >> 16) - bias, 0);
+    }
+    if (!compares_bits()) {
+        return INDEX_TYPE != 0 ? ivec2(winner_element(taps), winner_position(taps)) : taps;
+    }
+    greatest_signed = max(greatest_signed, taps.x);
+    least_signed = min(least_signed, taps.y);
+    if (TAGGED != 0) {
+        uint winner = taps.x >= 0 ? uint(taps.x) ^ TAG_BITS : uint(taps.y);
+        greatest_unsigned = max(greatest_unsigned, winner + TAG_BITS + 1u); // One step from -inf is a NaN.
+        return ivec2(winner, patch_origin + int(winner & TAG_BITS));
+    }
+    int negative = MAX_RULE == MAX_NAN_WINS ? taps.y : min(taps.y, int(start_element()));
+    return ivec2(taps.x >= 0 ? taps.x : negative, 0);
+}
+
+uint window_result(ivec2 closed, Counts counts) {
+    return REDUCTION == REDUCE_MAX ? finish_maximum(uint(closed.x)) : running_result(closed, counts);
+}
+
+// These two are asked once every window is closed. A positive NaN wins by itself, and a negative one loses.
+bool met_misplaced_nan() {
+    uint infinity = infinity_of(IN_TYPE) | ~element_mask(IN_TYPE);
+    bool negative = greatest_unsigned > (SIGN_BIT | infinity), positive = greatest_signed > int(infinity);
+    return TAGGED != 0 ? negative || positive : MAX_RULE == MAX_NAN_WINS ? negative : positive;
+}
+
+bool met_negative_zero() {
+    return least_signed <= int(SIGN_BIT | ~element_mask(IN_TYPE));
+}

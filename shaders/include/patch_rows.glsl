@@ -1,0 +1,75 @@
+// Loading a row of the patch, the cells under a block's windows. With ALONG_ROWS the row is one run of memory; without,
+// each tap is a run of LANES channels. Runs are read in aligned pieces, or else in words that are shifted into place.
+
+ivec2 patch_row[PATCH_COLUMNS * LANES];
+
+// Whether tap `tap` of the patch is on the input. For most taps the answer is the same in every block, and constant.
+bool lands(int axis, int start, int tap, int block_size) {
+    int offset = tap * DILATION[axis] - PAD_BEFORE[axis];
+    int last_start = (OUT_SIZE[axis] - 1) / block_size * block_size * STEP[axis];
+    return (offset >= 0 && last_start + offset < IN_SIZE[axis]) || uint(start + offset) < uint(IN_SIZE[axis]);
+}
+
+bool element_lands(ivec4 start, int element) {
+    return lands(W, start[W], element / LANES, BLOCK_COLUMNS);
+}
+
+// Of the piece that holds elements [first, first + count) of the row, those before 0 or past its end are not wanted.
+uvec4 load_aligned(uint address, int first, int count) {
+    int per_word = elements_per_word(IN_TYPE);
+    int first_word = max(-first, 0) / per_word, last_word = (min(count, PATCH_COLUMNS * LANES - first) - 1) / per_word;
+    return first_word == last_word ? uvec4(in_word(address + uint(4 * first_word))) : in_piece(address, IN_WORDS);
+}
+
+// A word that starts with the `count` elements at base + offset. Offsets are constants, so few of the shifts differ.
+// Words off the input may lie outside the buffer, and the one at `last` is read for them.
+uint load_shifted(uint base, uint offset, int count, uint last) {
+    uint skewed = base + (offset & 3u), address = (skewed & ~3u) + (offset & ~3u);
+    uint shift = type_bytes(IN_TYPE) == 4 ? 0u : 8u * (skewed & 3u), word = in_word(min(address, last)) >> shift;
+    // A multiplication can shift by 32.
+    return count == 1 ? word : word + in_word(min(address + 4u, last)) * (2u << 31u - shift);
+}
+
+uint landing_bits(ivec4 start, int first, int count) {
+    uint bits = 0u;
+    [[unroll]] for (int i = 0; i < count; i++) {
+        bits = with_element(bits, i, element_lands(start, first + i) ? ~0u : 0u, IN_TYPE);
+    }
+    return bits;
+}
+
+// Elements off the input are loaded from somewhere on it and then replaced, so that no branch stands between loads.
+uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
+    reach[W] += ALONG_ROWS != 0 ? 0 : first / LANES * DILATION[W];
+    ivec4 parts = reach * IN_STRIDE;
+    uint offset = uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first * type_bytes(IN_TYPE) : 0));
+    uint base = address_of(SLOT_IN, image, start);
+    if (IN_WORDS != 0) {
+        bool inside = row_lands && element_lands(start, max(first, 0));
+        uint safe = address_of(SLOT_IN, image, ivec4(start[C], 0, 0, 0));
+        uvec4 piece = load_aligned(inside ? base + offset : safe, first, count);
+        return inside ? piece : uvec4(neutral_word());
+    }
+    count = min(count, PATCH_COLUMNS * LANES - first);
+    uint word = load_shifted(base, offset, count, address_of(SLOT_IN, image, IN_SIZE - 1));
+    if (count == 1) {
+        return uvec4(row_lands && element_lands(start, first) ? word : neutral_word());
+    }
+    uint kept = landing_bits(start, first, count) & (row_lands ? ~0u : 0u);
+    return uvec4(word & kept | neutral_word() & ~kept);
+}
+
+// `start` is the block's corner times the stride.
+void load_patch_row(int image, ivec4 start, int layer, int row) {
+    ivec4 reach = ivec4(0, layer, row, 0) * DILATION - ivec4(0, PAD_BEFORE.yzw);
+    bool row_lands = lands(D, start[D], layer, 1) && lands(H, start[H], row, BLOCK_ROWS);
+    int count = piece_elements(max(IN_WORDS, ALONG_ROWS), IN_TYPE);
+    int skew = ALONG_ROWS != 0 && IN_WORDS != 0 ? (count - PAD_BEFORE[W] * LANES % count) % count : 0;
+    [[unroll]] for (int first = -skew; first < PATCH_COLUMNS * LANES; first += count) {
+        uvec4 piece = load_patch_piece(image, start, reach, row_lands, first, count);
+        [[unroll]] for (int i = max(first, 0); i < min(first + count, PATCH_COLUMNS * LANES); i++) {
+            int place = position_in_plane(ivec4(0, layer, row, i / LANES) * DILATION, IN_SIZE);
+            patch_row[i] = tap_value(piece, i - first, place, row_lands && element_lands(start, i));
+        }
+    }
+}
