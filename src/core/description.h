@@ -139,6 +139,9 @@ void vkp_op_seal(const vkp_description *description, vkp_op *op);
 /* `tensor` is a feature map with its strides filled in. */
 vkp_map vkp_tensor_map(const vkp_tensor *tensor);
 
+/* Refuses an operator that cannot run on a region. Errors: VKP_ERROR_REGION. */
+vkp_status vkp_require_regions(const vkp_description *op, vkp_error *error);
+
 /* Checks a caller's region of the output, and restates it on the axes of a vkp_map. Errors: VKP_ERROR_REGION. */
 vkp_status vkp_region_open(const vkp_description *op, const vkp_region *given, vkp_region *region, vkp_error *error);
 

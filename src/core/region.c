@@ -5,12 +5,17 @@
 #include "core/tensor.h"
 #include "core/window.h"
 
+vkp_status vkp_require_regions(const vkp_description *op, vkp_error *error) {
+    if (op->backward || op->stage_count != 1 || op->stages[0].kind == STAGE_UNPOOL) {
+        return vkp_fail(error, VKP_ERROR_REGION, "regions serve forward window and ROI operators of one stage, not %s",
+                        op->label);
+    }
+    return VKP_OK;
+}
+
 vkp_status vkp_region_open(const vkp_description *op, const vkp_region *given, vkp_region *region, vkp_error *error) {
     VKP_REQUIRE(given, error);
-    if (op->backward || op->stage_count != 1 || op->stages[0].kind == STAGE_UNPOOL) {
-        return vkp_fail(error, VKP_ERROR_REGION,
-                        "regions serve forward window and ROI operators of one stage, and not %s", op->label);
-    }
+    VKP_TRY(vkp_require_regions(op, error));
     const vkp_tensor *output = &op->tensors[VKP_OUTPUT];
     vkp_region restated = {.end = {1, 1, 1, 1, 1}};
     for (int32_t axis = 0; axis < output->rank; ++axis) {

@@ -77,9 +77,8 @@ vkp_status vkp_request_check(const vkp_schedule_request *request, vkp_error *err
     if (request->output_image.format != TEXELS_NONE) {
         VKP_TRY(check_output_image(request, error));
     }
-    if (request->regions && (op->backward || op->stage_count != 1 || op->stages[0].kind == STAGE_UNPOOL)) {
-        return vkp_fail(error, VKP_ERROR_REGION, "regions serve forward window and ROI operators of one stage, not %s",
-                        op->label);
+    if (request->regions) {
+        VKP_TRY(vkp_require_regions(op, error));
     }
     return request->largest ? check_resize(op, request->largest, error) : VKP_OK;
 }

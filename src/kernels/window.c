@@ -70,8 +70,8 @@ void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, 
 }
 
 static void clamp_axis(vkp_region *region, int axis, int64_t begin, int64_t end, int64_t size) {
-    region->begin[axis] = vkp_min(vkp_max(begin, 0), size);
-    region->end[axis] = vkp_min(vkp_max(end, region->begin[axis]), size);
+    region->begin[axis] = vkp_clamp(begin, 0, size);
+    region->end[axis] = vkp_clamp(end, region->begin[axis], size);
 }
 
 void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region) {
