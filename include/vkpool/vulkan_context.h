@@ -83,7 +83,7 @@ typedef struct vkp_context_desc {
 
     /* At most one of the next two. The host's cache stays the host's, and must not be externally synchronised. */
     VkPipelineCache pipeline_cache;
-    /* Bytes from vkp_context_save_cache. If they are damaged, or from another device or driver, they are ignored. */
+    /* Bytes from vkp_context_save_cache. They are ignored if damaged, or from another device, driver or version. */
     const void *saved_cache;
     size_t saved_cache_size;
     uint64_t reserved[32];

@@ -167,9 +167,7 @@ void vkp_context_destroy(vkp_context *context) {
         return;
     }
     vkp_uniforms_destroy_chunks(context);
-    if (context->owns_cache) {
-        VKP_DESTROY(context, vkDestroyPipelineCache, context->cache);
-    }
+    vkp_cache_close(context);
     if (context->instance.owned && context->device) {
         context->vk.vkDestroyDevice(context->device, context->callbacks);
     }

@@ -4,6 +4,7 @@
 
 #include <volk.h>
 
+#include "vulkan/modules.h"
 #include "vulkan/traits.h"
 
 struct vkp_context {
@@ -20,6 +21,7 @@ struct vkp_context {
     vkp_memory_allocator allocator;
     VkPipelineCache cache;
     bool owns_cache;
+    vkp_modules *modules;
 
     vkp_mutex queue_lock;
     vkp_mutex uniforms_lock;

@@ -82,8 +82,8 @@ static vkp_status create_module(const vkp_context *context, vkp_spirv code, VkSh
 }
 
 /* A shader that we cannot specialize, such as one with debug information, is left for the driver to specialize. */
-static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
-                                  vkp_error *error) {
+static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, const vkp_module_key *key,
+                             VkShaderModule *module, vkp_error *error) {
     vkp_spirv code = {pass->shader->words, *pass->shader->bytes};
     const bool avoid_else = context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
     void *room = NULL;
@@ -98,9 +98,17 @@ static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pa
         }
     } while (vkp_specialize(pass, avoid_else, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM &&
              bytes < SPECIALIZE_MOST_ROOM);
-    const vkp_status status = create_module(context, code, module, error);
+    vkp_status status = vkp_modules_keep(context->modules, key, code.words, code.bytes, error);
+    status = status != VKP_OK ? status : create_module(context, code, module, error);
     vkp_release(context->callbacks, room);
     return status;
+}
+
+static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
+                                  vkp_error *error) {
+    const vkp_module_key key = vkp_module_key_of(pass);
+    const vkp_spirv kept = vkp_modules_find(context->modules, &key);
+    return kept.words ? create_module(context, kept, module, error) : specialize(context, pass, &key, module, error);
 }
 
 static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,

@@ -65,3 +65,21 @@ size_t vkp_copy_name(char copy[VKP_NAME_SIZE], const char *name) {
     copy[length] = '\0';
     return length;
 }
+
+/* Each step is one-to-one, so damage within any eight aligned bytes always shows. */
+static uint64_t stir(uint64_t hash, uint64_t chunk) {
+    hash = (hash ^ chunk) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29U;
+}
+
+uint64_t vkp_hash(const void *bytes, size_t size) {
+    const uint8_t *next = bytes;
+    uint64_t hash = stir(0, size), chunk = 0;
+    for (; size >= sizeof chunk; size -= sizeof chunk, next += sizeof chunk) {
+        memcpy(&chunk, next, sizeof chunk);
+        hash = stir(hash, chunk);
+    }
+    chunk = 0;
+    memcpy(&chunk, next, size);
+    return stir(hash, chunk);
+}

@@ -31,6 +31,9 @@ vkp_status vkp_check_result(VkResult result, const char *call, vkp_error *error)
 /* Copies a name, which may be null, and cuts it between two UTF-8 characters. Returns the copy's length. */
 size_t vkp_copy_name(char copy[VKP_NAME_SIZE], const char *name);
 
+/* It tells damaged or changed bytes from the original, but not forged ones. */
+uint64_t vkp_hash(const void *bytes, size_t size);
+
 static inline uint64_t vkp_round_down(uint64_t value, uint64_t power_of_two) {
     return value & ~(power_of_two - 1);
 }

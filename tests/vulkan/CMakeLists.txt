@@ -8,6 +8,7 @@ set(support LIBRARIES vkpool_test_host)
 foreach(name IN ITEMS faults host images refusals steady_state)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
+vkp_add_test(modules SOURCES test_modules.c LIBRARIES vkpool_test_support)
 vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 
 # Counts the calls of the statically linked library, and not those of the drivers, which allocate while recording.

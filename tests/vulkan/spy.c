@@ -19,6 +19,7 @@ static void *allocate(void *user, size_t size, size_t alignment, VkSystemAllocat
         return NULL;
     }
     vkp_spy.host_blocks++;
+    vkp_spy.largest_allocation = size > vkp_spy.largest_allocation ? size : vkp_spy.largest_allocation;
     return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
 }
 

@@ -12,6 +12,7 @@ typedef struct vkp_spy_state {
     int commands;  /* Dispatches, barriers and bindings recorded. */
     int objects;   /* Created and not yet destroyed. */
     int host_allocations, host_blocks;
+    size_t largest_allocation;
     int missing_callbacks;      /* Objects created or destroyed without vkp_spy_callbacks. */
     VkPipelineCache last_cache; /* Of the last pipeline. */
 

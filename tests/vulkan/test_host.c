@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vulkan/spirv/specialize.h"
 #include "vulkan/spy.h"
 #include "vulkan/workload.h"
 
@@ -292,6 +293,16 @@ static void assert_cache_loads(vkp_host *host, const uint8_t *saved, size_t size
     assert_int_equal(vkp_context_get_info(host->context)->cache_loaded, loads);
 }
 
+/* Only specializing a shader takes so much memory. */
+static bool planning_specializes(vkp_host *host, const uint8_t *saved, size_t size) {
+    vkp_host_import_spied(
+        host,
+        (vkp_context_desc){.allocation_callbacks = &vkp_spy_callbacks, .saved_cache = saved, .saved_cache_size = size});
+    run_work(host, WORK_PLAIN);
+    vkp_host_import(host, (vkp_context_desc){0});
+    return vkp_spy.largest_allocation >= SPECIALIZE_USUAL_ROOM;
+}
+
 static void a_saved_cache_loads_unless_it_is_damaged_or_stale(void **state) {
     vkp_host *host = *state;
     size_t size = 0;
@@ -301,15 +312,17 @@ static void a_saved_cache_loads_unless_it_is_damaged_or_stale(void **state) {
     EXPECT_ERROR(VKP_ERROR_MEMORY_TOO_SMALL, vkp_context_save_cache(host->context, saved, &(size_t){size - 1}, &error));
     EXPECT_OK(vkp_context_save_cache(host->context, saved, &size, &error));
     assert_cache_loads(host, saved, size, true);
-    run_work(host, WORK_PLAIN);
-    /* The first bytes name the device and the driver, so changing them makes the cache stale. */
+    assert_false(planning_specializes(host, saved, size));
+    /* The first bytes name the library, the device and the driver, so changing them makes the cache stale. */
     for (size_t at = 0; at < size; at += at < 96 ? 1 : size / 16 + 1) {
         saved[at] ^= 4;
         assert_cache_loads(host, saved, size, false);
         saved[at] ^= 4;
         assert_cache_loads(host, saved, at, false);
     }
-    run_work(host, WORK_PLAIN);
+    /* The last bytes are a shader's code. */
+    saved[size - 1] ^= 4;
+    assert_true(planning_specializes(host, saved, size));
     free(saved);
 }
 
