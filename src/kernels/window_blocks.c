@@ -76,15 +76,17 @@ static tile choose_tile(const vkp_scheduler *scheduler, const vkp_job *job, cons
     const int64_t piece_bytes = 4 * (backward ? shape->in_words : shape->out_words);
     const int64_t tile_pieces = 0;
     const bool scattered = piece_bytes == 0 || (tile_pieces && shape->along_rows && shape->lanes > 1);
-    if (!scattered || scheduler->resizable || !is_packed(written, channels_last) || (shape->lanes > 1 && !channels_last) ||
-        (!backward && vkp_view_present(&job->indices))) {
+    if (!scattered || scheduler->resizable || !is_packed(written, channels_last) ||
+        (shape->lanes > 1 && !channels_last) || (!backward && vkp_view_present(&job->indices))) {
         return (tile){0};
     }
     const int64_t *size = written->map.size, cell = channels_last ? size[AXIS_C] : 1;
     const int64_t items = cell / shape->lanes * vkp_ceil_divide(size[AXIS_W], shape->columns);
     const int64_t elements = shape->rows * size[AXIS_W] * cell;
     const int64_t tile_group = 256;
-    const int64_t largest_group = vkp_group_size(scheduler, tile_group == 0 ? 1 : items > tile_group ? 512 : tile_group);
+    const int64_t largest_group = vkp_group_size(scheduler, tile_group == 0      ? 1
+                                                            : items > tile_group ? 512
+                                                                                 : tile_group);
     int64_t strips = tile_group == 0 ? 0 : largest_group / items;
     while (strips > 0 && !vkp_fits_shared(scheduler, 4 * strips * elements)) {
         strips--;
@@ -128,7 +130,8 @@ static void emit_blocks(vkp_scheduler *scheduler, const vkp_job *job, const bloc
     vkp_draft_set(&draft, K_TAGGED, can_tag(job, reach));
     vkp_draft_set(&draft, K_STRIPS, staged.strips);
     vkp_draft_set(&draft, K_TILE_ELEMENTS, staged.elements);
-    vkp_emit_by_images(scheduler, job, &draft, block_count(backward ? &job->in[0].map : &job->out.map, shape), items, 1);
+    vkp_emit_by_images(scheduler, job, &draft, block_count(backward ? &job->in[0].map : &job->out.map, shape), items,
+                       1);
 }
 
 /* The cells under `outputs` neighbouring windows, counted in taps. */
@@ -153,8 +156,8 @@ static vkp_view as_rows(const vkp_view *view, int64_t lanes) {
     return rows;
 }
 
-/* Runs along the rows, with channels first or with all of a few channels. They are read in pieces if the blocks' windows
- * start a whole number of pieces apart. */
+/* Runs along the rows, with channels first or with all of a few channels. They are read in pieces if the blocks'
+ * windows start a whole number of pieces apart. */
 static bool choose_runs(const vkp_scheduler *scheduler, const vkp_job *job, block *shape) {
     const vkp_window_axis *across = window_axis(job, AXIS_W);
     const int64_t lanes = vkp_view_channels_last(job->in) ? job->in[0].map.size[AXIS_C] : 1;

@@ -51,7 +51,8 @@ static void sixteen_bit_floats_with_indices(void **state) {
 }
 
 static void signed_bytes_summed_in_pairs(void **state) {
-    forward(state, "acl.pooling layout=nhwc pool_type=avg pool_size_x=3 pool_size_y=3 pad_left=1 pad_top=1 input_scale=1",
+    forward(state,
+            "acl.pooling layout=nhwc pool_type=avg pool_size_x=3 pool_size_y=3 pad_left=1 pad_top=1 input_scale=1",
             vkp_tensor_2d(VKP_I8, VKP_NHWC, 1, 20, 7, 6));
 }
 
@@ -62,8 +63,10 @@ static void gradients_of_odd_rows(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(rows_that_start_anywhere_in_a_word), RIG_TEST(rows_of_three_channels),
-        RIG_TEST(sixteen_bit_floats_with_indices),    RIG_TEST(signed_bytes_summed_in_pairs),
+        RIG_TEST(rows_that_start_anywhere_in_a_word),
+        RIG_TEST(rows_of_three_channels),
+        RIG_TEST(sixteen_bit_floats_with_indices),
+        RIG_TEST(signed_bytes_summed_in_pairs),
         RIG_TEST(gradients_of_odd_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
