@@ -20,8 +20,9 @@ float block[BLOCK_ROWS * BLOCK_WIDTH];
 float shares[LANES]; // One output's gradient, divided already if it is an average's.
 int winners[LANES];  // Its winners, relative to the block's corner.
 
-bool window_holds(int axis, int output_offset, int cell_offset) {
-    return uint(cell_offset + PAD_BEFORE[axis] - output_offset * STEP[axis]) < uint(TAPS[axis]);
+// Which tap of an output's window a cell is. Both are counted from the block's first.
+int tap_of(int axis, int output_offset, int cell_offset) {
+    return cell_offset + PAD_BEFORE[axis] - output_offset * STEP[axis];
 }
 
 void load_winners(int image, ivec4 output_cell, ivec4 corner) {
@@ -58,9 +59,10 @@ void add_output(int down, int across) {
     [[unroll]] for (int y = 0; y < BLOCK_ROWS; y++) {
         [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
             int x = i / LANES, lane = i % LANES;
-            if (window_holds(H, down, y) && window_holds(W, across, x)) {
+            int row_tap = tap_of(H, down, y), column_tap = tap_of(W, across, x);
+            if (uint(row_tap) < uint(TAPS[H]) && uint(column_tap) < uint(TAPS[W])) {
                 bool gains = INDEX_TYPE == 0 || winners[lane] == y * IN_SIZE[W] + x;
-                block[y * BLOCK_WIDTH + i] += gains ? shares[lane] : 0.0;
+                block[y * BLOCK_WIDTH + i] += gains ? weighted(weighted(shares[lane], column_tap), row_tap) : 0.0;
             }
         }
     }

@@ -27,14 +27,15 @@ ivec2 block[BLOCK_ROWS * BLOCK_WIDTH];
 void add_patch_row(int row, bool first_layer) {
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
         int first = i / LANES * STEP[W] * LANES + i % LANES;
-        ivec2 across = patch_row[first];
+        ivec2 across = weighted_taps(patch_row[first], 0);
         [[unroll]] for (int tap = 1; tap < TAPS[W]; tap++) {
-            across = add_taps(across, patch_row[first + tap * LANES]);
+            across = add_taps(across, weighted_taps(patch_row[first + tap * LANES], tap));
         }
         [[unroll]] for (int y = 0; y < BLOCK_ROWS; y++) {
             int tap = row - y * STEP[H], at = y * BLOCK_WIDTH + i;
             if (tap >= 0 && tap < TAPS[H]) {
-                block[at] = tap == 0 && first_layer ? across : add_taps(block[at], across);
+                ivec2 term = weighted_taps(across, tap);
+                block[at] = tap == 0 && first_layer ? term : add_taps(block[at], term);
             }
         }
     }

@@ -39,6 +39,10 @@ ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
     return TAGGED != 0 ? ivec2((element & ~TAG_BITS) + uvec2(TAG_BITS - uint(place), place)) : ivec2(element);
 }
 
+ivec2 weighted_taps(ivec2 taps, int tap) {
+    return sums_floats() ? float_partial(weighted(intBitsToFloat(taps.x), tap)) : taps;
+}
+
 ivec2 add_taps(ivec2 earlier, ivec2 later) {
     if (compares_bits()) {
         return ivec2(max(earlier.x, later.x), min(earlier.y, later.y));

@@ -22,3 +22,8 @@ ivec4 block_cell(ivec4 corner, int row, int i) {
 bool block_holds(ivec4 cell, ivec4 size) {
     return (size[H] % BLOCK_ROWS == 0 || cell[H] < size[H]) && (size[W] % BLOCK_COLUMNS == 0 || cell[W] < size[W]);
 }
+
+// The value times its tap's weight along one axis, if windows have weights.
+float weighted(float value, int tap) {
+    return REDUCTION == REDUCE_WEIGHTED ? value * intBitsToFloat(WEIGHT_BITS[tap]) : value;
+}

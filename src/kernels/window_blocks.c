@@ -41,7 +41,7 @@ static bool is_small(const vkp_scheduler *scheduler, const vkp_job *job) {
         }
     }
     return tap_count(job) <= MOST_TAPS && !vkp_window_pools(job, AXIS_C) && vkp_job_fits_buffers(scheduler, job, 1) &&
-           job->stage->reduction.kind != REDUCE_WEIGHTED && job->out.map.type != VKP_I64;
+           job->out.map.type != VKP_I64;
 }
 
 static int64_t block_count(const vkp_map *map, const block *shape) {

@@ -61,6 +61,12 @@ static void gradients_of_odd_rows(void **state) {
              vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 5, 29, 37), VKP_GRADIENT_ACCUMULATE);
 }
 
+static void blurs_and_their_gradients(void **state) {
+    const char *blurred = "darknet.maxpool size=2 stride=2 antialiasing=1 train=1";
+    forward(state, blurred, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 9, 12));
+    backward(state, blurred, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 9, 12), VKP_GRADIENT_OVERWRITE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(rows_that_start_anywhere_in_a_word),
@@ -68,6 +74,7 @@ int main(void) {
         RIG_TEST(sixteen_bit_floats_with_indices),
         RIG_TEST(signed_bytes_summed_in_pairs),
         RIG_TEST(gradients_of_odd_rows),
+        RIG_TEST(blurs_and_their_gradients),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
