@@ -1,8 +1,6 @@
-// Windows of stride 1 over small planes, which a group holds whole in shared memory. An invocation takes a row, and
-// then a column, into registers, where any window costs three operations a cell (van Herk; Gil and Werman). Each slice
-// of a spatial pyramid widens the one before it, so the input is read once.
-//
-// With channels first a word of the tile is one cell. With channels last it is a word of the tensor, LANES channels.
+// Windows of stride 1 over tiles in shared memory. An invocation takes a row, and then a column, into registers, where
+// any window costs three operations a cell (van Herk; Gil and Werman). Each slice of a spatial pyramid widens the one
+// before it, so the input is read once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
@@ -11,167 +9,143 @@
 #include "source.glsl"
 
 #include "first_zero.glsl"
+#include "packed_keys.glsl"
 
 WINDOW_PLANE_CONSTANTS
+#include "plane_tile.glsl"
+
+#include "plane_lines.glsl"
 
 WRITES(SLOT_OUT, out)
 
-const int HEIGHT = IN_SIZE_FIXED_2, WIDTH = IN_SIZE_FIXED_3;
-const int TILE_WORDS = UNITS * HEIGHT * WIDTH;
+const int MOST_WORDS_PER_MOVE = 16;
 
-shared uint tile[UNITS * HEIGHT * PITCH];
-shared bool holds_negative_zero;
+uvec4 loaded[MOVES_AT_ONCE * LANES];
+uint drained[MOST_WORDS_PER_MOVE];
 
-int image, first_channel;
-
-// The tile's words, numbered as the tensor's memory orders them.
-ivec4 cell_of_word(uint number) {
-    int unit = CHANNELS_LAST != 0 ? take_digit(number, UNITS) : 0;
-    int x = take_digit(number, WIDTH), y = take_digit(number, HEIGHT);
-    return ivec4(first_channel + (unit + int(number)) * LANES, 0, y, x);
+bool watches_zeros() {
+    return uses_keys() && is_float(IN_TYPE);
 }
 
-int place_of_word(int number) {
-    int row_words = CHANNELS_LAST != 0 ? WIDTH * UNITS : WIDTH;
-    return number + int(uint(number) / uint(row_words)) * (row_words / WIDTH) * (PITCH - WIDTH);
-}
-
-// The rows of a plane are packed, and with channels first so are the planes.
-uint address_of_word(int slot, int number, int channel_offset) {
-    ivec4 cell = ivec4(first_channel + channel_offset, 0, 0, number);
-    if (CHANNELS_LAST != 0) {
-        cell[C] += int(uint(number) % uint(UNITS)) * LANES;
-        cell[W] = int(uint(number) / uint(UNITS));
+uint loaded_word(int move, int word) {
+    if (LANES == 1) {
+        return uint(running_cell(loaded[move], word, 0).x);
     }
-    return address_of(slot, image, cell);
+    if (CHANNELS_LAST != 0) {
+        return packed_keys(loaded[move * LANES][word]);
+    }
+    uvec4 elements = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        elements[lane] = piece_element(loaded[move * LANES + lane], word, IN_TYPE);
+    }
+    return packed_keys(pack_elements(elements, IN_TYPE));
 }
 
-// Tile words that one load or store moves.
-int words_per_move() {
-    return piece_elements(IN_WORDS, IN_TYPE) / LANES;
+// Returns the evidence of -0.
+uint load_move(int move, uint first) {
+    uint zeros_seen = 0u;
+    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+        uint address = address_of_word(SLOT_IN, first, lane_offset(lane));
+        uvec4 piece =
+            IN_WORDS == 0 ? element_as_piece(in_word(address), address, IN_TYPE) : in_piece(address, IN_WORDS);
+        loaded[move * LANES + lane] = piece;
+        [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
+            zeros_seen |= negative_zeros(piece[word]);
+        }
+    }
+    return zeros_seen;
 }
 
 void fill_tile() {
     uint zeros_seen = 0u;
-    [[unroll]] for (int base = 0; base < TILE_WORDS; base += GROUP * words_per_move()) {
-        int first = min(base + int(gl_LocalInvocationID.x) * words_per_move(), TILE_WORDS - words_per_move());
-        uint address = address_of_word(SLOT_IN, first, 0);
-        uvec4 piece =
-            IN_WORDS == 0 ? element_as_piece(in_word(address), address, IN_TYPE) : in_piece(address, IN_WORDS);
-        [[unroll]] for (int word = 0; word < words_per_move(); word++) {
-            uvec4 values = uvec4(0u);
-            [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                values[lane] = uint(running_cell(piece, word * LANES + lane, 0).x);
-            }
-            zeros_seen |= negative_zeros(piece[word * LANES / elements_per_word(IN_TYPE)]);
-            if (base + int(gl_LocalInvocationID.x) * words_per_move() < TILE_WORDS) {
-                tile[place_of_word(first + word)] = LANES == 1 ? values.x : pack_elements(values, IN_TYPE);
+    for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            zeros_seen |= load_move(move, move_exists(start, move) ? first_word(start, move) : 0u);
+        }
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            if (move_exists(start, move)) {
+                int place = place_of_word(first_word(start, move));
+                [[unroll]] for (int word = 0; word < words_per_move(); word++) {
+                    tile[place + word] = loaded_word(move, word);
+                }
             }
         }
     }
     if (any_negative_zero(zeros_seen)) {
-        holds_negative_zero = true;
+        tile[NEGATIVE_ZERO_FLAG] = 1u;
     }
 }
 
-int value_in(uint word, int lane) {
-    return int(LANES == 1 ? word : piece_element(uvec4(word), lane, IN_TYPE));
-}
-
-int add(int a, int b) {
-    return running_add(ivec2(a, 0), ivec2(b, 0)).x;
-}
-
-// Cut the line in runs as long as the window: any window is then the end of one run and the start of the next.
-void pool_line(int start, int step, int length, int before, int after) {
-    int run = before + after + 1, starts[LONGEST_LINE], ends[LONGEST_LINE];
-    uint words[LONGEST_LINE], pooled[LONGEST_LINE];
-    [[unroll]] for (int i = 0; i < length; i++) {
-        words[i] = tile[start + i * step];
-        pooled[i] = 0u;
+// Only whole packed planes let a move run on into the next row.
+ivec4 cell_in_move(uint first, int word) {
+    if (CHANNELS_LAST != 0) {
+        return cell_of_word(first) + ivec4(word * LANES, 0, 0, 0);
     }
-    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        [[unroll]] for (int i = 0; i < length; i++) {
-            int j = length - 1 - i, forward = value_in(words[i], lane), backward = value_in(words[j], lane);
-            starts[i] = i % run == 0 ? forward : add(starts[max(i - 1, 0)], forward);
-            ends[j] = i == 0 || j % run == run - 1 ? backward : add(backward, ends[min(j + 1, length - 1)]);
+    return PACKED_PLANES != 0 ? cell_of_word(first + uint(word)) : cell_of_word(first) + ivec4(0, 0, 0, word);
+}
+
+// Result i of the piece that a move stores for `lane`.
+uint drained_result(int i, int lane) {
+    return LANES == 1 ? drained[i] : piece_element(uvec4(drained[i]), lane, IN_TYPE);
+}
+
+uint drained_word(int word, int lane) {
+    if (CHANNELS_LAST != 0 && LANES > 1) {
+        return drained[word];
+    }
+    uvec4 results = uvec4(0u);
+    [[unroll]] for (int i = 0; i < elements_per_word(IN_TYPE); i++) {
+        results[i] = drained_result(word * elements_per_word(IN_TYPE) + i, lane);
+    }
+    return pack_results(results);
+}
+
+void drain_move(int slice, uint first) {
+    int place = place_of_word(first);
+    [[unroll]] for (int word = 0; word < words_per_move(); word++) {
+        uint value = tile[place + word];
+        drained[word] = LANES > 1 ? packed_results(value)
+                                  : running_result(ivec2(value, 0), window_of(cell_in_move(first, word)).counts);
+    }
+    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+        uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
+        uvec4 piece = uvec4(0u);
+        [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
+            piece[word] = drained_word(word, lane);
         }
-        [[unroll]] for (int i = 0; i < length; i++) {
-            int low = max(i - before, 0), high = min(i + after, length - 1);
-            int value = low / run != high / run ? add(ends[low], starts[high])
-                        : low % run == 0        ? starts[high]
-                                                : ends[low];
-            pooled[i] = LANES == 1 ? uint(value) : with_element(pooled[i], lane, uint(value), IN_TYPE);
+        if (IN_WORDS == 0) {
+            out_store(address, result_element(drained_result(0, lane)), OUT_TYPE);
+        } else {
+            out_store_piece(address, IN_WORDS, piece);
         }
     }
-    [[unroll]] for (int i = 0; i < length; i++) {
-        tile[start + i * step] = pooled[i];
-    }
-}
-
-void pool_lines(bool rows, int before, int after) {
-    if (before + after == 0) {
-        return;
-    }
-    int lines = rows ? HEIGHT : WIDTH, column_step = CHANNELS_LAST != 0 ? UNITS : 1, row_step = PITCH * column_step;
-    for (uint number = gl_LocalInvocationID.x; number < uint(lines * UNITS); number += uint(GROUP)) {
-        uint rest = number;
-        int inner = take_digit(rest, CHANNELS_LAST != 0 ? UNITS : lines);
-        int line = CHANNELS_LAST != 0 ? int(rest) : inner,
-            unit_start = CHANNELS_LAST != 0 ? inner : int(rest) * HEIGHT * PITCH;
-        pool_line(unit_start + line * (rows ? row_step : column_step), rows ? column_step : row_step,
-                  rows ? WIDTH : HEIGHT, before, after);
-    }
-    barrier();
-}
-
-// Of a window whose maximum is zero.
-uint zero_of(ivec4 cell, int slice) {
-    ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
-    ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw);
-    return first_zero(image, cell[C], ivec2(first.x, end.x), ivec2(first.y, end.y));
-}
-
-void drain_carefully(int slice) {
-    [[dont_unroll]] for (int i = int(gl_LocalInvocationID.x); i < TILE_WORDS * LANES; i += GROUP) {
-        ivec4 cell = cell_of_word(uint(i / LANES)) + ivec4(i % LANES, 0, 0, 0);
-        ivec2 running = ivec2(value_in(tile[place_of_word(i / LANES)], i % LANES), 0);
-        uint element = finish_maximum(is_positive_zero(running) ? zero_of(cell, slice) : element_of_key(running.x));
-        out_store(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), element, OUT_TYPE);
-    }
-}
-
-uint result_at(int number, int lane) {
-    ivec2 running = ivec2(value_in(tile[place_of_word(number)], lane), 0);
-    return running_result(running, window_of(cell_of_word(uint(number))).counts);
-}
-
-void drain_move(int slice, int first) {
-    uint address = address_of_word(SLOT_OUT, first, SLICE_CHANNEL[slice]);
-    if (IN_WORDS == 0) {
-        out_store(address, result_element(result_at(first, 0)), OUT_TYPE);
-        return;
-    }
-    uvec4 piece = uvec4(0u);
-    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-        uvec4 parts = uvec4(0u);
-        [[unroll]] for (int i = 0; i < elements_per_word(IN_TYPE); i++) {
-            int element = word * elements_per_word(IN_TYPE) + i;
-            parts[i] = result_at(first + element / LANES, element % LANES);
-        }
-        piece[word] = pack_results(parts);
-    }
-    out_store_piece(address, IN_WORDS, piece);
 }
 
 void drain_tile(int slice) {
-    if (uses_keys() && is_float(IN_TYPE) && holds_negative_zero) {
-        drain_carefully(slice);
-        return;
+    for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            if (move_exists(start, move) && is_kept(cell_of_word(first_word(start, move)))) {
+                drain_move(slice, first_word(start, move));
+            }
+        }
     }
-    for (int first = int(gl_LocalInvocationID.x) * words_per_move(); first < TILE_WORDS;
-         first += GROUP * words_per_move()) {
-        drain_move(slice, first);
+}
+
+// Stores again each maximum that came out as +0, with the sign of its window's first zero.
+void settle_zeros(int slice) {
+    memoryBarrierBuffer();
+    barrier();
+    [[dont_unroll]] for (uint i = gl_LocalInvocationID.x; i < uint(TILE_WORDS * LANES); i += uint(GROUP)) {
+        uint number = i / uint(LANES), lane = i % uint(LANES), word = tile[place_of_word(number)];
+        uint element =
+            LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
+        ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
+        if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell)) {
+            ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
+            ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw);
+            element = finish_maximum(first_zero(image, cell[C], ivec2(first.x, end.x), ivec2(first.y, end.y)));
+            out_store(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), element, OUT_TYPE);
+        }
     }
 }
 
@@ -181,25 +155,29 @@ ivec4 reach_of(int slice) {
 
 void pool_slice(int slice) {
     if (slice < SLICES) {
-        ivec4 growth = reach_of(slice) - reach_of(slice - 1);
+        ivec4 had = reach_of(slice - 1), gained = reach_of(slice) - had;
         barrier();
-        pool_lines(true, growth.x, growth.y);
-        pool_lines(false, growth.z, growth.w);
+        pool_lines(true, Growth(gained.x, gained.y, had.x + had.y + 1));
+        pool_lines(false, Growth(gained.z, gained.w, had.z + had.w + 1));
+        bool zeros_in_doubt = watches_zeros() && tile[NEGATIVE_ZERO_FLAG] != 0u;
         drain_tile(slice);
+        if (zeros_in_doubt) {
+            settle_zeros(slice);
+        }
     }
 }
 
 void main() {
-    uint group = group_index();
-    if (group >= push.items) {
+    if (group_index() >= push.items) {
         return;
     }
-    first_channel = take_digit(group, IN_SIZE[C] / (UNITS * LANES)) * UNITS * LANES;
-    image = push.begin[0] + int(group);
-    if (gl_LocalInvocationID.x == 0u) {
-        holds_negative_zero = false;
+    place_tile(group_index());
+    if (watches_zeros()) {
+        if (gl_LocalInvocationID.x == 0u) {
+            tile[NEGATIVE_ZERO_FLAG] = 0u;
+        }
+        barrier();
     }
-    barrier();
     fill_tile();
     // Written out, since every index of the lines depends on the slice, and drivers decline to unroll so large a body.
     pool_slice(0);

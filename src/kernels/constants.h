@@ -169,7 +169,10 @@
     OPTION(120, SLICES) \
     OPTION(121, UNITS)         /* Planes of words in a group's tile. */ \
     OPTION(122, PITCH) \
-    OPTION(123, LONGEST_LINE)
+    OPTION(112, HELD_ROWS)     /* Of the tile, with its halo. */ \
+    OPTION(113, HELD_COLUMNS) \
+    OPTION(114, MOVES_AT_ONCE) \
+    OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
 
 #define ROI_BIN_CONSTANTS \
     SIZE4(80, LEVEL_ORIGIN) \

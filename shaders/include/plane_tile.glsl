@@ -1,0 +1,96 @@
+// A group's tile in shared memory: UNITS planes of HELD_ROWS x HELD_COLUMNS words. A word is one running value, or the
+// packed keys of LANES channels: neighbours if channels are last, and else UNITS channels apart.
+//
+// A tile never leaves the map. Where it is smaller, it overlaps its neighbours by a halo, whose results it drops.
+
+const int TILE_WORDS = UNITS * HELD_ROWS * HELD_COLUMNS;
+
+// The last word says whether the tile holds -0. A variable of its own could push the tile off its 16-byte alignment.
+const int NEGATIVE_ZERO_FLAG = UNITS * HELD_ROWS * PITCH;
+shared uint tile[NEGATIVE_ZERO_FLAG + 1];
+
+int image;
+ivec4 corner;
+ivec4 kept_first, kept_count;
+
+// Tile words that one move fills or drains. It is one piece, or with channels first a piece for each lane.
+int words_per_move() {
+    return piece_elements(IN_WORDS, IN_TYPE) / (CHANNELS_LAST != 0 ? LANES : 1);
+}
+
+int pieces_per_move() {
+    return CHANNELS_LAST != 0 ? 1 : LANES;
+}
+
+void place_on_axis(inout uint group, int axis, int held, int before, int after) {
+    kept_count[axis] = OUT_SIZE[axis];
+    if (held == IN_SIZE[axis]) {
+        return;
+    }
+    int grain = axis == W && CHANNELS_LAST == 0 ? words_per_move() : 1;
+    int lead = divide_up(before, grain) * grain, halo = lead + divide_up(after, grain) * grain, core = held - halo;
+    int tiles = divide_up(IN_SIZE[axis] - halo, core), number = take_digit(group, tiles);
+    corner[axis] = min(number * core, IN_SIZE[axis] - held);
+    kept_first[axis] = number == 0 ? 0 : number * core + lead;
+    int end = min(number == tiles - 1 ? IN_SIZE[axis] : (number + 1) * core + lead, OUT_SIZE[axis]);
+    kept_count[axis] = max(end - kept_first[axis], 0);
+}
+
+// Groups that are neighbours in the grid are neighbours in memory.
+void place_tile(uint group) {
+    int slabs = IN_SIZE[C] / (UNITS * LANES), last = SLICES - 1;
+    corner = kept_first = kept_count = ivec4(0);
+    int slab = CHANNELS_LAST != 0 ? take_digit(group, slabs) : 0;
+    place_on_axis(group, W, HELD_COLUMNS, CELLS_LEFT[last], CELLS_RIGHT[last]);
+    place_on_axis(group, H, HELD_ROWS, CELLS_ABOVE[last], CELLS_BELOW[last]);
+    corner[C] = (CHANNELS_LAST != 0 ? slab : take_digit(group, slabs)) * UNITS * LANES;
+    image = push.begin[0] + int(group);
+}
+
+bool is_kept(ivec4 cell) {
+    uvec4 offset = uvec4(cell - kept_first);
+    return PACKED_PLANES != 0 || (offset[H] < uint(kept_count[H]) && offset[W] < uint(kept_count[W]));
+}
+
+// Words are numbered as the tensor's memory orders them. The cell is that of lane 0.
+ivec4 cell_of_word(uint number) {
+    int channel = CHANNELS_LAST != 0 ? take_digit(number, UNITS) * LANES : 0, x = take_digit(number, HELD_COLUMNS);
+    if (CHANNELS_LAST != 0 || UNITS == 1) {
+        return corner + ivec4(channel, 0, number, x);
+    }
+    int y = take_digit(number, HELD_ROWS);
+    return corner + ivec4(number, 0, y, x);
+}
+
+ivec4 lane_offset(int lane) {
+    return ivec4(CHANNELS_LAST != 0 ? lane : lane * UNITS, 0, 0, 0);
+}
+
+// The words of one move follow each other here too.
+int place_of_word(uint number) {
+    int cell_words = CHANNELS_LAST != 0 ? UNITS : 1;
+    return int(number) + int(number / uint(HELD_COLUMNS * cell_words)) * cell_words * (PITCH - HELD_COLUMNS);
+}
+
+uint address_of_word(int slot, uint number, ivec4 offset) {
+    if (PACKED_PLANES == 0) {
+        return address_of(slot, image, cell_of_word(number) + offset);
+    }
+    int channel = CHANNELS_LAST != 0 ? take_digit(number, UNITS) * LANES : 0;
+    return address_of(slot, image, corner + offset + ivec4(channel, 0, 0, number));
+}
+
+int move_count() {
+    return TILE_WORDS / words_per_move();
+}
+
+// An invocation's moves come in rounds of MOVES_AT_ONCE. This is the first word of move `i` in a round.
+uint first_word(int round_start, int i) {
+    return (uint(round_start + i * GROUP) + gl_LocalInvocationID.x) * uint(words_per_move());
+}
+
+// The first test is a constant, and spares the second for most moves.
+bool move_exists(int round_start, int i) {
+    int last_start = (move_count() - 1) / (GROUP * MOVES_AT_ONCE) * (GROUP * MOVES_AT_ONCE);
+    return last_start + (i + 1) * GROUP <= move_count() || first_word(round_start, i) < uint(TILE_WORDS);
+}
