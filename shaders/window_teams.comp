@@ -1,6 +1,5 @@
 // Large windows that overlap little: global and adaptive pooling. A team of invocations shares a window's loads. When
 // windows are too few to fill the device, several groups share each one, and a second pass merges their results.
-// Pieces run across the channels if LANES is above 1; otherwise they are the aligned pieces that a row overlaps.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
@@ -14,95 +13,110 @@ WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
 WRITES(SLOT_EXTRA, chunks)
 
+#include "team_loads.glsl"
+
 const int GROUP_ITEMS = GROUP / TEAM, GROUP_OUTPUTS = GROUP_ITEMS * LANES;
 const int FAN_IN = 8;
 
-// The members' partial results, by member and then by output.
-shared int first_words[GROUP * LANES], second_words[REDUCTION == REDUCE_MAX || IN_TYPE > TYPE_BF16 ? GROUP *LANES : 1];
+// Within a chunk one word holds a result, unless it has a position. The planner keeps integer sums that short.
+const int MERGED_WORDS = REDUCTION == REDUCE_MAX || IN_TYPE > TYPE_BF16 ? 2 : 1;
+const int RESULT_WORDS = MERGES != 0 ? MERGED_WORDS : INDEX_TYPE != 0 ? 2 : 1;
+
+// The members' results, by member and then by output. After them comes a flag: the sign of a zero is in doubt.
+const int DOUBT_FLAG = GROUP * LANES;
+shared int first_words[DOUBT_FLAG + 1], second_words[RESULT_WORDS == 2 ? GROUP * LANES : 1];
 
 ivec2 partials[LANES];
+uint zeros_seen = 0u;
 
 void share(int at, ivec2 partial) {
     first_words[at] = partial.x;
-    if (!sums_floats()) {
+    if (RESULT_WORDS == 2) {
         second_words[at] = partial.y;
     }
 }
 
 ivec2 shared_partial(int at) {
-    return ivec2(first_words[at], sums_floats() ? 0 : second_words[at]);
+    return ivec2(first_words[at], RESULT_WORDS == 2 ? second_words[at] : 0);
 }
 
-// No member adds more than 64 terms in a chain, so floats need no compensation.
+// In any order. Chains of additions are short, so floats need no compensation.
 ivec2 add(ivec2 a, ivec2 b) {
-    return sums_floats() ? running_add(a, b) : combine(a, b);
+    return RESULT_WORDS == 2 ? combine(a, b) : running_add(a, b);
 }
 
 ivec4 output_of(uint item, out int image) {
     return piece_cell(item, ivec4(OUT_SIZE[C] / LANES, OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
 }
 
-// One load: the piece, the cell of its first element, and which of its elements [x, y) are in the window.
-struct Load {
-    uvec4 piece;
-    ivec4 cell;
-    ivec2 wanted;
-};
-
-Load load_part(int image, Window window, uint number, bool exists) {
-    ivec4 counts = window.counts.cells, offset = ivec4(0);
-    int across = WINDOW_LOADS == ROW_LOADS ? int(number) : take_digit(number, ROW_LOADS);
-    if (WINDOW_LOADS != ROW_LOADS) {
-        offset[H] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? int(number) : take_digit(number, WINDOW_ROWS);
-        offset[D] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? 0 : int(number);
+// The elements of a piece along a row are combined first, which keeps the chain of additions short.
+ivec2 reduce_lane(Load load, int lane) {
+    if (LANES > 1) {
+        return term_of(load, lane);
     }
-    int count = piece_elements(IN_WORDS, IN_TYPE), skew = 0;
-    if (LANES == 1 && IN_WORDS != 0) {
-        skew = int(address_of(SLOT_IN, image, window.first + offset) % uint(4 * IN_WORDS)) / type_bytes(IN_TYPE);
+    ivec2 along = term_of(load, 0);
+    [[unroll]] for (int i = 1; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
+        along = running_add(along, term_of(load, i));
     }
-    offset[W] = LANES == 1 ? across * count - skew : across;
-    exists = exists && offset[D] < counts[D] && offset[H] < counts[H] && offset[W] < counts[W];
-    Load load = Load(uvec4(neutral_word()), window.first + offset, ivec2(0));
-    uint address = address_of(SLOT_IN, image, load.cell);
-    if (exists) {
-        load.piece = IN_WORDS == 0 ? element_as_piece(in_word(address), address, IN_TYPE) : in_piece(address, IN_WORDS);
-        load.wanted = LANES == 1 ? ivec2(-offset[W], counts[W] - offset[W]) : ivec2(0, LANES);
-    }
-    return load;
+    return along;
 }
 
-// The elements of a piece along a row are combined first, which keeps the chain of additions short.
-void add_load(Load load) {
-    ivec2 along = empty_partial();
-    [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
-        int lane = LANES == 1 ? 0 : i, position = position_in_plane(load.cell, IN_SIZE) + i - lane;
-        ivec2 term = sums_floats()
-                         ? running_cell(load.piece, i, 0)
-                         : cell_partial(piece_element(load.piece, i, IN_TYPE) & element_mask(IN_TYPE), position, false);
-        bool wanted =
-            LANES == 1 ? i >= load.wanted.x && i < load.wanted.y : REDUCTION != REDUCE_MAX || load.wanted.y != 0;
-        term = wanted ? term : empty_partial();
-        if (LANES > 1) {
-            partials[lane] = add(partials[lane], term);
-        } else {
-            along = i == 0 ? term : add(along, term);
-        }
-    }
-    if (LANES == 1) {
-        partials[0] = add(partials[0], along);
-    }
+// The loads [x, y).
+ivec2 loads_of_chunk(int chunk) {
+    int length = divide_up(divide_up(WINDOW_LOADS, CHUNKS), TEAM) * TEAM;
+    return ivec2(chunk * length, min((chunk + 1) * length, WINDOW_LOADS));
 }
 
 void reduce_chunk(int image, ivec4 cell, int chunk, int member) {
     Window window = window_of(cell);
-    int length = divide_up(divide_up(WINDOW_LOADS, CHUNKS), TEAM) * TEAM, end = min((chunk + 1) * length, WINDOW_LOADS);
-    for (int first = chunk * length + member; first < end; first += TEAM * LOADS_IN_FLIGHT) {
+    ivec2 range = loads_of_chunk(chunk);
+    for (int first = range.x + member; first < range.y; first += TEAM * LOADS_IN_FLIGHT) {
         Load loads[LOADS_IN_FLIGHT];
         [[unroll]] for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
-            loads[i] = load_part(image, window, uint(first + i * TEAM), first + i * TEAM < end);
+            loads[i] = load_part(image, window, uint(first + i * TEAM), i == 0 || first + i * TEAM < range.y);
+            [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
+                zeros_seen |= negative_zeros(loads[i].piece[word]);
+            }
         }
-        [[unroll]] for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
-            add_load(loads[i]);
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            ivec2 batch = reduce_lane(loads[0], lane);
+            [[unroll]] for (int i = 1; i < LOADS_IN_FLIGHT; i++) {
+                batch = running_add(batch, reduce_lane(loads[i], lane));
+            }
+            partials[lane] = running_add(partials[lane], batch);
+        }
+    }
+}
+
+bool watches_zeros() {
+    return MERGES == 0 && uses_keys() && is_float(IN_TYPE);
+}
+
+bool is_zero(int key) {
+    return (element_of_key(key) & element_mask(IN_TYPE) & MAGNITUDE) == 0u;
+}
+
+// Only a member that met -0, and nothing greater than zero, can hold a -0 that wins.
+bool zero_is_in_doubt() {
+    bool found = false;
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        found = found || is_zero(partials[lane].x);
+    }
+    return found && any_negative_zero(zeros_seen);
+}
+
+// Keys under which the first zero wins, with its sign in the lowest bit, unless something is greater than zero.
+void rank_zeros(int image, ivec4 cell, int chunk, int member) {
+    ivec2 range = loads_of_chunk(chunk);
+    int count = piece_elements(IN_WORDS, IN_TYPE);
+    [[dont_unroll]] for (int number = range.x + member; number < range.y; number += TEAM) {
+        Load load = load_part(image, window_of(cell), uint(number), true);
+        [[unroll]] for (int i = 0; i < count; i++) {
+            int key = term_of(load, i).x, order = (number - range.x) * count + i;
+            int rank = is_zero(key)       ? int(element_of_key(key) >> 31) - 2 * order
+                       : key > key_of(0u) ? INT_GREATEST
+                                          : INT_LEAST;
+            partials[LANES > 1 ? i : 0].x = max(partials[LANES > 1 ? i : 0].x, rank);
         }
     }
 }
@@ -127,6 +141,14 @@ void fold_members(int members, int left) {
     }
 }
 
+// From a group's result to one that chunks can be merged by. A maximum without a position is placed by its chunk.
+ivec2 as_partial(ivec2 result, int chunk) {
+    if (RESULT_WORDS == 2 || sums_floats()) {
+        return result;
+    }
+    return uses_keys() ? candidate(element_of_key(result.x) & element_mask(IN_TYPE), chunk, false) : widen(result.x);
+}
+
 void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
     if (CHUNKS > 1 && MERGES == 0) {
         chunks_store_piece(address_of(SLOT_EXTRA, image * CHUNKS + chunk, cell), 2, uvec4(partial, 0u, 0u));
@@ -139,12 +161,11 @@ void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
     }
 }
 
-void main() {
-    uint group = group_index(), local = gl_LocalInvocationID.x;
-    int chunk = take_digit(group, MERGES != 0 ? 1 : CHUNKS), image;
-    int own_item = int(CHANNELS_LAST != 0 ? local % uint(GROUP_ITEMS) : local / uint(TEAM));
+// Leaves each of the group's outputs with one result in shared memory. The whole group must call this.
+void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
+    uint local = gl_LocalInvocationID.x;
+    int own_item = int(CHANNELS_LAST != 0 ? local % uint(GROUP_ITEMS) : local / uint(TEAM)), image;
     int member = int(CHANNELS_LAST != 0 ? local / uint(GROUP_ITEMS) : local % uint(TEAM));
-    uint first_item = group * uint(GROUP_ITEMS);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         partials[lane] = empty_partial();
     }
@@ -152,9 +173,14 @@ void main() {
         ivec4 cell = output_of(first_item + uint(own_item), image);
         if (MERGES != 0) {
             merge_chunks(image, cell, member);
+        } else if (ranks_zeros) {
+            rank_zeros(image, cell, chunk, member);
         } else {
             reduce_chunk(image, cell, chunk, member);
         }
+    }
+    if (watches_zeros() && !ranks_zeros && zero_is_in_doubt()) {
+        first_words[DOUBT_FLAG] = 1;
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         share((member * GROUP_ITEMS + own_item) * LANES + lane, partials[lane]);
@@ -164,8 +190,34 @@ void main() {
         fold_members(members, divide_up(members, FAN_IN));
         barrier();
     }
-    for (int at = int(local); at < GROUP_OUTPUTS && first_item + uint(at / LANES) < push.items; at += GROUP) {
+}
+
+void pool_items(uint first_item, int chunk, bool ranks_zeros) {
+    reduce_group(first_item, chunk, ranks_zeros);
+    for (int at = int(gl_LocalInvocationID.x); at < GROUP_OUTPUTS && first_item + uint(at / LANES) < push.items;
+         at += GROUP) {
+        int image;
         ivec4 cell = output_of(first_item + uint(at / LANES), image) + ivec4(at % LANES, 0, 0, 0);
-        store_output(image, cell, chunk, shared_partial(at));
+        ivec2 result = shared_partial(at);
+        if (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST)) {
+            result.x = ranks_zeros ? key_of(uint(result.x) << 31) : result.x;
+            store_output(image, cell, chunk, as_partial(result, chunk));
+        }
+    }
+}
+
+void main() {
+    uint group = group_index();
+    int chunk = take_digit(group, MERGES != 0 ? 1 : CHUNKS);
+    if (watches_zeros()) {
+        if (gl_LocalInvocationID.x == 0u) {
+            first_words[DOUBT_FLAG] = 0;
+        }
+        barrier();
+    }
+    pool_items(group * uint(GROUP_ITEMS), chunk, false);
+    if (watches_zeros() && first_words[DOUBT_FLAG] != 0) {
+        barrier();
+        pool_items(group * uint(GROUP_ITEMS), chunk, true);
     }
 }

@@ -157,7 +157,8 @@
     SIZE(122, WINDOW_LOADS) \
     OPTION(123, CHUNKS)        /* Groups that share a window. */ \
     OPTION(124, MERGES)        /* This pass combines the chunks' partial results. */ \
-    OPTION(125, LOADS_IN_FLIGHT)
+    OPTION(125, LOADS_IN_FLIGHT) \
+    OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */
 
 /* Slices are in order of size. Their windows are stated by the cells before and after the output's own. */
 #define WINDOW_PLANE_CONSTANTS \

@@ -6,6 +6,12 @@ bool vkp_window_pools(const vkp_job *job, int axis) {
                               job->in[0].largest.size[axis] != job->out.largest.size[axis]);
 }
 
+bool vkp_window_is_global(const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const bool covers = window->size == job->in[0].map.size[axis] && window->pad_before == 0 && window->dilation == 1;
+    return job->out.map.size[axis] == 1 && (window->adaptive || covers);
+}
+
 vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                            bool stores_elements) {
     vkp_draft draft = vkp_draft_start(scheduler, job, shader, stores_elements);
@@ -27,12 +33,13 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
     return draft;
 }
 
-/* The longest of `parts` even parts of `cells`. A smaller operator may have fewer parts, and so longer ones. */
-static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64_t parts) {
-    if (scheduler->resizable) {
-        return cells;
-    }
+int64_t vkp_longest_part(int64_t cells, int64_t parts) {
     return cells % parts == 0 ? cells / parts : vkp_min(cells / parts + 2, cells);
+}
+
+/* A smaller operator may have fewer parts, and so longer ones. */
+static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64_t parts) {
+    return scheduler->resizable ? cells : vkp_longest_part(cells, parts);
 }
 
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {

@@ -10,6 +10,12 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
 
+/* Whether an axis has one window, which holds all its cells. */
+bool vkp_window_is_global(const vkp_job *job, int axis);
+
+/* The most cells in one of `parts` adaptive windows over `cells`. */
+int64_t vkp_longest_part(int64_t cells, int64_t parts);
+
 /* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);

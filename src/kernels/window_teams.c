@@ -2,21 +2,17 @@
 #include "kernels/fast.h"
 #include "kernels/window.h"
 
-/* Keeps a member's plain f32 sum accurate, and its loop short. */
-#define MOST_LOADS_PER_MEMBER 64
+/* These keep plain f32 sums accurate, and loops short. A member adds its loads in batches. */
+#define MOST_LOADS_PER_MEMBER 256
+#define MOST_CHUNKS 8192
 
 typedef struct teams {
     vkp_stage stage;
     vkp_job job;
     int64_t lanes, words;
+    bool ragged;
     int64_t team, group_items, chunks;
 } teams;
-
-static bool is_global(const vkp_job *job, int axis) {
-    const vkp_window_axis *window = &job->stage->window.axis[axis];
-    const bool covers = window->size == job->in[0].map.size[axis] && window->pad_before == 0 && window->dilation == 1;
-    return job->out.map.size[axis] == 1 && (window->adaptive || covers);
-}
 
 /* A global window over packed rows is one long row, whose loads need no division. A resized map may keep its pitch,
  * and so stop being packed. */
@@ -24,10 +20,10 @@ static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
     vkp_map *in = &plan->job.in[0].map;
     const bool column_major =
         vkp_view_present(&plan->job.indices) && scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR;
-    if (scheduler->resizable || column_major || !is_global(&plan->job, AXIS_W)) {
+    if (scheduler->resizable || column_major || !vkp_window_is_global(&plan->job, AXIS_W)) {
         return;
     }
-    for (int axis = AXIS_H; axis >= AXIS_D && is_global(&plan->job, axis); axis--) {
+    for (int axis = AXIS_H; axis >= AXIS_D && vkp_window_is_global(&plan->job, axis); axis--) {
         if (in->size[axis] > 1 && in->stride[axis] != in->size[AXIS_W] * in->stride[AXIS_W]) {
             return;
         }
@@ -39,14 +35,18 @@ static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
     }
 }
 
+/* Of one lane. */
+static int64_t cells_per_load(const teams *plan) {
+    return vkp_max(4 * plan->words / vkp_view_element_bytes(plan->job.in), 1) / plan->lanes;
+}
+
 /* The most loads that a window needs along an axis, on a map of these sizes. */
 static int64_t loads_along(const teams *plan, const vkp_map *in, const vkp_map *out, int axis) {
     const vkp_window_axis *window = &plan->stage.window.axis[axis];
-    const int64_t cells = in->size[axis], outputs = out->size[axis];
-    const int64_t reach =
-        vkp_min(window->adaptive ? cells / outputs + (cells % outputs == 0 ? 0 : 2) : window->size, cells);
-    const int64_t per_piece = 4 * plan->words / (int64_t)vkp_type_size(in->type);
-    return axis == AXIS_W && plan->lanes == 1 && per_piece > 1 ? (reach + per_piece - 2) / per_piece + 1 : reach;
+    const int64_t cells = in->size[axis];
+    const int64_t reach = window->adaptive ? vkp_longest_part(cells, out->size[axis]) : vkp_min(window->size, cells);
+    const int64_t per_load = axis == AXIS_W ? cells_per_load(plan) : 1;
+    return vkp_ceil_divide(reach + (plan->ragged ? per_load - 1 : 0), per_load);
 }
 
 static int64_t window_loads(const teams *plan, const vkp_map *in, const vkp_map *out) {
@@ -64,33 +64,78 @@ static int64_t row_piece_words(const vkp_scheduler *scheduler, const vkp_view *i
     return 4 * words > vkp_view_element_bytes(in) ? words : 0;
 }
 
+/* The greatest group up to `wanted` whose members' results fit shared memory. */
+static int64_t fitting_group(const vkp_scheduler *scheduler, const teams *plan, int64_t wanted) {
+    const int64_t member_bytes = (vkp_view_present(&plan->job.indices) ? 8 : 4) * plan->lanes;
+    int64_t group = vkp_group_size(scheduler, wanted);
+    while (!vkp_fits_shared(scheduler, group * member_bytes)) {
+        group /= 2;
+    }
+    return group;
+}
+
+/* With channels last, `side_by_side` teams read neighbouring pieces of a cell. */
+static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
+    const bool channels_last = vkp_view_channels_last(plan->job.in);
+    const int64_t member_loads = channels_last ? 6 : 3;
+    const int64_t loads = window_loads(plan, &plan->job.in[0].largest, &plan->job.out.largest);
+    plan->team = vkp_min(group / side_by_side, vkp_max(loads / member_loads, 1));
+    plan->team = channels_last ? plan->team : vkp_power_of_two_below(plan->team);
+    plan->group_items = group / plan->team / side_by_side * side_by_side;
+
+    /* A group's integer sum must fit one word. */
+    const vkp_type type = plan->job.in[0].map.type;
+    const bool sums_integers = plan->stage.reduction.kind != REDUCE_MAX && type > VKP_BF16;
+    const int64_t greatest = !sums_integers ? 1 : vkp_type_size(type) == 1 ? UINT8_MAX : -INT16_MIN;
+    const int64_t most = vkp_min(INT32_MAX / (plan->team * cells_per_load(plan) * greatest), MOST_LOADS_PER_MEMBER);
+    plan->chunks = vkp_ceil_divide(loads, plan->team * most);
+}
+
+static int64_t item_count(const teams *plan) {
+    return vkp_max(vkp_map_elements(&plan->job.out.largest) / plan->lanes, 1);
+}
+
+static int64_t loads_per_member(const teams *plan) {
+    return vkp_ceil_divide(window_loads(plan, &plan->job.in[0].largest, &plan->job.out.largest),
+                           plan->team * plan->chunks);
+}
+
+/* Windows are long, and too few to fill a large GPU. Large groups, each on a narrow slice of the channels, do that in
+ * one pass if there are enough slices. Otherwise groups share a window, and a second pass follows. */
+static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
+    const int64_t slice_bytes = 64;
+    const int64_t least_slices = 64;
+    const int64_t busy_members = 131072;
+    const int64_t piece_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
+    const int64_t slice = vkp_min(side_by_side, slice_bytes / piece_bytes), slices = item_count(plan) / slice;
+    if (slices >= least_slices) {
+        form_teams(plan, fitting_group(scheduler, plan, vkp_min(vkp_max(busy_members / slices, 256), 1024)), slice);
+        return;
+    }
+    const int64_t chunk_group = 256;
+    const int64_t least_chunk_loads = 6;
+    form_teams(plan, fitting_group(scheduler, plan, chunk_group), side_by_side);
+    const int64_t members = item_count(plan) * plan->team * plan->chunks;
+    plan->chunks = vkp_max(plan->chunks, vkp_min(busy_members * plan->chunks / members,
+                                                 loads_per_member(plan) * plan->chunks / least_chunk_loads));
+}
+
 static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams *plan) {
     *plan = (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), 8)};
     plan->job.stage = &plan->stage;
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
+    plan->ragged = cells_per_load(plan) > 1 && (!vkp_window_is_global(&plan->job, AXIS_W) ||
+                                                vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
 
     const int64_t team_group = 256;
-    const int64_t member_loads = vkp_view_channels_last(job->in) ? 6 : 3;
-    const int64_t busy_groups = 512;
-    const int64_t group =
-        vkp_group_size(scheduler, vkp_fits_shared(scheduler, 8 * team_group * plan->lanes) ? team_group : 128);
-    const int64_t loads = window_loads(plan, &in->largest, &job->out.largest);
-    const int64_t items = vkp_max(vkp_map_elements(&job->out.largest) / plan->lanes, 1);
-    const int64_t wanted_team = vkp_max(loads / member_loads, 1);
-    if (vkp_view_channels_last(job->in)) {
-        const int64_t side_by_side = vkp_min(in->map.size[AXIS_C] / plan->lanes, 32);
-        plan->team = vkp_min(group / side_by_side, wanted_team);
-        plan->group_items = group / plan->team / side_by_side * side_by_side;
-    } else {
-        plan->team = vkp_power_of_two_below(vkp_min(group, wanted_team));
-        plan->group_items = group / plan->team;
+    const int64_t idle_groups = 256;
+    const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(in->map.size[AXIS_C] / plan->lanes, 32) : 1;
+    form_teams(plan, fitting_group(scheduler, plan, team_group), side_by_side);
+    if (item_count(plan) <= idle_groups * plan->group_items && loads_per_member(plan) * plan->chunks >= 32) {
+        spread(scheduler, plan, side_by_side);
     }
-    const int64_t groups = vkp_ceil_divide(items, plan->group_items), each = vkp_ceil_divide(loads, plan->team);
-    const int64_t spreading =
-        groups * 2 <= busy_groups && each >= 32 ? vkp_min(busy_groups / groups, each / member_loads) : 1;
-    plan->chunks = vkp_max(spreading, vkp_ceil_divide(each, MOST_LOADS_PER_MEMBER));
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -110,7 +155,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan_teams(scheduler, job, &plan);
     const int64_t partial_bytes = vkp_map_elements(&job->out.largest) / 4 * plan.chunks;
     if (taps > INT32_MAX / 2 || taps / (plan.team * plan.chunks) > vkp_scheduler_loop_budget(scheduler) ||
-        plan.chunks > 128 * (int64_t)MOST_LOADS_PER_MEMBER ||
+        plan.chunks > MOST_CHUNKS ||
         (plan.chunks > 1 && (uint64_t)(partial_bytes + plan.chunks) > vkp_scheduler_range(scheduler) / 32)) {
         return FIT_NONE;
     }
@@ -121,8 +166,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     const vkp_job *job = &plan->job;
     const vkp_map *in = &job->in[0].map, *out = &job->out.map;
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_teams, true);
-    const int64_t each =
-        vkp_ceil_divide(window_loads(plan, &job->in[0].largest, &job->out.largest), plan->team * plan->chunks);
+    const int64_t each = loads_per_member(plan);
     const int64_t most_in_flight = 8;
     vkp_draft_set_group(&draft, plan->team * plan->group_items);
     vkp_draft_set(&draft, K_TEAM, plan->team);
@@ -133,6 +177,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_WINDOW_LOADS, window_loads(plan, in, out));
     vkp_draft_set(&draft, K_CHUNKS, plan->chunks);
     vkp_draft_set(&draft, K_MERGES, merges);
+    vkp_draft_set(&draft, K_RAGGED_ROWS, plan->ragged);
     vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_ceil_divide(each, vkp_ceil_divide(each, most_in_flight)));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
     const int64_t items = out->size[AXIS_C] / plan->lanes * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
@@ -152,8 +197,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     emit_pass(scheduler, &plan, &partials, false);
     if (plan.chunks > 1) {
         const int64_t group = vkp_group_size(scheduler, 256);
+        const int64_t member_chunks = 2;
         plan.lanes = 1;
-        plan.team = vkp_power_of_two_below(vkp_min(vkp_max(plan.chunks / 2, 1), group));
+        plan.team = vkp_power_of_two_below(vkp_min(vkp_max(plan.chunks / member_chunks, 1), group));
         plan.group_items = group / plan.team;
         emit_pass(scheduler, &plan, &partials, true);
     }
