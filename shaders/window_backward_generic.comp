@@ -3,35 +3,21 @@
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
 
-#include "gradient.glsl"
 #include "team.glsl"
+#include "window_gradient.glsl"
 
-// A maximum's indices, or a power sum's partial results.
-READS(SLOT_INDEX, saved)
 READS(SLOT_EXTRA, input)
-
-bool steps_over(ivec4 output_cell, ivec4 cell) {
-    uvec4 distance = uvec4(cell + PAD_BEFORE - output_cell * STEP);
-    return distance % uvec4(DILATION) != uvec4(0);
-}
 
 // An output's gradient times its derivative by one of its cells, for the sums.
 float share_of_sum(int image, ivec4 output_cell, ivec4 cell) {
-    float gradient = output_gradient(image, output_cell);
-    float divisor = BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
-    if (REDUCTION == REDUCE_WEIGHTED) {
-        return gradient * (tap_weight(output_cell, cell) / divisor);
+    float gradient = output_gradient(image, output_cell), factor;
+    if (REDUCTION != REDUCE_POWER) {
+        return gradient * sum_derivative(output_cell, cell);
     }
-    if (REDUCTION == REDUCE_SUM) {
-        return gradient * (1.0 / divisor);
-    }
-    float exponent = intBitsToFloat(EXPONENT_BITS), x = input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE);
-    float mean = mean_of(float_total(saved_index(address_of(SLOT_INDEX, image, output_cell), TYPE_I64)), divisor, true);
-    if (magnitude_bits(mean) == 0u) {
+    if (!output_factor(image, output_cell, factor)) {
         return 0.0;
     }
-    float by_mean = exponent == 1.0 ? 1.0 : power(mean, exact_divide(1.0, exponent) - 1.0);
-    return gradient * (intBitsToFloat(MULTIPLIER_BITS) / divisor * power(x, exponent - 1.0) * by_mean);
+    return gradient * (factor * cell_factor(input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE)));
 }
 
 float share_of(int image, ivec4 output_cell, ivec4 cell) {

@@ -1,0 +1,116 @@
+// The gradient of windows that overlap little, however large: few outputs reach a cell. An item is LANES channels of a
+// cell, which share its geometry. With ALONG_PLANES each plane is one window, and an item is a piece of the packed
+// image.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "pieces.glsl"
+#include "window_gradient.glsl"
+
+WINDOW_SPREAD_CONSTANTS
+
+float sums[LANES];
+
+float share_of(float gradient, float derivative, ivec2 winner, ivec2 own_index) {
+    return INDEX_TYPE == 0 ? gradient * derivative : winner == own_index ? gradient : 0.0;
+}
+
+ivec2 winner_at(int image, ivec4 output_cell) {
+    return INDEX_TYPE == 0 ? ivec2(0) : saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE);
+}
+
+// Of the output's channel `lane`. The lanes of one piece load it alike, which compilers do once.
+float lane_gradient(int image, ivec4 output_cell, int lane) {
+    int count = piece_elements(OUT_WORDS, OUT_TYPE);
+    output_cell[C] += lane / count * count;
+    if (OUT_WORDS == 0) {
+        return output_gradient(image, output_cell);
+    }
+    return piece_float(grad_out_piece(address_of(SLOT_OUT, image, output_cell), OUT_WORDS), lane % count, OUT_TYPE);
+}
+
+ivec2 lane_winner(int image, ivec4 output_cell, int lane) {
+    if (INDEX_TYPE == 0) {
+        return ivec2(0);
+    }
+    int count = piece_elements(INDEX_WORDS, INDEX_TYPE), i = lane % count;
+    output_cell[C] += lane - i;
+    uvec4 piece = saved_piece(address_of(SLOT_INDEX, image, output_cell), INDEX_WORDS);
+    return INDEX_TYPE == TYPE_I64 ? ivec2(piece[2 * i], piece[2 * i + 1]) : widen(int(piece[i]));
+}
+
+void gather_channels(int image, ivec4 cell) {
+    ivec4 first = cell, counts = ivec4(1), offset = ivec4(0);
+    [[unroll]] for (int axis = D; axis <= W; axis++) {
+        ivec2 outputs = outputs_spanning(axis, cell[axis]);
+        first[axis] = outputs.x;
+        counts[axis] = outputs.y - outputs.x;
+    }
+    for (int left = int_product(counts); left > 0; left--) {
+        ivec4 output_cell = first + offset;
+        if (!steps_over(output_cell, cell)) {
+            float derivative = sum_derivative(output_cell, cell);
+            [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+                sums[lane] +=
+                    share_of(lane_gradient(image, output_cell, lane), derivative, lane_winner(image, output_cell, lane),
+                             index_of(image, cell[C] + lane, position_in_plane(cell, IN_SIZE)));
+            }
+        }
+        offset = next_tap(offset, counts);
+    }
+}
+
+// A piece is no longer than a plane, so it meets two at most.
+void gather_run(int image, uint first) {
+    int cells = volume(IN_SIZE), position = take_digit(first, cells), channel = int(first);
+    ivec4 own = ivec4(channel, 0, 0, 0), next = ivec4(channel + int(position + LANES > cells), 0, 0, 0);
+    vec2 gradients = vec2(output_gradient(image, own), output_gradient(image, next));
+    ivec2 own_winner = winner_at(image, own), next_winner = winner_at(image, next);
+    float derivative = 1.0 / backward_divisor(ivec4(0));
+    [[unroll]] for (int i = 0; i < LANES; i++) {
+        bool passed = cells % LANES != 0 && position + i >= cells;
+        sums[i] = share_of(passed ? gradients.y : gradients.x, derivative, passed ? next_winner : own_winner,
+                           index_of(image, channel + int(passed), position + i - (passed ? cells : 0)));
+    }
+}
+
+void store_sums(int image, ivec4 cell, int first) {
+    if (IN_WORDS == 0) {
+        store_gradient(image, cell, sums[first]);
+        return;
+    }
+    uint address = address_of(SLOT_IN, image, cell);
+    uvec4 piece = uvec4(0u);
+    if (accumulates()) {
+        piece = grad_in_piece(address, IN_WORDS);
+    }
+    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
+        int low = word * elements_per_word(IN_TYPE), high = low + elements_per_word(IN_TYPE) - 1;
+        vec2 earlier = vec2(piece_float(piece, low, IN_TYPE), piece_float(piece, high, IN_TYPE));
+        piece[word] = pack_floats(earlier + vec2(sums[first + low], sums[first + high]), IN_TYPE);
+    }
+    grad_in_store_piece(address, IN_WORDS, piece);
+}
+
+void main() {
+    uint item = invocation_index();
+    if (item >= push.items) {
+        return;
+    }
+    if (ALONG_PLANES != 0) {
+        int first = take_digit(item, IN_SIZE[C] * volume(IN_SIZE) / LANES) * LANES, image = push.begin[0] + int(item);
+        gather_run(image, uint(first));
+        store_sums(image, ivec4(0, 0, 0, first), 0);
+        return;
+    }
+    int image;
+    ivec4 cell = piece_cell(item, ivec4(IN_SIZE[C] / LANES, IN_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        sums[lane] = 0.0;
+    }
+    gather_channels(image, cell);
+    [[unroll]] for (int lane = 0; lane < LANES; lane += piece_elements(IN_WORDS, IN_TYPE)) {
+        store_sums(image, cell + ivec4(lane, 0, 0, 0), lane);
+    }
+}

@@ -1,0 +1,65 @@
+/* The gradient of windows that overlap little, however large: global, adaptive and dilated ones. */
+#include "kernels/fast.h"
+#include "kernels/window.h"
+
+/* Of the outputs that span one cell. Their shares are added in plain f32. */
+#define MOST_OVERLAP 64
+
+static bool is_global(const vkp_job *job) {
+    return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
+}
+
+/* The words of a piece that runs along packed planes, each of them one window; 0 if there is none. */
+static int64_t run_words(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const vkp_view *in = job->in;
+    if (scheduler->resizable || !is_global(job) || job->stage->reduction.kind == REDUCE_WEIGHTED ||
+        in->map.stride[AXIS_W] != 1 || !vkp_view_contiguous_from(in, AXIS_C)) {
+        return 0;
+    }
+    const int64_t *size = in->map.size;
+    const int64_t plane_bytes = size[AXIS_D] * size[AXIS_H] * size[AXIS_W] * vkp_view_element_bytes(in);
+    const int64_t bits =
+        vkp_view_alignment(in, AXIS_C, AXIS_W) | size[AXIS_C] * plane_bytes | vkp_power_of_two_below(plane_bytes);
+    return size[AXIS_C] * plane_bytes <= INT32_MAX ? (bits & -bits) / 4 : 0;
+}
+
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (job->kind != JOB_WINDOW_BACKWARD || job->stage->reduction.kind == REDUCE_POWER ||
+        vkp_window_pools(job, AXIS_C) || !vkp_job_fits_buffers(scheduler, job, 1)) {
+        return FIT_NONE;
+    }
+    int64_t overlap = 1;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        overlap *= vkp_window_overlap(scheduler, job, axis);
+    }
+    if (overlap > MOST_OVERLAP) {
+        return FIT_NONE;
+    }
+    return is_global(job) || vkp_kernel_window_backward_blocks.fit(scheduler, job) != FIT_GOOD ? FIT_GOOD : FIT_POOR;
+}
+
+static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
+    const int64_t element = vkp_view_element_bytes(job->in), along_planes = run_words(scheduler, job);
+    const int64_t *size = job->in[0].map.size;
+    const int64_t spread_lanes = 8;
+    const int64_t spread_group = 256;
+    /* With channels last, neighbouring items store neighbouring pieces. */
+    const int64_t channels = vkp_view_channels_last(job->in) ? vkp_channel_lanes(scheduler, job->in)
+                                                             : vkp_divisor_up_to(size[AXIS_C], spread_lanes);
+    const int64_t lanes = along_planes > 0 ? 4 * along_planes / element : channels;
+    const int64_t in_words =
+        along_planes > 0 ? along_planes : vkp_piece_words(scheduler, job->in, AXIS_C, channels * element | 16);
+    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_backward_spread, in_words == 0);
+    vkp_draft_set_group(&draft, vkp_group_size(scheduler, spread_group));
+    vkp_window_fix_divisor(scheduler, job, &draft);
+    vkp_draft_set(&draft, K_ALONG_PLANES, along_planes > 0);
+    vkp_draft_set(&draft, K_LANES, lanes);
+    vkp_draft_set(&draft, K_IN_WORDS, in_words);
+    vkp_draft_set(&draft, K_OUT_WORDS,
+                  vkp_piece_words(scheduler, &job->out, AXIS_C, lanes * vkp_view_element_bytes(&job->out) | 16));
+    vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, lanes & -lanes));
+    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W] / lanes,
+                       draft.pass.constants[K_GROUP], 1);
+}
+
+const vkp_kernel vkp_kernel_window_backward_spread = {"window_backward_spread", fit, emit};

@@ -1,0 +1,77 @@
+/* Windows on maps that random trials seldom draw: large enough to be cut in tiles, or shared between groups. */
+#include "support/fill.h"
+#include "support/rig.h"
+
+/* Enough to meet ties, signed zeros and NaN. */
+#define SEEDS 6
+
+static void check(void **state, const char *kernel, vkp_trial drawn, vkp_fill fill) {
+    vkp_plan *plan = vkp_rig_plan(*state, &drawn, kernel);
+    assert_non_null(plan);
+    for (int seed = 1; seed <= SEEDS * vkp_settings_read().scale; seed++) {
+        vkp_trial trial = drawn;
+        vkp_trial_fill(&trial, fill, (uint64_t)seed);
+        vkp_expectation expectation = vkp_expectation_make(&trial);
+        assert_true(vkp_rig_check(*state, plan, &expectation));
+        vkp_expectation_free(&expectation);
+        vkp_trial_free(&trial);
+    }
+    vkp_plan_destroy(plan);
+}
+
+static void check_forward(void **state, const char *kernel, const char *problem, vkp_tensor input) {
+    check(state, kernel, vkp_trial_on(problem, input, 0), FILL_VARIED);
+}
+
+static void tiles_meet_without_a_seam(void **state) {
+    check_forward(state, "window_planes", "torch.spp kernel_sizes=3,7 include_input=1",
+                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 16, 37, 70));
+    check_forward(state, "window_planes", "onnx.max_pool kernel_shape=6,7 pads=1,5,2,1",
+                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 67, 136));
+    check_forward(state, "window_planes", "torch.avg_pool kernel_size=7 stride=1 padding=2 count_include_pad=0",
+                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 1, 125, 67));
+}
+
+/* Every zero but one has the other sign, and only the first cell's decides. */
+static void check_first_zero(void **state, vkp_tensor input) {
+    vkp_trial trial = vkp_trial_on("onnx.global_max_pool", input, 0);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
+        const int64_t channel = walk.at[1], position = walk.at[2] * input.shape[3] + walk.at[3];
+        const int64_t first = (channel + 1) * 997 % (input.shape[2] * input.shape[3]);
+        const double zero = (position == first) == (channel % 2 == 0) ? -0.0 : 0.0;
+        const bool is_greater = channel % 5 == 4 && position == first / 2;
+        vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, is_greater ? 1 : position < first ? -1 : zero);
+    }
+    assert_true(vkp_rig_check_chosen(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
+static void the_first_zero_wins_among_members_and_groups(void **state) {
+    check_first_zero(state, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 16, 70, 71));
+    check_first_zero(state, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 5, 201, 199));
+}
+
+static void large_groups_take_a_slice_of_the_channels_each(void **state) {
+    vkp_trial trial = vkp_trial_on("onnx.global_average_pool", vkp_tensor_2d(VKP_F16, VKP_NHWC, 8, 264, 17, 17), 0);
+    vkp_trial_fill(&trial, FILL_PLAIN, 1);
+    assert_true(vkp_rig_check_chosen(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
+static void strips_take_indices_that_no_forward_pass_wrote(void **state) {
+    vkp_trial trial = vkp_trial_on("torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
+                                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 9, 10), 0);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    check(state, "window_backward_strips", trial, FILL_BAD);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(tiles_meet_without_a_seam),
+        RIG_TEST(the_first_zero_wins_among_members_and_groups),
+        RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
+        RIG_TEST(strips_take_indices_that_no_forward_pass_wrote),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
