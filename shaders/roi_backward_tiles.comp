@@ -1,6 +1,6 @@
-// The gradient of upright bins that sum. A group owns a tile of the gradient, and visits the boxes that touch it, in
-// order. An invocation keeps a column of the tile, for LANES channels, in registers. Weights are separable: it gathers
-// each row of bins into its column once, and spreads that down the column.
+// The gradient of bins that sum. A group owns a tile of the gradient, and lists what the boxes stamp on it, in order.
+// An invocation keeps the whole tile, for LANES channels, in registers, so all take the same branches and read the same
+// weights. A run of stamps is gathered into one row, which is then spread down the tile.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -11,138 +11,257 @@
 
 #include "box_gradient.glsl"
 #include "sifting.glsl"
+#include "tile_stamps.glsl"
 
-const int LINES = TILE_ROWS + TILE_COLUMNS, GROUP_CHANNELS = GROUP / TILE_COLUMNS * LANES;
+const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 
-// For each of the boxes at hand: each bin's weight on each row and column, and the bins that weigh on each.
-shared float row_weights[BOXES_AT_ONCE * TILE_BINS_Y * TILE_ROWS];
-shared float column_weights[BOXES_AT_ONCE * TILE_BINS_X * TILE_COLUMNS];
-shared uint column_bins[BOXES_AT_ONCE * TILE_COLUMNS], row_bins[BOXES_AT_ONCE];
+// Plain additions of this many runs keep within the error bound.
+const int MOST_RUNS = 88;
 
-// The boxes at hand add to `sums`, which then passes into `totals` and keeps what that addition lost.
-float sums[TILE_ROWS * LANES], totals[TILE_ROWS * LANES];
-ivec2 corner;
+float sums[SUMS], gathered[ROW_SUMS];
+int runs;
 
-void weigh_line(int slot, int line, Box box) {
-    bool across = line >= TILE_ROWS;
-    int axis = int(across), offset = across ? line - TILE_ROWS : line, cell = (across ? corner[X] : corner[Y]) + offset;
-    Box along = along_axis(box, across);
-    ivec2 near = bins_within(along, axis, vec2(cell - 1, cell + 1));
-    uint bins = 0u;
-    for (int j = 0; j < (across ? TILE_BINS_X : TILE_BINS_Y); j++) {
-        float weight = j >= near.x && j < near.y ? bin_weight(along, axis, j, cell) : 0.0;
-        bins |= uint(weight != 0.0) << j;
-        if (across) {
-            column_weights[(slot * TILE_BINS_X + j) * TILE_COLUMNS + offset] = weight;
+// Few tiles need these. Their index hides behind a value that is always 0, so that they take memory and not registers.
+float parked[SUMS];
+bool has_parked;
+
+shared bool spoilt;
+
+int image, first_channel;
+
+int own_channel() {
+    return first_channel + int(gl_LocalInvocationID.x) * LANES;
+}
+
+int parked_index(int i) {
+    return (TRIAL & 1) != 0 ? i : i + push.begin[0];
+}
+
+// Moves the sums aside, and keeps what that addition lost.
+void park_sums() {
+    [[unroll]] for (int i = 0; i < SUMS; i++) {
+        float before = has_parked ? parked[parked_index(i)] : 0.0;
+        precise float total = before + sums[i], share = total - before,
+                      lost = (before - (total - share)) + (sums[i] - share);
+        parked[parked_index(i)] = total;
+        sums[i] = is_finite(lost) ? lost : 0.0;
+    }
+    has_parked = true;
+    runs = 0;
+}
+
+// Without pieces, each lane has a word.
+uvec4 load_gradients(uint stamp_address) {
+    uint address = stamp_address & ~ENDS_RUN;
+    if (OUT_WORDS != 0) {
+        return grad_out_piece(address + uint(own_channel() * OUT_STRIDE[C]), OUT_WORDS);
+    }
+    uvec4 lanes = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint offset = uint(min(own_channel() + lane, OUT_SIZE[C] - 1) * OUT_STRIDE[C]);
+        lanes[lane] = floatBitsToUint(grad_out_float(address + offset, OUT_TYPE));
+    }
+    return lanes;
+}
+
+float add_weighted(bool careful, float sum, float weight, float value) {
+    return careful && weight == 0.0 ? sum : sum + weight * value;
+}
+
+void gather(bool careful, int slot, uvec4 gradients) {
+    [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
+        vec4 weights = quads[slot * STAMP_QUADS + ROW_QUADS + quad];
+        [[unroll]] for (int i = 0; i < 4 * LANES; i++) {
+            int lane = i % LANES, at = 4 * LANES * quad + i;
+            float gradient = OUT_WORDS != 0 ? piece_float(gradients, lane, OUT_TYPE) : uintBitsToFloat(gradients[lane]);
+            gathered[at] = add_weighted(careful, gathered[at], weights[i / LANES], gradient);
+        }
+    }
+}
+
+void clear_gathered() {
+    [[unroll]] for (int i = 0; i < ROW_SUMS; i++) {
+        gathered[i] = 0.0;
+    }
+}
+
+void spread(bool careful, int slot) {
+    [[unroll]] for (int quad = 0; quad < ROW_QUADS; quad++) {
+        vec4 weights = quads[slot * STAMP_QUADS + quad];
+        [[unroll]] for (int i = 0; i < min(TILE_ROWS, 4) * ROW_SUMS; i++) {
+            int at = 4 * ROW_SUMS * quad + i;
+            sums[at] = add_weighted(careful, sums[at], weights[i / ROW_SUMS], gathered[i % ROW_SUMS]);
+        }
+    }
+    clear_gathered();
+    runs++;
+}
+
+void add_stamp(bool careful, int slot, uvec4 gradients) {
+    gather(careful, slot, gradients);
+    [[dont_flatten]] if ((stamp_addresses[slot] & ENDS_RUN) != 0u) {
+        spread(careful, slot);
+    }
+}
+
+// Each load is under way while the stamps before it are added.
+void add_stamps(bool careful, int count) {
+    const bool ROLLS = (TRIAL & 4) == 0;
+    uvec4 gradients[STAMPS_AT_ONCE];
+    [[unroll]] for (int i = 0; ROLLS && i < STAMPS_AT_ONCE; i++) {
+        gradients[i] = load_gradients(stamp_addresses[min(i, count - 1)]);
+    }
+    clear_gathered();
+    for (int first = 0; first < count; first += STAMPS_AT_ONCE) {
+        [[dont_flatten]] if (runs >= MOST_RUNS) {
+            park_sums();
+        }
+        [[dont_flatten]] if (careful) {
+            [[dont_unroll]] for (int slot = first; slot < min(first + STAMPS_AT_ONCE, count); slot++) {
+                add_stamp(true, slot, load_gradients(stamp_addresses[slot]));
+            }
         } else {
-            row_weights[(slot * TILE_BINS_Y + j) * TILE_ROWS + offset] = weight;
-        }
-    }
-    if (across) {
-        column_bins[slot * TILE_COLUMNS + offset] = bins;
-    } else {
-        atomicOr(row_bins[slot], bins);
-    }
-}
-
-// A weight of 0 is skipped, or an infinite gradient would spoil cells that its bin does not read.
-void spread(int slot, int i, int lane, float gathered) {
-    [[unroll]] for (int y = 0; y < TILE_ROWS; y++) {
-        float weight = row_weights[(slot * TILE_BINS_Y + i) * TILE_ROWS + y];
-        sums[y * LANES + lane] = weight != 0.0 ? sums[y * LANES + lane] + weight * gathered : sums[y * LANES + lane];
-    }
-}
-
-int channel_of(int channel, int lane) {
-    return IN_SIZE[C] % LANES == 0 ? channel + lane : min(channel + lane, IN_SIZE[C] - 1);
-}
-
-void add_box(int slot, int row, int column, int channel) {
-    uint own_bins = column_bins[slot * TILE_COLUMNS + column];
-    for (uint rows = own_bins == 0u ? 0u : row_bins[slot]; rows != 0u; rows &= rows - 1u) {
-        int i = findLSB(rows);
-        float gathered[LANES];
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            gathered[lane] = 0.0;
-        }
-        for (uint columns = own_bins; columns != 0u; columns &= columns - 1u) {
-            int j = findLSB(columns);
-            float weight = column_weights[(slot * TILE_BINS_X + j) * TILE_COLUMNS + column];
-            uvec4 piece = OUT_WORDS != 0 ? grad_out_piece(address_of(SLOT_OUT, row, ivec4(channel, 0, i, j)), OUT_WORDS)
-                                         : uvec4(0u);
-            [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                gathered[lane] +=
-                    weight * (OUT_WORDS != 0 ? piece_float(piece, lane, OUT_TYPE)
-                                             : output_gradient(row, ivec4(channel_of(channel, lane), 0, i, j)));
+            [[unroll]] for (int i = 0; !ROLLS && i < STAMPS_AT_ONCE; i++) {
+                gradients[i] = load_gradients(stamp_addresses[min(first + i, count - 1)]);
+            }
+            [[unroll]] for (int i = 0; i < STAMPS_AT_ONCE; i++) {
+                uvec4 loaded = gradients[i];
+                if (ROLLS) {
+                    gradients[i] = load_gradients(stamp_addresses[min(first + i + STAMPS_AT_ONCE, count - 1)]);
+                }
+                add_stamp(false, first + i, loaded);
             }
         }
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            spread(slot, i, lane, gathered[lane]);
+    }
+}
+
+void add_listed_boxes(bool careful, int boxes) {
+    int local = int(gl_LocalInvocationID.x), stamps = 1;
+    for (int first = 0; first < stamps; first += LISTED_STAMPS) {
+        ivec3 found = find_stamp(first + local, boxes);
+        stamps = found.z;
+        int count = min(stamps - first, LISTED_STAMPS);
+        if (local < count) {
+            list_stamp(local, count, found.xy);
+        } else if (local < LISTED_STAMPS) {
+            stamp_addresses[local] = 0u;
+        }
+        barrier();
+        if (count > 0 && own_channel() < OUT_SIZE[C]) {
+            add_stamps(careful, count);
+        }
+        barrier();
+    }
+}
+
+void sum_tile(bool careful) {
+    [[unroll]] for (int i = 0; i < SUMS; i++) {
+        sums[i] = 0.0;
+    }
+    runs = 0;
+    has_parked = false;
+    for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
+        int kept = sift_boxes(start, image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
+        for (int first = 0; first < kept; first += LISTED_BOXES) {
+            int local = int(gl_LocalInvocationID.x), boxes = min(kept - first, LISTED_BOXES);
+            if (local < boxes) {
+                list_box(local, start + sifted_box(first + local));
+            }
+            barrier();
+            add_listed_boxes(careful, boxes);
+        }
+    }
+    [[dont_flatten]] if (has_parked) {
+        [[unroll]] for (int i = 0; i < SUMS; i++) {
+            sums[i] += parked[parked_index(i)];
         }
     }
 }
 
-// A position-sensitive channel hears from one bin.
-void add_box_by_bin(int slot, int row, int column, int channel) {
+// Through its weights of 0, a gradient that is not finite spoils every cell of its channel's tile.
+bool is_spoilt() {
+    barrier();
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        uint rest = uint(channel_of(channel, lane));
-        int j = take_digit(rest, TILE_BINS_X), i = take_digit(rest, TILE_BINS_Y);
-        float weight = column_weights[(slot * TILE_BINS_X + j) * TILE_COLUMNS + column];
-        if (weight != 0.0 && (row_bins[slot] >> i & 1u) != 0u) {
-            spread(slot, i, lane, weight * output_gradient(row, ivec4(rest, 0, i, j)));
+        if (!is_finite(sums[lane])) {
+            spoilt = true;
         }
+    }
+    barrier();
+    return spoilt;
+}
+
+// Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels.
+void store_sums(int channel, ivec2 offset, vec4 values) {
+    ivec4 cell = ivec4(source_channel(channel, own_bin, ivec2(0)), 0, corner + offset);
+    if (channel >= OUT_SIZE[C] || cell[H] >= IN_SIZE[H] || cell[W] >= IN_SIZE[W]) {
+        return;
+    }
+    if (IN_WORDS == 0) {
+        store_gradient(image, cell, values.x);
+        return;
+    }
+    uint address = address_of(SLOT_IN, image, cell);
+    uvec4 piece = accumulates() ? grad_in_piece(address, IN_WORDS) : uvec4(0u);
+    [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
+        values[i] += piece_float(piece, i, IN_TYPE);
+    }
+    uvec2 packed = uvec2(pack_floats(values.xy, IN_TYPE), pack_floats(values.zw, IN_TYPE));
+    grad_in_store_piece(address, IN_WORDS, IN_TYPE == TYPE_F32 ? floatBitsToUint(values) : packed.xyxy);
+}
+
+void store_across_channels() {
+    int step = piece_elements(IN_WORDS, IN_TYPE);
+    [[unroll]] for (int i = 0; i < SUMS; i += step) {
+        vec4 values = vec4(0.0);
+        [[unroll]] for (int lane = 0; lane < step; lane++) {
+            values[lane] = sums[i + lane];
+        }
+        store_sums(own_channel() + i % LANES, ivec2(i / ROW_SUMS, i % ROW_SUMS / LANES), values);
     }
 }
 
-void add_sifted(int first, int count, int column, int channel) {
-    int local = int(gl_LocalInvocationID.x);
-    if (local < count) {
-        row_bins[local] = 0u;
+// One row of one lane passes through shared memory, so that neighbouring invocations store neighbouring cells.
+void store_along_row(int row, int lane) {
+    [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
+        int at = row * ROW_SUMS + 4 * LANES * quad + lane;
+        quads[quad * (GROUP + 4) + gl_LocalInvocationID.x] =
+            vec4(sums[at], sums[at + LANES], sums[at + 2 * LANES], sums[at + 3 * LANES]);
     }
     barrier();
-    for (int i = local; i < count * LINES; i += GROUP) {
-        weigh_line(i / LINES, i % LINES, load_box(sifted[first + i / LINES]));
-    }
-    barrier();
-    for (int slot = 0; slot < count && channel < IN_SIZE[C]; slot++) {
-        if (CHANNEL_RULE == CHANNEL_BY_BIN) {
-            add_box_by_bin(slot, sifted[first + slot], column, channel);
-        } else {
-            add_box(slot, sifted[first + slot], column, channel);
+    int step = piece_elements(IN_WORDS, IN_TYPE), pieces = TILE_COLUMNS / step;
+    uint owner = gl_LocalInvocationID.x, column = uint(take_digit(owner, pieces) * step);
+    for (int i = 0; i < pieces; i++) {
+        int from = int(owner) + i * (GROUP / pieces);
+        vec4 values = vec4(0.0);
+        [[unroll]] for (int j = 0; j < step; j++) {
+            values[j] = quads[column / 4u * (GROUP + 4) + from][step == 4 ? j : column % 4u + j];
         }
-    }
-    [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
-        vec2 parts = intBitsToFloat(add_float_partials(float_partial(totals[i]), float_partial(sums[i])));
-        totals[i] = parts.x;
-        sums[i] = parts.y;
+        store_sums(first_channel + from * LANES + lane, ivec2(row, column), values);
     }
     barrier();
 }
 
 void main() {
-    uint group = group_index(), local = gl_LocalInvocationID.x;
+    uint group = group_index();
     if (group >= push.items) {
         return;
     }
+    own_bin[X] = take_digit(group, CHANNEL_RULE == CHANNEL_BY_BIN ? CHANNEL_GRID_X : 1);
+    own_bin[Y] = take_digit(group, CHANNEL_RULE == CHANNEL_BY_BIN ? CHANNEL_GRID_Y : 1);
     corner[X] = take_digit(group, divide_up(IN_SIZE[W], TILE_COLUMNS)) * TILE_COLUMNS;
     corner[Y] = take_digit(group, divide_up(IN_SIZE[H], TILE_ROWS)) * TILE_ROWS;
-    int channel = take_digit(group, divide_up(IN_SIZE[C], GROUP_CHANNELS)) * GROUP_CHANNELS, image = int(group);
-    int fastest = take_digit(local, CHANNELS_LAST != 0 ? GROUP / TILE_COLUMNS : TILE_COLUMNS);
-    int column = CHANNELS_LAST != 0 ? int(local) : fastest;
-    channel += (CHANNELS_LAST != 0 ? fastest : int(local)) * LANES;
-    [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
-        sums[i] = totals[i] = 0.0;
+    first_channel = take_digit(group, divide_up(OUT_SIZE[C], GROUP * LANES)) * GROUP * LANES;
+    image = int(group);
+    spoilt = false;
+    bool careful = false;
+    for (bool again = true; again; careful = true) {
+        sum_tile(careful);
+        again = is_spoilt() && !careful;
     }
-    for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
-        int count = sift_boxes(start, image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
-        for (int first = 0; first < count; first += BOXES_AT_ONCE) {
-            add_sifted(first, min(count - first, BOXES_AT_ONCE), column, channel);
-        }
+    if (CHANNELS_LAST != 0) {
+        store_across_channels();
     }
-    [[unroll]] for (int i = 0; i < TILE_ROWS * LANES; i++) {
-        ivec4 cell = ivec4(channel + i % LANES, 0, corner + ivec2(i / LANES, column));
-        if (all(lessThan(cell, IN_SIZE))) {
-            store_gradient(image, cell, totals[i]);
-        }
+    [[unroll]] for (int i = 0; CHANNELS_LAST == 0 && i < TILE_ROWS * LANES; i++) {
+        store_along_row(i / LANES, i % LANES);
     }
 }

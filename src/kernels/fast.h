@@ -15,6 +15,8 @@ extern const vkp_kernel vkp_kernel_roi_planes;
 extern const vkp_kernel vkp_kernel_roi_bins;
 extern const vkp_kernel vkp_kernel_roi_backward_planes;
 extern const vkp_kernel vkp_kernel_roi_backward_tiles;
+extern const vkp_kernel vkp_kernel_roi_old_planes;
+extern const vkp_kernel vkp_kernel_roi_old_tiles;
 
 /* The words of the widest piece, up to `most_bytes`, into which every run along `axis` divides evenly and aligned; 0 if
  * that is less than a word. */
