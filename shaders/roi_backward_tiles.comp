@@ -209,14 +209,16 @@ void store_sums(int channel, ivec2 offset, vec4 values) {
     grad_in_store_piece(address, IN_WORDS, IN_TYPE == TYPE_F32 ? floatBitsToUint(values) : packed.xyxy);
 }
 
-void store_across_channels() {
-    int step = piece_elements(IN_WORDS, IN_TYPE);
-    [[unroll]] for (int i = 0; i < SUMS; i += step) {
+// A piece runs across the lanes, or along a row.
+void store_own_sums() {
+    int length = piece_elements(IN_WORDS, IN_TYPE), step = CHANNELS_LAST != 0 ? 1 : LANES;
+    [[unroll]] for (int piece = 0; piece < SUMS / length; piece++) {
+        int first = piece / step * step * length + piece % step;
         vec4 values = vec4(0.0);
-        [[unroll]] for (int lane = 0; lane < step; lane++) {
-            values[lane] = sums[i + lane];
+        [[unroll]] for (int i = 0; i < length; i++) {
+            values[i] = sums[first + i * step];
         }
-        store_sums(own_channel() + i % LANES, ivec2(i / ROW_SUMS, i % ROW_SUMS / LANES), values);
+        store_sums(own_channel() + first % LANES, ivec2(first / ROW_SUMS, first % ROW_SUMS / LANES), values);
     }
 }
 
@@ -258,10 +260,11 @@ void main() {
         sum_tile(careful);
         again = is_spoilt() && !careful;
     }
-    if (CHANNELS_LAST != 0) {
-        store_across_channels();
+    bool direct = CHANNELS_LAST != 0 || piece_elements(IN_WORDS, IN_TYPE) == TILE_COLUMNS || (TRIAL & 2) != 0;
+    if (direct) {
+        store_own_sums();
     }
-    [[unroll]] for (int i = 0; CHANNELS_LAST == 0 && i < TILE_ROWS * LANES; i++) {
+    [[unroll]] for (int i = 0; !direct && i < TILE_ROWS * LANES; i++) {
         store_along_row(i / LANES, i % LANES);
     }
 }

@@ -198,7 +198,10 @@ static vkp_view repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_r
     vkp_draft_set_items(&draft, job->out.map.size[AXIS_N] * records->items_per_box, records->items_per_group);
     vkp_roi_follow_count(job, records, &draft);
     }
-    vkp_emit(scheduler, &draft, NULL);
+    const int64_t repack_times = 1;
+    for (int64_t i = 0; i < repack_times; i++) {
+        vkp_emit(scheduler, &draft, NULL);
+    }
     return copy.out;
 }
 

@@ -1,0 +1,73 @@
+/* The paths of the ROI gradients that ordinary values do not take. */
+#include <math.h>
+
+#include "support/fill.h"
+#include "support/rig.h"
+
+static vkp_trial start(const char *problem, vkp_tensor input, int64_t boxes) {
+    vkp_trial trial = vkp_trial_on(problem, input, boxes);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    vkp_trial_fill(&trial, FILL_PLAIN, 1);
+    return trial;
+}
+
+static void check(void **state, vkp_trial *trial, const char *kernel) {
+    vkp_plan *plan = vkp_rig_plan(*state, trial, kernel);
+    assert_non_null(plan);
+    vkp_expectation expectation = vkp_expectation_make(trial);
+    assert_true(vkp_rig_check(*state, plan, &expectation));
+    vkp_expectation_free(&expectation);
+    vkp_plan_destroy(plan);
+    vkp_trial_free(trial);
+}
+
+/* Each image has its own order: rising, falling, or none. The boxes outnumber one sifting. */
+static void a_small_term_keeps_its_accuracy_beside_large_ones(void **state) {
+    const int boxes = 1200;
+    vkp_trial trial = start("torchvision.roi_pool output_size=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 3, 3, 30, 40), boxes);
+    const vkp_block *gradient = &trial.blocks[VKP_GRAD_OUTPUT], *rows = &trial.blocks[VKP_BOXES];
+    vkp_rng rng = {1};
+    EACH_ELEMENT(walk, gradient) {
+        const int rising = (int)walk.at[0] * 200 / boxes - 100;
+        const int exponents[] = {rising, -rising, vkp_rng_int(&rng, -100, 100)};
+        const int image = (int)vkp_block_get(rows, walk.at[0] * rows->tensor.strides[0]);
+        vkp_block_set(gradient, walk.offset, ldexp(vkp_block_get(gradient, walk.offset), exponents[image]));
+    }
+    check(state, &trial, "roi_backward_planes");
+}
+
+/* No sample lies on a cell or past the rim, so no weight within a bin is 0. */
+static void an_infinite_gradient_reaches_only_its_bin(void **state) {
+    vkp_trial trial = start("torchvision.roi_align output_size=3 sampling_ratio=2",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 12, 12), 2);
+    vkp_block_set_all(&trial.blocks[VKP_BOXES], (const double[]){0, 0.6, 0.6, 9.6, 9.6, 0, 2.1, 1.1, 8.1, 7.1}, 10);
+    const double specials[] = {INFINITY, -INFINITY, NAN};
+    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
+        if (walk.at[2] == walk.at[1] && walk.at[3] == walk.at[0]) {
+            vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, specials[walk.at[1]]);
+        }
+    }
+    check(state, &trial, "roi_backward_tiles");
+}
+
+/* Equal terms of one sign are the worst case of a running sum: every addition rounds the same way. */
+static void a_tile_under_many_boxes_keeps_its_accuracy(void **state) {
+    vkp_trial trial = start("torchvision.roi_align output_size=1 sampling_ratio=1",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 8, 8), 2000);
+    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
+        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, 0.1);
+    }
+    EACH_ELEMENT(walk, &trial.blocks[VKP_BOXES]) {
+        vkp_block_set(&trial.blocks[VKP_BOXES], walk.offset, walk.at[1] < 3 ? 0 : 4);
+    }
+    check(state, &trial, "roi_backward_tiles");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(a_small_term_keeps_its_accuracy_beside_large_ones),
+        RIG_TEST(an_infinite_gradient_reaches_only_its_bin),
+        RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
