@@ -56,6 +56,7 @@ vkp_shader(unpool_backward)
 
 vkp_shader(window_blocks)
 vkp_shader(window_backward_blocks)
+vkp_shader(window_backward_planes)
 vkp_shader(window_backward_spread)
 vkp_shader(window_backward_strips)
 vkp_shader(window_teams)

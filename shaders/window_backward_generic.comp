@@ -24,12 +24,7 @@ float share_of(int image, ivec4 output_cell, ivec4 cell) {
     if (steps_over(output_cell, cell)) {
         return 0.0;
     }
-    if (INDEX_TYPE == 0) {
-        return share_of_sum(image, output_cell, cell);
-    }
-    ivec2 own_index = index_of(image, cell[C], position_in_plane(cell, IN_SIZE));
-    bool won = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE) == own_index;
-    return won ? output_gradient(image, output_cell) : 0.0;
+    return INDEX_TYPE == 0 ? share_of_sum(image, output_cell, cell) : share_of_maximum(image, output_cell, cell);
 }
 
 void main() {

@@ -5,12 +5,9 @@
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
 
-#include "pieces.glsl"
-#include "window_gradient.glsl"
+#include "gradient_pieces.glsl"
 
 WINDOW_SPREAD_CONSTANTS
-
-float sums[LANES];
 
 float share_of(float gradient, float derivative, ivec2 winner, ivec2 own_index) {
     return INDEX_TYPE == 0 ? gradient * derivative : winner == own_index ? gradient : 0.0;
@@ -20,24 +17,17 @@ ivec2 winner_at(int image, ivec4 output_cell) {
     return INDEX_TYPE == 0 ? ivec2(0) : saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE);
 }
 
-// Of the output's channel `lane`. The lanes of one piece load it alike, which compilers do once.
 float lane_gradient(int image, ivec4 output_cell, int lane) {
-    int count = piece_elements(OUT_WORDS, OUT_TYPE);
-    output_cell[C] += lane / count * count;
-    if (OUT_WORDS == 0) {
-        return output_gradient(image, output_cell);
-    }
-    return piece_float(grad_out_piece(address_of(SLOT_OUT, image, output_cell), OUT_WORDS), lane % count, OUT_TYPE);
+    output_cell[C] += piece_start(lane, OUT_WORDS, OUT_TYPE);
+    return gradient_in_piece(address_of(SLOT_OUT, image, output_cell), lane);
 }
 
 ivec2 lane_winner(int image, ivec4 output_cell, int lane) {
     if (INDEX_TYPE == 0) {
         return ivec2(0);
     }
-    int count = piece_elements(INDEX_WORDS, INDEX_TYPE), i = lane % count;
-    output_cell[C] += lane - i;
-    uvec4 piece = saved_piece(address_of(SLOT_INDEX, image, output_cell), INDEX_WORDS);
-    return INDEX_TYPE == TYPE_I64 ? ivec2(piece[2 * i], piece[2 * i + 1]) : widen(int(piece[i]));
+    output_cell[C] += piece_start(lane, INDEX_WORDS, INDEX_TYPE);
+    return winner_in_piece(address_of(SLOT_INDEX, image, output_cell), lane);
 }
 
 void gather_channels(int image, ivec4 cell) {
@@ -75,24 +65,6 @@ void gather_run(int image, uint first) {
     }
 }
 
-void store_sums(int image, ivec4 cell, int first) {
-    if (IN_WORDS == 0) {
-        store_gradient(image, cell, sums[first]);
-        return;
-    }
-    uint address = address_of(SLOT_IN, image, cell);
-    uvec4 piece = uvec4(0u);
-    if (accumulates()) {
-        piece = grad_in_piece(address, IN_WORDS);
-    }
-    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-        int low = word * elements_per_word(IN_TYPE), high = low + elements_per_word(IN_TYPE) - 1;
-        vec2 earlier = vec2(piece_float(piece, low, IN_TYPE), piece_float(piece, high, IN_TYPE));
-        piece[word] = pack_floats(earlier + vec2(sums[first + low], sums[first + high]), IN_TYPE);
-    }
-    grad_in_store_piece(address, IN_WORDS, piece);
-}
-
 void main() {
     uint item = invocation_index();
     if (item >= push.items) {
@@ -101,7 +73,7 @@ void main() {
     if (ALONG_PLANES != 0) {
         int first = take_digit(item, IN_SIZE[C] * volume(IN_SIZE) / LANES) * LANES, image = push.begin[0] + int(item);
         gather_run(image, uint(first));
-        store_sums(image, ivec4(0, 0, 0, first), 0);
+        store_sums(address_of(SLOT_IN, image, ivec4(0, 0, 0, first)), 0);
         return;
     }
     int image;
@@ -111,6 +83,6 @@ void main() {
     }
     gather_channels(image, cell);
     [[unroll]] for (int lane = 0; lane < LANES; lane += piece_elements(IN_WORDS, IN_TYPE)) {
-        store_sums(image, cell + ivec4(lane, 0, 0, 0), lane);
+        store_sums(address_of(SLOT_IN, image, cell + ivec4(lane, 0, 0, 0)), lane);
     }
 }

@@ -34,9 +34,7 @@ ivec2 add_term(ivec2 sum, float term) {
 // The column of an output's winner if that is in the cell's row, and else NO_COLUMN.
 int winning_column(int image, ivec4 output_cell, ivec4 cell) {
     ivec2 row_start = index_of(image, cell[C], position_in_plane(ivec4(cell.xyz, 0), IN_SIZE));
-    ivec2 winner = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE);
-    int column = winner.x - row_start.x;
-    return uint(column) < uint(IN_SIZE[W]) && wide_add(row_start, ivec2(column, 0)).y == winner.y ? column : NO_COLUMN;
+    return position_from(saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE), row_start, IN_SIZE[W]);
 }
 
 void add_output(inout Strip strip, int image, ivec4 output_cell, ivec4 cell, int only_column) {

@@ -17,6 +17,7 @@ WINDOW_PLANE_CONSTANTS
 #include "plane_lines.glsl"
 
 WRITES(SLOT_OUT, out)
+WRITES(SLOT_INDEX, index)
 
 const int MOST_WORDS_PER_MOVE = 16;
 
@@ -27,18 +28,23 @@ bool watches_zeros() {
     return uses_keys() && is_float(IN_TYPE);
 }
 
-uint loaded_word(int move, int word) {
+int position_in_move(uint first, int word) {
+    return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? int((first + uint(word)) % uint(HELD_ROWS * HELD_COLUMNS))
+                                                    : position_in_plane(cell_in_move(first, word), IN_SIZE);
+}
+
+ivec2 loaded_value(int move, uint first, int word) {
     if (LANES == 1) {
-        return uint(running_cell(loaded[move], word, 0).x);
+        return running_cell(loaded[move], word, position_in_move(first, word));
     }
     if (CHANNELS_LAST != 0) {
-        return packed_keys(loaded[move * LANES][word]);
+        return ivec2(packed_keys(loaded[move * LANES][word]), 0);
     }
     uvec4 elements = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         elements[lane] = piece_element(loaded[move * LANES + lane], word, IN_TYPE);
     }
-    return packed_keys(pack_elements(elements, IN_TYPE));
+    return ivec2(packed_keys(pack_elements(elements, IN_TYPE)), 0);
 }
 
 // Returns the evidence of -0.
@@ -66,22 +72,14 @@ void fill_tile() {
             if (move_exists(start, move)) {
                 int place = place_of_word(first_word(start, move));
                 [[unroll]] for (int word = 0; word < words_per_move(); word++) {
-                    tile[place + word] = loaded_word(move, word);
+                    set_tile_value(place + word, loaded_value(move, first_word(start, move), word));
                 }
             }
         }
     }
     if (any_negative_zero(zeros_seen)) {
-        tile[NEGATIVE_ZERO_FLAG] = 1u;
+        tile[TILE_FLAG] = 1;
     }
-}
-
-// Only whole packed planes let a move run on into the next row.
-ivec4 cell_in_move(uint first, int word) {
-    if (CHANNELS_LAST != 0) {
-        return cell_of_word(first) + ivec4(word * LANES, 0, 0, 0);
-    }
-    return PACKED_PLANES != 0 ? cell_of_word(first + uint(word)) : cell_of_word(first) + ivec4(0, 0, 0, word);
 }
 
 // Result i of the piece that a move stores for `lane`.
@@ -103,9 +101,9 @@ uint drained_word(int word, int lane) {
 void drain_move(int slice, uint first) {
     int place = place_of_word(first);
     [[unroll]] for (int word = 0; word < words_per_move(); word++) {
-        uint value = tile[place + word];
-        drained[word] = LANES > 1 ? packed_results(value)
-                                  : running_result(ivec2(value, 0), window_of(cell_in_move(first, word)).counts);
+        ivec2 value = tile_value(place + word);
+        drained[word] = LANES > 1 ? packed_results(uint(value.x))
+                                  : running_result(value, window_of(cell_in_move(first, word)).counts);
     }
     [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
         uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
@@ -121,11 +119,27 @@ void drain_move(int slice, uint first) {
     }
 }
 
+void drain_indices(uint first) {
+    int count = piece_elements(INDEX_WORDS, INDEX_TYPE), words_each = type_bytes(INDEX_TYPE) / 4;
+    [[unroll]] for (int word = 0; word < words_per_move(); word += count) {
+        uvec4 piece = uvec4(0u);
+        [[unroll]] for (int i = 0; i < INDEX_WORDS; i++) {
+            int own = word + i / words_each, position = winner_position(tile_value(place_of_word(first) + own));
+            piece[i] = uint(index_of(image, cell_in_move(first, own)[C], position)[i % words_each]);
+        }
+
+        index_store_piece(address_of_word(SLOT_INDEX, first, offset_in_move(word)), INDEX_WORDS, piece);
+    }
+}
+
 void drain_tile(int slice) {
     for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
         [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
             if (move_exists(start, move) && is_kept(cell_of_word(first_word(start, move)))) {
                 drain_move(slice, first_word(start, move));
+                if (INDEX_TYPE != 0) {
+                    drain_indices(first_word(start, move));
+                }
             }
         }
     }
@@ -136,7 +150,7 @@ void settle_zeros(int slice) {
     memoryBarrierBuffer();
     barrier();
     [[dont_unroll]] for (uint i = gl_LocalInvocationID.x; i < uint(TILE_WORDS * LANES); i += uint(GROUP)) {
-        uint number = i / uint(LANES), lane = i % uint(LANES), word = tile[place_of_word(number)];
+        uint number = i / uint(LANES), lane = i % uint(LANES), word = uint(tile[place_of_word(number)]);
         uint element =
             LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
         ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
@@ -154,12 +168,12 @@ ivec4 reach_of(int slice) {
 }
 
 void pool_slice(int slice) {
-    if (slice < SLICES) {
-        ivec4 had = reach_of(slice - 1), gained = reach_of(slice) - had;
+    if (slice < SLICES && (SLICES_APART == 0 || slice == int(group_index() % uint(SLICES)))) {
+        ivec4 had = reach_of(SLICES_APART == 0 ? slice - 1 : -1), gained = reach_of(slice) - had;
         barrier();
         pool_lines(true, Growth(gained.x, gained.y, had.x + had.y + 1));
         pool_lines(false, Growth(gained.z, gained.w, had.z + had.w + 1));
-        bool zeros_in_doubt = watches_zeros() && tile[NEGATIVE_ZERO_FLAG] != 0u;
+        bool zeros_in_doubt = watches_zeros() && tile[TILE_FLAG] != 0;
         drain_tile(slice);
         if (zeros_in_doubt) {
             settle_zeros(slice);
@@ -171,10 +185,10 @@ void main() {
     if (group_index() >= push.items) {
         return;
     }
-    place_tile(group_index());
+    place_tile(group_index() / uint(SLICES_APART == 0 ? 1 : SLICES));
     if (watches_zeros()) {
         if (gl_LocalInvocationID.x == 0u) {
-            tile[NEGATIVE_ZERO_FLAG] = 0u;
+            tile[TILE_FLAG] = 0;
         }
         barrier();
     }

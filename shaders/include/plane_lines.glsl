@@ -1,20 +1,18 @@
 // Pooling the rows or the columns of a tile in place. An invocation takes a line into registers.
 
-const int LONGEST_LINE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
-
 // The cells that a window gains on each side, and those that each value of the line covers already.
 struct Growth {
     int before, after, covered;
 };
 
-uint line[LONGEST_LINE], starts[LONGEST_LINE], ends[LONGEST_LINE];
+ivec2 line[LONGEST_LINE], starts[LONGEST_LINE], ends[LONGEST_LINE];
 
-uint value_at(int i, int lane) {
-    return LANES == 1 ? line[i] : line[i] & lanes_up_to(lane);
+ivec2 value_at(int i, int lane) {
+    return LANES == 1 ? line[i] : ivec2(uint(line[i].x) & lanes_up_to(lane), 0);
 }
 
-uint add(uint a, uint b) {
-    return LANES == 1 ? uint(running_add(ivec2(a, 0), ivec2(b, 0)).x) : max(a, b);
+ivec2 add(ivec2 earlier, ivec2 later) {
+    return LANES == 1 ? running_add(earlier, later) : ivec2(max(uint(earlier.x), uint(later.x)), 0);
 }
 
 // A maximum may meet a cell twice, so two or three narrower windows make a wider one.
@@ -31,40 +29,33 @@ void scan_runs(int length, int run, int lane) {
     }
 }
 
-uint pool_window(int low, int high, Growth growth, int lane) {
+ivec2 pool_window(int low, int high, Growth growth, int lane) {
     if (is_short(growth)) {
-        uint outer = add(value_at(low, lane), value_at(high, lane));
-        return high - low > growth.covered ? add(outer, value_at(low + growth.covered, lane)) : outer;
+        ivec2 first = value_at(low, lane);
+        return add(high - low > growth.covered ? add(first, value_at(low + growth.covered, lane)) : first,
+                   value_at(high, lane));
     }
     int run = growth.before + growth.after + 1;
     return low / run != high / run ? add(ends[low], starts[high]) : low % run == 0 ? starts[high] : ends[low];
 }
 
 void pool_line(int start, int step, int length, Growth growth) {
-    uint pooled[LONGEST_LINE];
+    ivec2 pooled[LONGEST_LINE];
     [[unroll]] for (int i = 0; i < length; i++) {
-        line[i] = tile[start + i * step];
+        line[i] = tile_value(start + i * step);
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         if (!is_short(growth)) {
             scan_runs(length, growth.before + growth.after + 1, lane);
         }
         [[unroll]] for (int i = 0; i < length; i++) {
-            uint value = pool_window(max(i - growth.before, 0), min(i + growth.after, length - 1), growth, lane);
-            pooled[i] = lane == 0 ? value : with_lane(pooled[i], lane, value);
+            ivec2 value = pool_window(max(i - growth.before, 0), min(i + growth.after, length - 1), growth, lane);
+            pooled[i] = lane == 0 ? value : ivec2(with_lane(uint(pooled[i].x), lane, uint(value.x)), 0);
         }
     }
     [[unroll]] for (int i = 0; i < length; i++) {
-        tile[start + i * step] = pooled[i];
+        set_tile_value(start + i * step, pooled[i]);
     }
-}
-
-int line_start(bool rows, uint number) {
-    if (CHANNELS_LAST != 0) {
-        return int(rows ? number + number / uint(UNITS) * uint(UNITS * (PITCH - 1)) : number);
-    }
-    return int(rows ? number * uint(PITCH)
-                    : number + number / uint(HELD_COLUMNS) * uint(HELD_ROWS * PITCH - HELD_COLUMNS));
 }
 
 // The whole group must call this.
@@ -72,11 +63,10 @@ void pool_lines(bool rows, Growth growth) {
     if (growth.before + growth.after == 0) {
         return;
     }
-    int lines = (rows ? HELD_ROWS : HELD_COLUMNS) * UNITS, step = (CHANNELS_LAST != 0 ? UNITS : 1) * (rows ? 1 : PITCH);
-    for (int first = 0; first < lines; first += GROUP) {
+    for (int first = 0; first < line_count(rows); first += GROUP) {
         uint number = uint(first) + gl_LocalInvocationID.x;
-        if (number < uint(lines)) {
-            pool_line(line_start(rows, number), step, rows ? HELD_COLUMNS : HELD_ROWS, growth);
+        if (number < uint(line_count(rows))) {
+            pool_line(line_start(rows, number), line_step(rows), rows ? HELD_COLUMNS : HELD_ROWS, growth);
         }
     }
     barrier();

@@ -4,10 +4,23 @@
 // A tile never leaves the map. Where it is smaller, it overlaps its neighbours by a halo, whose results it drops.
 
 const int TILE_WORDS = UNITS * HELD_ROWS * HELD_COLUMNS;
+const int LONGEST_LINE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
 
-// The last word says whether the tile holds -0. A variable of its own could push the tile off its 16-byte alignment.
-const int NEGATIVE_ZERO_FLAG = UNITS * HELD_ROWS * PITCH;
-shared uint tile[NEGATIVE_ZERO_FLAG + 1];
+// After the values come their positions if there are indices, and then a flag that asks for the kernel's slow path.
+// Variables of their own could push the tile off its 16-byte alignment.
+const int TILE_END = UNITS * HELD_ROWS * PITCH, TILE_FLAG = INDEX_TYPE != 0 ? 2 * TILE_END : TILE_END;
+shared int tile[TILE_FLAG + 1];
+
+ivec2 tile_value(int place) {
+    return ivec2(tile[place], INDEX_TYPE != 0 ? tile[TILE_END + place] : 0);
+}
+
+void set_tile_value(int place, ivec2 value) {
+    tile[place] = value.x;
+    if (INDEX_TYPE != 0) {
+        tile[TILE_END + place] = value.y;
+    }
+}
 
 int image;
 ivec4 corner;
@@ -93,4 +106,30 @@ uint first_word(int round_start, int i) {
 bool move_exists(int round_start, int i) {
     int last_start = (move_count() - 1) / (GROUP * MOVES_AT_ONCE) * (GROUP * MOVES_AT_ONCE);
     return last_start + (i + 1) * GROUP <= move_count() || first_word(round_start, i) < uint(TILE_WORDS);
+}
+
+ivec4 offset_in_move(int word) {
+    return CHANNELS_LAST != 0 ? ivec4(word * LANES, 0, 0, 0) : ivec4(0, 0, 0, word);
+}
+
+// Only whole packed planes let a move run on into the next row.
+ivec4 cell_in_move(uint first, int word) {
+    return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? cell_of_word(first + uint(word))
+                                                    : cell_of_word(first) + offset_in_move(word);
+}
+
+int line_count(bool rows) {
+    return (rows ? HELD_ROWS : HELD_COLUMNS) * UNITS;
+}
+
+int line_step(bool rows) {
+    return (CHANNELS_LAST != 0 ? UNITS : 1) * (rows ? 1 : PITCH);
+}
+
+int line_start(bool rows, uint number) {
+    if (CHANNELS_LAST != 0) {
+        return int(rows ? number + number / uint(UNITS) * uint(UNITS * (PITCH - 1)) : number);
+    }
+    return int(rows ? number * uint(PITCH)
+                    : number + number / uint(HELD_COLUMNS) * uint(HELD_ROWS * PITCH - HELD_COLUMNS));
 }

@@ -29,3 +29,15 @@ bool output_factor(int image, ivec4 output_cell, out float factor) {
 float cell_factor(float value) {
     return power(value, intBitsToFloat(EXPONENT_BITS) - 1.0);
 }
+
+float share_of_maximum(int image, ivec4 output_cell, ivec4 cell) {
+    ivec2 own_index = index_of(image, cell[C], position_in_plane(cell, IN_SIZE));
+    bool won = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE) == own_index;
+    return won ? output_gradient(image, output_cell) : 0.0;
+}
+
+// How far an index is past `first`; -1 unless that is in [0, count).
+int position_from(ivec2 index, ivec2 first, int count) {
+    int distance = index.x - first.x;
+    return uint(distance) < uint(count) && wide_add(first, ivec2(distance, 0)).y == index.y ? distance : -1;
+}

@@ -175,6 +175,7 @@
     OPTION(122, PITCH) \
     OPTION(112, HELD_ROWS)     /* Of the tile, with its halo. */ \
     OPTION(113, HELD_COLUMNS) \
+    OPTION(95, SLICES_APART)   /* Each slice has groups of its own. */ \
     OPTION(114, MOVES_AT_ONCE) \
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
 

@@ -24,6 +24,7 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_axes,
     &vkp_kernel_window_blocks,
     &vkp_kernel_window_teams,
+    &vkp_kernel_window_backward_planes,
     &vkp_kernel_window_backward_strips,
     &vkp_kernel_window_backward_spread,
     &vkp_kernel_window_backward_blocks,

@@ -23,6 +23,7 @@ extern const vkp_shader_variants vkp_shader_unpool_backward;
 
 extern const vkp_shader_variants vkp_shader_window_blocks;
 extern const vkp_shader_variants vkp_shader_window_backward_blocks;
+extern const vkp_shader_variants vkp_shader_window_backward_planes;
 extern const vkp_shader_variants vkp_shader_window_backward_spread;
 extern const vkp_shader_variants vkp_shader_window_backward_strips;
 extern const vkp_shader_variants vkp_shader_window_teams;

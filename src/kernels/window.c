@@ -56,10 +56,13 @@ int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, i
                             : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
 }
 
-void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft) {
+int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int rule = job->stage->finish.divisor;
+    if (scheduler->resizable || rule == DIVIDE_BY_FIXED) {
+        return scheduler->resizable ? 0 : job->stage->finish.fixed_divisor;
+    }
     int64_t taps = 1;
-    for (int axis = AXIS_C; axis < AXIS_COUNT && rule != DIVIDE_BY_FIXED; axis++) {
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         const vkp_window_axis *window = &job->stage->window.axis[axis];
         const int64_t last_tap = (job->out.map.size[axis] - 1) * window->stride - window->pad_before +
                                  (int64_t)(window->size - 1) * window->dilation;
@@ -67,12 +70,17 @@ void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, 
         taps *= window->size;
         if (window->adaptive || (!padded && window->pad_before > 0) || taps > INT32_MAX ||
             last_tap >= job->in[0].map.size[axis] + (padded ? window->pad_after : 0)) {
-            return;
+            return 0;
         }
     }
-    if (rule != DIVIDE_BY_FIXED && !scheduler->resizable) {
+    return taps;
+}
+
+void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft) {
+    const int64_t divisor = vkp_window_divisor(scheduler, job);
+    if (divisor != 0) {
         vkp_draft_set(draft, K_DIVISOR_RULE, DIVIDE_BY_FIXED);
-        vkp_draft_set(draft, K_FIXED_DIVISOR, taps);
+        vkp_draft_set(draft, K_FIXED_DIVISOR, divisor);
     }
 }
 

@@ -10,6 +10,11 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
 
+/* The cells of a window without dilation that follow its output's own. */
+static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
+    return window->size - 1 - window->pad_before;
+}
+
 /* Whether an axis has one window, which holds all its cells. */
 bool vkp_window_is_global(const vkp_job *job, int axis);
 
@@ -20,7 +25,10 @@ int64_t vkp_longest_part(int64_t cells, int64_t parts);
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 
-/* States the divisor as a constant if every window has the same one. */
+/* The divisor that every window has at every size; 0 if there is none. */
+int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* States that divisor as a constant. */
 void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_draft *draft);
 
 /* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */

@@ -28,6 +28,8 @@ static void tiles_meet_without_a_seam(void **state) {
                   vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 16, 37, 70));
     check_forward(state, "window_planes", "onnx.max_pool kernel_shape=6,7 pads=1,5,2,1",
                   vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 67, 136));
+    check_forward(state, "window_planes", "torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
+                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 45, 72));
     check_forward(state, "window_planes", "torch.avg_pool kernel_size=7 stride=1 padding=2 count_include_pad=0",
                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 1, 125, 67));
 }
@@ -59,10 +61,24 @@ static void large_groups_take_a_slice_of_the_channels_each(void **state) {
     vkp_trial_free(&trial);
 }
 
-static void strips_take_indices_that_no_forward_pass_wrote(void **state) {
-    vkp_trial trial = vkp_trial_on("torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
-                                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 9, 10), 0);
+static vkp_trial backward_of(const char *problem, vkp_tensor input) {
+    vkp_trial trial = vkp_trial_on(problem, input, 0);
     vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    return trial;
+}
+
+static void gradients_cross_the_seams_of_tiles(void **state) {
+    const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 70, 72);
+    check(state, "window_planes",
+          backward_of("darknet.local_avgpool size=6 stride=1", input), FILL_VARIED);
+    check(state, "window_backward_planes",
+          backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
+}
+
+static void gradients_take_indices_that_no_forward_pass_wrote(void **state) {
+    const vkp_trial trial = backward_of("torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
+                                        vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 9, 10));
+    check(state, "window_backward_planes", trial, FILL_BAD);
     check(state, "window_backward_strips", trial, FILL_BAD);
 }
 
@@ -71,7 +87,8 @@ int main(void) {
         RIG_TEST(tiles_meet_without_a_seam),
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
-        RIG_TEST(strips_take_indices_that_no_forward_pass_wrote),
+        RIG_TEST(gradients_cross_the_seams_of_tiles),
+        RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

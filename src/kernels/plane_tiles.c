@@ -1,0 +1,223 @@
+#include "kernels/plane_tiles.h"
+
+#include "kernels/fast.h"
+#include "kernels/window.h"
+
+/* A row's terms and a column's together, in plain f32, stay within the error bound. */
+#define MOST_CHAINED_TERMS 100
+
+bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
+    /* The fast kernels divide integer sums by 1024 at most. */
+    const bool sums_integers = stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
+    const int32_t longest_window = sums_integers ? 32 : 192;
+    const int64_t *size = job->in[0].map.size;
+    int64_t terms = 0;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        const vkp_window_axis *window = &stage->window.axis[axis];
+        const int64_t outputs = axis == AXIS_C ? stage->window.channels : job->out.map.size[axis];
+        if (window->adaptive || window->stride != 1 || window->dilation != 1 || vkp_cells_after(window) < 0 ||
+            window->size > (axis >= AXIS_H ? longest_window : 1) ||
+            (axis >= AXIS_H ? outputs > size[axis] : outputs != size[axis])) {
+            return false;
+        }
+        terms += vkp_min(window->size, size[axis]);
+    }
+    return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= MOST_CHAINED_TERMS;
+}
+
+static bool has_packed_planes(const vkp_view *view, bool channels_last) {
+    const int64_t *stride = view->map.stride;
+    if (channels_last) {
+        return stride[AXIS_C] == 1 && stride[AXIS_H] == view->map.size[AXIS_W] * stride[AXIS_W];
+    }
+    return stride[AXIS_W] == 1 && vkp_view_contiguous_from(view, AXIS_C);
+}
+
+static int64_t round_up(int64_t value, int64_t grain) {
+    return vkp_ceil_divide(value, grain) * grain;
+}
+
+static int64_t words_per_move(const vkp_job *job, const vkp_plane_tiles *plan) {
+    return vkp_max(4 * plan->words / vkp_view_element_bytes(job->in), 1) / (plan->channels_last ? plan->lanes : 1);
+}
+
+/* Rows start in different banks: with channels first, when each is read in the widest pieces that divide it. */
+static int64_t pitch_of(const vkp_plane_tiles *plan, int64_t columns) {
+    if (plan->channels_last) {
+        return columns | 1;
+    }
+    return columns % 8 == 0 ? columns + 4 : columns;
+}
+
+/* Even tiles of at most `longest` cells. The count is 0 if the halo leaves no room. */
+static vkp_tiling tile_axis(const vkp_job *job, const vkp_plane_tiles *plan, int axis, int64_t longest) {
+    const vkp_window_axis *window = &plan->window->axis[axis];
+    const int64_t cells = job->in[0].map.size[axis];
+    const int64_t grain = axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
+    const int64_t halo = round_up(window->pad_before, grain) + round_up(vkp_cells_after(window), grain);
+    if (cells <= longest || longest < halo + grain) {
+        return (vkp_tiling){cells, cells <= longest};
+    }
+    const int64_t count = vkp_ceil_divide(cells - halo, (longest - halo) / grain * grain);
+    return (vkp_tiling){round_up(vkp_ceil_divide(cells - halo, count), grain) + halo, count};
+}
+
+static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
+    return down.held * down.count * across.held * across.count;
+}
+
+/* Of the tiles with room for `most_cells`, those that hold the fewest cells in all. False if there are none. */
+static bool choose_tiles(const vkp_job *job, vkp_plane_tiles *plan, int64_t most_cells) {
+    /* A line is held in registers. */
+    const int64_t longest_line = vkp_view_present(&job->indices) ? 40 : 64;
+    int64_t fewest = INT64_MAX;
+    for (int64_t columns = vkp_min(longest_line, job->in[0].map.size[AXIS_W]); columns > 0; columns--) {
+        const vkp_tiling across = tile_axis(job, plan, AXIS_W, columns);
+        const vkp_tiling down =
+            tile_axis(job, plan, AXIS_H, vkp_min(longest_line, most_cells / pitch_of(plan, across.held)));
+        if (held_cells(down, across) > 0 && held_cells(down, across) < fewest) {
+            fewest = held_cells(down, across);
+            plan->down = down;
+            plan->across = across;
+        }
+    }
+    return fewest != INT64_MAX;
+}
+
+static bool is_whole(const vkp_plane_tiles *plan) {
+    return plan->down.count * plan->across.count == 1;
+}
+
+/* Whether the halos cost less than a second pass over the map. */
+static bool halos_pay(const vkp_job *job, const vkp_plane_tiles *plan) {
+    const int64_t most_reads = 5;
+    return held_cells(plan->down, plan->across) <=
+           most_reads * job->in[0].map.size[AXIS_H] * job->in[0].map.size[AXIS_W];
+}
+
+static int64_t common_words(const vkp_scheduler *scheduler, const vkp_job *job, int axis, int64_t most_bytes) {
+    return vkp_min(vkp_piece_words(scheduler, job->in, axis, most_bytes),
+                   vkp_piece_words(scheduler, &job->out, axis, most_bytes));
+}
+
+/* The words of the widest piece that divides a tile of whole packed planes, with channels first. */
+static int64_t run_words(const vkp_view *view, const vkp_plane_tiles *plan, int64_t most_bytes) {
+    const int64_t run_bytes = plan->units * plan->down.held * plan->across.held * vkp_view_element_bytes(view);
+    const int64_t bits = vkp_view_alignment(view, AXIS_C, AXIS_W) | run_bytes | most_bytes;
+    return (bits & -bits) / 4;
+}
+
+static bool uses_keys(const vkp_job *job) {
+    return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
+}
+
+/* Channels last: a group takes a run of words from each cell, and a shorter run if its tiles would be mostly halo. */
+static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan, int64_t most_words) {
+    const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
+    const int64_t cell_words = 8; /* One 32-byte memory transaction. */
+    const bool packs = uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
+    plan->lanes = packs ? 4 / element : 1;
+    for (int64_t most_units = cell_words; most_units > 0; most_units /= 2) {
+        plan->words = common_words(scheduler, job, AXIS_C, most_units * plan->lanes * element | 16);
+        const int64_t move = words_per_move(job, plan);
+        plan->units = move * vkp_divisor_up_to(channels / plan->lanes / move, most_units / move);
+        if (choose_tiles(job, plan, most_words / plan->units) && halos_pay(job, plan)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Channels first: a group takes a tile of several planes. Whole packed planes are one run of the tensor. */
+static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan, int64_t most_words) {
+    const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
+    const int64_t move_cells = 8;
+    const int64_t most_lanes = uses_keys(job) ? 4 / element : 1;
+    const int64_t move_bytes = vkp_min(move_cells * element, 16);
+    plan->lanes = size[AXIS_C] % most_lanes == 0 ? most_lanes : 1;
+    plan->words = common_words(scheduler, job, AXIS_W, move_bytes);
+    if (!choose_tiles(job, plan, most_words) || !halos_pay(job, plan)) {
+        return false;
+    }
+    /* About a line for each invocation of a small group, but no fewer groups than fill a large GPU. */
+    const int64_t plane_lines = 128;
+    const int64_t for_lines = plane_lines / vkp_max(plan->down.held, plan->across.held);
+    const int64_t for_device = size[AXIS_N] * size[AXIS_C] / plan->lanes * plan->down.count * plan->across.count / 256;
+    const int64_t for_words = is_whole(plan) && size[AXIS_H] * size[AXIS_W] * element % 4 != 0 ? 4 / element : 1;
+    const int64_t room = most_words / (plan->down.held * pitch_of(plan, plan->across.held));
+    plan->units = vkp_divisor_up_to(size[AXIS_C] / plan->lanes,
+                                    vkp_min(room, vkp_max(vkp_min(for_lines, for_device), for_words)));
+    if (plan->packed && is_whole(plan)) {
+        plan->words = vkp_min(run_words(job->in, plan, move_bytes), run_words(&job->out, plan, move_bytes));
+    }
+    return true;
+}
+
+static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *tiles) {
+    const int64_t least_group = tiles->channels_last || !tiles->packed ? 256 : 128;
+    const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
+    const int64_t lines = tiles->units * vkp_max(tiles->down.held, tiles->across.held);
+    const int64_t lines_at_once = vkp_ceil_divide(lines, vkp_ceil_divide(lines, most));
+    return vkp_min(vkp_max(round_up(lines_at_once, 32), least_group), most);
+}
+
+bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_window *window,
+                          vkp_plane_tiles *plan) {
+    const int64_t *size = job->in[0].map.size;
+    const bool channels_last = vkp_view_channels_last(job->in), indexed = vkp_view_present(&job->indices);
+    if (scheduler->resizable || size[AXIS_D] != 1 || job->in[0].map.type != job->out.map.type ||
+        !vkp_job_fits_buffers(scheduler, job, 1)) {
+        return false;
+    }
+    *plan = (vkp_plane_tiles){.window = window, .channels_last = channels_last};
+    plan->packed = has_packed_planes(job->in, channels_last) && has_packed_planes(&job->out, channels_last) &&
+                   (!indexed || has_packed_planes(&job->indices, channels_last)) &&
+                   job->out.map.size[AXIS_H] == size[AXIS_H] && job->out.map.size[AXIS_W] == size[AXIS_W];
+    const int64_t tile_bytes = 32768;
+    const int64_t most_words = (vkp_min(scheduler->device->max_shared_bytes, tile_bytes) - 128) / (indexed ? 8 : 4);
+    if (!(channels_last ? plan_cells : plan_rows)(scheduler, job, plan, most_words)) {
+        return false;
+    }
+    plan->packed = plan->packed && is_whole(plan);
+    plan->pitch = pitch_of(plan, plan->across.held);
+    plan->move_words = words_per_move(job, plan);
+    plan->tile_words = plan->units * plan->down.held * plan->across.held;
+    plan->per_image = size[AXIS_C] / (plan->units * plan->lanes) * plan->down.count * plan->across.count;
+    plan->group = group_for(scheduler, plan);
+    const int64_t index_bytes = vkp_view_element_bytes(&job->indices);
+    plan->index_words =
+        plan->packed && !channels_last
+            ? run_words(&job->indices, plan, plan->move_words * index_bytes)
+            : vkp_index_words(scheduler, &job->indices, channels_last ? AXIS_C : AXIS_W, plan->move_words);
+    return true;
+}
+
+void vkp_draft_set_tiles(vkp_draft *draft, const vkp_plane_tiles *tiles) {
+    const int64_t moves = vkp_ceil_divide(tiles->tile_words / tiles->move_words, tiles->group);
+    const int64_t most_moves = draft->pass.constants[K_INDEX_TYPE] != 0 ? 3 : 6;
+    vkp_draft_set_group(draft, tiles->group);
+    vkp_draft_set(draft, K_LANES, tiles->lanes);
+    vkp_draft_set(draft, K_IN_WORDS, tiles->words);
+    vkp_draft_set(draft, K_INDEX_WORDS, tiles->index_words);
+    vkp_draft_set(draft, K_UNITS, tiles->units);
+    vkp_draft_set(draft, K_HELD_ROWS, tiles->down.held);
+    vkp_draft_set(draft, K_HELD_COLUMNS, tiles->across.held);
+    vkp_draft_set(draft, K_PITCH, tiles->pitch);
+    vkp_draft_set(draft, K_PACKED_PLANES, tiles->packed);
+    vkp_draft_set(draft, K_MOVES_AT_ONCE, vkp_ceil_divide(moves, vkp_ceil_divide(moves, most_moves)));
+}
+
+void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window) {
+    vkp_draft_set(draft, K_CELLS_ABOVE + slice, window->axis[AXIS_H].pad_before);
+    vkp_draft_set(draft, K_CELLS_BELOW + slice, vkp_cells_after(&window->axis[AXIS_H]));
+    vkp_draft_set(draft, K_CELLS_LEFT + slice, window->axis[AXIS_W].pad_before);
+    vkp_draft_set(draft, K_CELLS_RIGHT + slice, vkp_cells_after(&window->axis[AXIS_W]));
+}
+
+vkp_window vkp_window_mirrored(const vkp_window *window) {
+    vkp_window mirrored = *window;
+    for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
+        mirrored.axis[axis].pad_before = (int32_t)vkp_cells_after(&window->axis[axis]);
+    }
+    return mirrored;
+}

@@ -1,0 +1,36 @@
+/* Cutting a map in tiles for windows of stride 1, as plane_tile.glsl places them. */
+#ifndef VKP_KERNELS_PLANE_TILES_H
+#define VKP_KERNELS_PLANE_TILES_H
+
+#include "kernels/draft.h"
+
+/* Along one axis: the cells that a tile holds, and the tiles that cover the map. */
+typedef struct vkp_tiling {
+    int64_t held, count;
+} vkp_tiling;
+
+typedef struct vkp_plane_tiles {
+    const vkp_window *window; /* The largest, which sets the halo. */
+    vkp_tiling down, across;
+    int64_t units, lanes, pitch;
+    int64_t words, index_words;     /* Of a piece. */
+    int64_t move_words, tile_words; /* Of the tile: in one move, and in all. */
+    int64_t per_image, group;
+    bool channels_last;
+    bool packed; /* The tiles hold whole planes, whose rows follow each other in every tensor. */
+} vkp_plane_tiles;
+
+/* Whether the stride is 1, and each output has a cell of its own in the input, which its window holds. */
+bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage);
+
+/* Of a window that slides: the outputs that reach a cell, as a window round that cell. */
+vkp_window vkp_window_mirrored(const vkp_window *window);
+
+/* False if tiles cannot hold the job's tensors, or would be mostly halo. */
+bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_window *window,
+                          vkp_plane_tiles *plan);
+
+void vkp_draft_set_tiles(vkp_draft *draft, const vkp_plane_tiles *tiles);
+void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window);
+
+#endif
