@@ -4,7 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
 
-#include "running.glsl"
+#include "pieces.glsl"
 #include "source.glsl"
 
 WRITES(SLOT_OUT, out)
@@ -27,7 +27,6 @@ void main() {
         uvec4 piece = uvec4(0u);
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             uint element = source_element(image, ivec4(min((first_piece + p) * LANES + lane, IN_SIZE[C] - 1), 0, y, x));
-            element = KEYED != 0 ? uint(key_of(swap_zeros(element))) : element;
             piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
         }
         tile[local % REPACK_CELLS][p] = piece;

@@ -6,7 +6,7 @@ const int Y = 0, X = 1;
 struct Box {
     int image; // -1 for a bad box.
     int level;
-    ivec2 samples;
+    ivec2 samples; // For whole cells: the shortest side of a bin, if the kernel asked for it.
     vec2 start;
     vec2 bin;    // Or the whole length, for the rules that divide it later; as an integer's bits for integer edges.
     vec2 anchor; // Rotated: the centre. Corner to corner: the last sample. Sub-boxes: a part's length. Shifted: the

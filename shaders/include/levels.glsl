@@ -1,4 +1,4 @@
-// The map that a group's box lies on. With PYRAMID one pass has every level bound; otherwise it serves LEVEL alone.
+// The map that a box lies on. With PYRAMID one pass has every level bound; otherwise it serves LEVEL alone.
 
 #ifdef PYRAMID
 READS(4, level1)
@@ -14,20 +14,24 @@ struct Level {
     int channel_stride;
 };
 
-bool serves(Box box) {
+int bound_levels() {
 #ifdef PYRAMID
-    return true;
+    return LEVELS;
 #else
-    return box.level == LEVEL;
+    return 1;
 #endif
 }
 
-Level level_of(Box box) {
-    Level level = Level(0, address_of(SLOT_IN, box.image, ivec4(0)), map_size(), IN_STRIDE.zw, IN_STRIDE[C]);
+bool serves(Box box) {
+    return bound_levels() == LEVELS || box.level == LEVEL;
+}
+
+Level level_of(int image, int number) {
+    Level level = Level(0, address_of(SLOT_IN, image, ivec4(0)), map_size(), IN_STRIDE.zw, IN_STRIDE[C]);
 #ifdef PYRAMID
     [[unroll]] for (int i = 0; i < LEVELS - 1; i++) {
-        if (box.level == i + 1) {
-            uint origin = uint(push.base[4 + i] + LEVEL_ORIGIN[i] + box.image * LEVEL_IMAGE_STRIDE[i]);
+        if (number == i + 1) {
+            uint origin = uint(push.base[4 + i] + LEVEL_ORIGIN[i] + image * LEVEL_IMAGE_STRIDE[i]);
             ivec2 stride = ivec2(LEVEL_ROW_STRIDE[i], LEVEL_COLUMN_STRIDE[i]);
             level = Level(i + 1, origin, level_size(i + 1), stride, LEVEL_CHANNEL_STRIDE[i]);
         }

@@ -36,23 +36,36 @@ uint element_of_key(int key) {
     return flip_negative(uint(MAX_RULE == MAX_NAN_WINS ? key : max(key, key_of(start_element()))) - key_rotation());
 }
 
-// A map that is read many times can be turned into keys once. Those have their zeros' signs swapped, so that -0 is the
-// greater: a maximum then shows by itself whether it met one.
 uint swap_zeros(uint element) {
     return is_float(IN_TYPE) && (element & element_mask(IN_TYPE) & MAGNITUDE) == 0u ? element ^ SIGN_BIT : element;
+}
+
+// A map that is read many times is turned into keys once, and those are cheaper to turn back. What cannot win is
+// already the start. The zeros' signs are swapped, so that -0 is the greater, and a maximum shows whether it met one.
+int prepared_key(uint element) {
+    if (!is_float(IN_TYPE)) {
+        return key_of(element);
+    }
+    element &= element_mask(IN_TYPE);
+    return int(flip_negative(candidate(element, 0, false).x == INT_LEAST ? start_element() : swap_zeros(element)));
+}
+
+// Its zeros are still swapped.
+uint element_of_prepared_key(int key) {
+    return is_float(IN_TYPE) ? flip_negative(uint(key)) : element_of_key(key);
 }
 
 // Only in -0 does subtracting 1 clear the sign. A borrow from the other half can raise a false alarm, which is
 // harmless.
 uint negative_zeros(uint word) {
-    if (!uses_keys() || !is_float(IN_TYPE) || KEYED != 0) {
+    if (!uses_keys() || !is_float(IN_TYPE)) {
         return 0u;
     }
     return word & ~(word - (IN_TYPE == TYPE_F32 ? 1u : 0x10001u));
 }
 
 bool any_negative_zero(uint seen) {
-    return (KEYED != 0 && is_float(IN_TYPE)) || (seen & (IN_TYPE == TYPE_F32 ? SIGN_BIT : 0x80008000u)) != 0u;
+    return (seen & (IN_TYPE == TYPE_F32 ? SIGN_BIT : 0x80008000u)) != 0u;
 }
 
 bool is_positive_zero(ivec2 running) {
@@ -81,7 +94,7 @@ ivec2 running_cell(uvec4 piece, int i, int position) {
         return ivec2(element_to_int(element, IN_TYPE), 0);
     }
     if (uses_keys()) {
-        return ivec2(KEYED != 0 ? int(element) : key_of(element), 0);
+        return ivec2(key_of(element), 0);
     }
     return position < 0 ? NO_WINNER : candidate(element & element_mask(IN_TYPE), position, false);
 }
@@ -127,8 +140,7 @@ uint running_result(ivec2 running, Counts counts) {
         return type_bytes(IN_TYPE) == 1 && ROUNDING != ROUND_HALF_EVEN ? finish_byte_sum(running.x, counts)
                                                                        : finish_int_sum(widen(running.x), counts);
     }
-    uint element = uses_keys() ? element_of_key(running.x) : winner_element(running);
-    return finish_maximum(KEYED != 0 ? swap_zeros(element) : element);
+    return finish_maximum(uses_keys() ? element_of_key(running.x) : winner_element(running));
 }
 
 uint as_result(uint element) {

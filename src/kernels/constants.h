@@ -103,36 +103,40 @@
     OPTION(76, LEVEL)          /* The one that this pass serves. */ \
     OPTION(77, LEVELS) \
     OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
-    OPTION(79, HAS_EDGES)      /* The records are followed by the cells of each bin. */ \
     SIZE4(104, LEVEL_HEIGHT)   /* Level 0 is IN_SIZE; the coarser ones fill the vectors. */ \
     SIZE4(108, LEVEL_WIDTH)
 
-/* The box pass. Level 0 has the FIRST_... constants. */
+/* Reading the caller's boxes. Level 0 has the FIRST_... constants. */
+#define BOX_READING_CONSTANTS \
+    OPTION(128, BOX_TYPE) \
+    OPTION(129, BATCH_TYPE)    /* 0 if the batch index is column 0. */ \
+    OPTION(130, BOX_UNIT_BITS) \
+    OPTION(131, MUST_FIT) \
+    OPTION(132, END_EXTRA) \
+    OPTION(133, PIXEL_OFFSET_BITS) \
+    OPTION(134, AT_LEAST_ONE_CELL) \
+    OPTION(135, FIRST_SCALE_Y_BITS) \
+    OPTION(136, FIRST_SCALE_X_BITS) \
+    OPTION(137, AREA_LIMIT_BITS) \
+    OPTION(138, READS_BOXES)   /* There is no box pass: SLOT_EXTRA has the boxes, and SLOT_INDEX any batch indices. */ \
+    OPTION4(140, SCALE_Y_BITS) \
+    OPTION4(144, SCALE_X_BITS) \
+    OPTION4(148, LEAST_AREA_BITS)
+
 #define BOX_PASS_CONSTANTS \
-    OPTION(80, BOX_TYPE) \
-    OPTION(81, BATCH_TYPE)     /* 0 if the batch index is column 0. */ \
-    OPTION(82, BOX_UNIT_BITS) \
-    OPTION(83, MUST_FIT) \
-    OPTION(84, END_EXTRA) \
-    OPTION(85, PIXEL_OFFSET_BITS) \
-    OPTION(86, AT_LEAST_ONE_CELL) \
-    OPTION(87, ZERO_UNUSED_ROWS) \
-    OPTION(88, FIRST_SCALE_Y_BITS) \
-    OPTION(89, FIRST_SCALE_X_BITS) \
-    OPTION(90, AREA_LIMIT_BITS) \
-    OPTION(91, MAX_GROUPS) \
-    OPTION4(92, SCALE_Y_BITS) \
-    OPTION4(96, SCALE_X_BITS) \
-    OPTION4(100, LEAST_AREA_BITS) \
-    SIZE(112, ITEMS_PER_BOX)   /* Of the passes that are dispatched indirectly. */ \
-    OPTION(113, ITEMS_PER_GROUP)
+    OPTION(79, HAS_EDGES)      /* The records are followed by the cells of each bin. */ \
+    OPTION(80, ZERO_UNUSED_ROWS) \
+    OPTION(81, MAX_GROUPS) \
+    OPTION(82, HAS_LEAST_SIDES) \
+    SIZE(83, ITEMS_PER_BOX)    /* Of the passes that are dispatched indirectly. */ \
+    OPTION(84, ITEMS_PER_GROUP)
 
 #define UNPOOL_CONSTANTS \
     OPTION(60, CLEARS)
 
 /* Every fast kernel. A piece is 1, 2 or 4 words, moved at once; 0 words stands for a single element. */
 #define FAST_CONSTANTS \
-    OPTION(115, KEYED)         /* The repacked input holds keys; see running.glsl. */ \
+    OPTION(115, KEYED)         /* The input holds prepared keys; see running.glsl. */ \
     OPTION(116, LANES)         /* Channels in an item. */ \
     OPTION(117, IN_WORDS) \
     OPTION(118, OUT_WORDS) \
@@ -179,25 +183,35 @@
     OPTION(114, MOVES_AT_ONCE) \
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
 
-#define ROI_BIN_CONSTANTS \
+/* Every fast forward ROI kernel. */
+#define ROI_FAST_CONSTANTS \
     SIZE4(80, LEVEL_ORIGIN) \
     SIZE4(84, LEVEL_IMAGE_STRIDE) \
     SIZE4(88, LEVEL_CHANNEL_STRIDE) \
     SIZE4(92, LEVEL_ROW_STRIDE) \
     SIZE4(96, LEVEL_COLUMN_STRIDE) \
-    OPTION(120, CHUNK_ITEMS)   /* Items across the channels that one group takes of each bin. */ \
-    OPTION(121, BINS_Y) \
-    OPTION(122, BINS_X) \
-    OPTION(123, AXIS_TAPS)     /* Room for one axis's weighted cells. */ \
-    OPTION(124, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */
+    OPTION(100, BINS_Y) \
+    OPTION(101, BINS_X) \
+    OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
+    OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels. */ \
+    OPTION(112, STAGED_BOXES)  /* Boxes that a group works on at a time. */ \
+    OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
+    OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
+    OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
+    OPTION(121, ORDERED)       /* SLOT_INDEX has the order in which to take the boxes. */ \
+    OPTION(122, SHARED_CELLS)  /* Of LANES channels each. */ \
+    OPTION(123, ROWS_AT_ONCE) \
+    OPTION(124, COVER_RULE)
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
 #define SPARE_TAPS_PER_BIN 16
 #define MOST_ROW_TAPS 4
 
-#define ROI_PLANE_CONSTANTS \
-    OPTION(120, PLANE_CELLS) \
-    OPTION(121, SHARES)        /* Groups that share a plane's boxes. */
+/* Sorting counts the boxes of each key, in runs of this many keys. */
+#define RUN_KEYS 32
+
+/* Boxes that one group of the ordering pass takes. */
+#define ORDERED_BOXES 1024
 
 #define ROI_GRADIENT_CONSTANTS \
     OPTION(120, TILE_ROWS) \
@@ -220,8 +234,8 @@
 
 #define ALL_CONSTANTS \
     COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \
-    WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS ROI_BIN_CONSTANTS ROI_PLANE_CONSTANTS ROI_GRADIENT_CONSTANTS \
-    WINDOW_SPREAD_CONSTANTS
+    WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS WINDOW_SPREAD_CONSTANTS BOX_READING_CONSTANTS ROI_FAST_CONSTANTS \
+    ROI_GRADIENT_CONSTANTS
 /* clang-format on */
 
 #endif

@@ -13,6 +13,8 @@ extern const vkp_kernel vkp_kernel_window_backward_strips;
 extern const vkp_kernel vkp_kernel_window_backward_spread;
 extern const vkp_kernel vkp_kernel_window_backward_blocks;
 extern const vkp_kernel vkp_kernel_roi_planes;
+extern const vkp_kernel vkp_kernel_roi_bin_planes;
+extern const vkp_kernel vkp_kernel_roi_strips;
 extern const vkp_kernel vkp_kernel_roi_bins;
 extern const vkp_kernel vkp_kernel_roi_backward_planes;
 extern const vkp_kernel vkp_kernel_roi_backward_tiles;

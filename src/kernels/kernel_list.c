@@ -29,6 +29,8 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_backward_spread,
     &vkp_kernel_window_backward_blocks,
     &vkp_kernel_roi_planes,
+    &vkp_kernel_roi_bin_planes,
+    &vkp_kernel_roi_strips,
     &vkp_kernel_roi_bins,
     &vkp_kernel_roi_backward_planes,
     &vkp_kernel_roi_backward_tiles,

@@ -1,5 +1,6 @@
 #include "kernels/roi.h"
 
+#include "core/tensor.h"
 #include "kernels/fast.h"
 
 static int64_t record_bytes(const vkp_map *output, bool has_edges) {
@@ -35,12 +36,17 @@ bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bo
 
 bool vkp_roi_reduces_plainly(const vkp_job *job) {
     const vkp_reduction *reduction = &job->stage->reduction;
-    const bool floats = job->in[0].map.type <= VKP_BF16;
+    const bool floats = vkp_type_in(job->in[0].map.type, TYPES_FLOAT);
     return reduction->kind == REDUCE_MAX ? !floats || reduction->max_rule == MAX_ABOVE_START : floats;
 }
 
-vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
-                        const vkp_shader_variants shader, bool stores_elements) {
+bool vkp_roi_may_read_boxes(const vkp_job *job) {
+    return !vkp_view_present(&job->box_count) && job->stage->roi.geometry != BOX_SAMPLES_ROTATED &&
+           !(vkp_view_present(&job->batch_indices) && vkp_view_present(&job->indices));
+}
+
+static vkp_draft start_level(const vkp_scheduler *scheduler, const vkp_job *job, int level,
+                             const vkp_shader_variants shader, bool stores_elements) {
     const vkp_roi *roi = &job->stage->roi;
     vkp_job one_level = *job;
     one_level.in[0] = job->in[level];
@@ -64,12 +70,10 @@ vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, cons
     vkp_draft_set(&draft, K_LEVEL, level);
     vkp_draft_set(&draft, K_LEVELS, roi->levels);
     vkp_draft_set(&draft, K_COUNTED, vkp_view_present(&job->box_count));
-    vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
     for (int i = 1; i < roi->levels; i++) {
         vkp_draft_set(&draft, K_LEVEL_HEIGHT + i - 1, job->in[i].map.size[AXIS_H]);
         vkp_draft_set(&draft, K_LEVEL_WIDTH + i - 1, job->in[i].map.size[AXIS_W]);
     }
-    vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, false);
     return draft;
 }
 
@@ -85,27 +89,53 @@ static void set_levels(vkp_draft *draft, const vkp_job *job) {
     }
 }
 
-void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+static void bind_boxes(vkp_draft *draft, const vkp_job *job, int slot) {
     const vkp_roi *roi = &job->stage->roi;
+    vkp_draft_set(draft, K_BOX_TYPE, job->boxes.map.type);
+    vkp_draft_set(draft, K_BATCH_TYPE, job->batch_indices.map.type);
+    vkp_draft_set_float(draft, K_BOX_UNIT_BITS, roi->box_unit);
+    vkp_draft_set(draft, K_MUST_FIT, roi->must_fit);
+    vkp_draft_set(draft, K_END_EXTRA, roi->end_extra);
+    vkp_draft_set_float(draft, K_PIXEL_OFFSET_BITS, roi->pixel_offset);
+    vkp_draft_set(draft, K_AT_LEAST_ONE_CELL, roi->at_least_one_cell);
+    set_levels(draft, job);
+    vkp_draft_bind(draft, slot, &job->boxes, NULL, false);
+    vkp_draft_bind(draft, SLOT_INDEX, &job->batch_indices, NULL, false);
+}
+
+vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
+                        const vkp_shader_variants shader, bool stores_elements) {
+    vkp_draft draft = start_level(scheduler, job, level, shader, stores_elements);
+    if (records->skipped) {
+        vkp_draft_set(&draft, K_READS_BOXES, true);
+        bind_boxes(&draft, job, SLOT_EXTRA);
+    } else {
+        vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, false);
+    }
+    return draft;
+}
+
+vkp_draft vkp_box_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader) {
+    vkp_draft draft = start_level(scheduler, job, 0, shader, false);
+    draft.pass.reads_image = false;
+    bind_boxes(&draft, job, SLOT_IN);
+    return draft;
+}
+
+void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+    if (records->skipped) {
+        return;
+    }
     records->view = vkp_scratch_bytes(scheduler, record_bytes(&job->out.map, records->has_edges),
                                       record_bytes(&job->out.largest, records->has_edges));
-    vkp_draft draft = vkp_roi_draft(scheduler, job, records, 0, vkp_shader_boxes, false);
-    draft.pass.reads_image = false;
-    vkp_draft_set(&draft, K_BOX_TYPE, job->boxes.map.type);
-    vkp_draft_set(&draft, K_BATCH_TYPE, job->batch_indices.map.type);
-    vkp_draft_set_float(&draft, K_BOX_UNIT_BITS, roi->box_unit);
-    vkp_draft_set(&draft, K_MUST_FIT, roi->must_fit);
-    vkp_draft_set(&draft, K_END_EXTRA, roi->end_extra);
-    vkp_draft_set_float(&draft, K_PIXEL_OFFSET_BITS, roi->pixel_offset);
-    vkp_draft_set(&draft, K_AT_LEAST_ONE_CELL, roi->at_least_one_cell);
-    vkp_draft_set(&draft, K_ZERO_UNUSED_ROWS, roi->zero_unused_rows && !vkp_job_is_backward(job));
+    vkp_draft draft = vkp_box_draft(scheduler, job, vkp_shader_boxes);
+    vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
+    vkp_draft_set(&draft, K_HAS_LEAST_SIDES, records->has_least_sides);
+    vkp_draft_set(&draft, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !vkp_job_is_backward(job));
     vkp_draft_set(&draft, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
     vkp_draft_set(&draft, K_ITEMS_PER_BOX, records->items_per_box);
     vkp_draft_set(&draft, K_ITEMS_PER_GROUP, vkp_max(records->items_per_group, 1));
-    set_levels(&draft, job);
-    vkp_draft_bind(&draft, SLOT_IN, &job->boxes, NULL, false);
     vkp_draft_bind(&draft, SLOT_OUT, &job->box_count, NULL, false);
-    vkp_draft_bind(&draft, SLOT_INDEX, &job->batch_indices, NULL, false);
     vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, true);
     const int64_t *size = job->out.map.size;
     const int64_t items = size[AXIS_N] * (records->has_edges ? size[AXIS_H] + size[AXIS_W] : 1);

@@ -9,7 +9,8 @@
 
 /* A kernel says what it wants of the box pass, which fills in the rest. */
 typedef struct vkp_records {
-    bool has_edges;
+    bool skipped; /* The kernel reads the boxes itself; see vkp_roi_may_read_boxes. */
+    bool has_edges, has_least_sides;
     /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
     vkp_view view;
@@ -25,12 +26,23 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job);
 /* For fast kernels: whether every tensor, and the records, fit a buffer each. */
 bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
 
+/* For fast kernels: whether one invocation may spend that many loop passes. */
+static inline bool vkp_roi_fits_loops(const vkp_scheduler *scheduler, int64_t passes) {
+    return scheduler->device->loop_budget == 0 || passes <= vkp_scheduler_loop_budget(scheduler);
+}
+
 /* For fast kernels: whether whole cells are reduced to a float sum, or to a maximum that skips NaN. */
 bool vkp_roi_reduces_plainly(const vkp_job *job);
 
+/* Whether a kernel has the buffers and the time to read the boxes itself. */
+bool vkp_roi_may_read_boxes(const vkp_job *job);
+
+/* Starts a pass that reads the caller's boxes from SLOT_IN. */
+vkp_draft vkp_box_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader);
+
 void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
-/* Starts a pass over one level, with the records bound. */
+/* Starts a pass over one level, with the records bound, or else the boxes. */
 vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
                         const vkp_shader_variants shader, bool stores_elements);
 

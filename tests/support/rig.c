@@ -237,6 +237,21 @@ bool vkp_rig_check_chosen(const vkp_rig *rig, const vkp_trial *trial) {
     return passed;
 }
 
+uint32_t vkp_rig_assert_fills(const vkp_rig *rig, vkp_trial trial, const char *kernel, vkp_fill fill, int count) {
+    vkp_plan *plan = vkp_rig_plan(rig, &trial, kernel);
+    assert_non_null(plan);
+    for (int seed = 1; seed <= count * vkp_settings_read().scale; seed++) {
+        vkp_trial_fill(&trial, fill, (uint64_t)seed);
+        vkp_expectation expectation = vkp_expectation_make(&trial);
+        assert_true(vkp_rig_check(rig, plan, &expectation));
+        vkp_expectation_free(&expectation);
+        vkp_trial_free(&trial);
+    }
+    const uint32_t passes = vkp_plan_get_info(plan)->pass_count;
+    vkp_plan_destroy(plan);
+    return passes;
+}
+
 void vkp_assert_met(const vkp_expectation *expectation, const vkp_trial *after) {
     vkp_difference difference;
     if (!vkp_expectation_met(expectation, after, &difference)) {

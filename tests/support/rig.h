@@ -8,6 +8,7 @@
 #include <vkpool/vulkan.h>
 
 #include "support/expectation.h"
+#include "support/fill.h"
 
 typedef struct vkp_rig {
     vkp_context *context;
@@ -67,6 +68,10 @@ bool vkp_rig_check_kernels(const vkp_rig *rig, const vkp_trial *trial);
 /* The same with the kernel that the library chooses. Compiling is slow on the software drivers, so the others are added
  * only when the environment names kernels or a trial, or raises the scale. */
 bool vkp_rig_check_chosen(const vkp_rig *rig, const vkp_trial *trial);
+
+/* Fails the test unless the kernel serves a trial without memory, and is right on that many fills of it, times the
+ * environment's scale. Returns the plan's number of passes. */
+uint32_t vkp_rig_assert_fills(const vkp_rig *rig, vkp_trial trial, const char *kernel, vkp_fill fill, int count);
 
 /* Fails the test unless `after` meets the expectation. */
 void vkp_assert_met(const vkp_expectation *expectation, const vkp_trial *after);

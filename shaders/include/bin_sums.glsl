@@ -1,0 +1,14 @@
+// What the fast kernels share in summing bilinear samples.
+
+bool may_have_many_taps() {
+    return SAMPLES_Y * SAMPLES_X == 0 || 4 * SAMPLES_Y * SAMPLES_X > PLAIN_TERMS;
+}
+
+// What a bin without samples gives, and what the others' sums start from.
+float sum_start(Box box) {
+    bool sampleless = sample_count(box, Y) <= 0 || sample_count(box, X) <= 0;
+    return element_to_float(box.image < 0 ? bad_element()
+                            : sampleless  ? sampleless_element(box.samples)
+                                          : 0u,
+                            OUT_TYPE);
+}

@@ -1,0 +1,12 @@
+// For kernels that can do without the box pass, whose dispatch and barrier are most of a small problem's time.
+#include "box_records.glsl"
+
+#define BOX_SLOT SLOT_EXTRA
+#include "box_reading.glsl"
+
+Box fetch_box(int row) {
+    if (READS_BOXES != 0) {
+        return read_box(row);
+    }
+    return load_box(row);
+}

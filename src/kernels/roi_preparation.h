@@ -1,0 +1,20 @@
+/* Passes that pay when boxes read each cell of a map many times. Each returns what it leaves in the scratch. */
+#ifndef VKP_KERNELS_ROI_PREPARATION_H
+#define VKP_KERNELS_ROI_PREPARATION_H
+
+#include "kernels/job.h"
+
+/* The bytes of all the job's maps, once repacked. */
+int64_t vkp_repacked_bytes(const vkp_job *job);
+
+/* Copies a map with its channels last, padded to whole 16-byte pieces. */
+vkp_view vkp_emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map);
+
+/* The keys of the maxima of every window up to `side` a side, as `side` * `side` images for each of the map's. The map
+ * has whole, aligned pieces of channels. */
+vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, int64_t side);
+
+/* The boxes' rows as i32, with neighbours on a map together. The boxes are not counted on the device. */
+vkp_view vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job);
+
+#endif

@@ -1,0 +1,56 @@
+/* What the ROI kernels do only when boxes are many, which in the random trials they never are. The number of passes
+ * shows that the preparation under test was chosen. */
+#include "support/rig.h"
+
+#define FILLS 12
+
+static uint32_t passes(void **state, const char *kernel, const char *problem, vkp_tensor input, int64_t boxes) {
+    return vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, boxes), kernel, FILL_BAD, FILLS);
+}
+
+static void planes_grow_into_windows(void **state) {
+    passes(state, "roi_planes", "torchvision.roi_pool output_size=3,4", vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 17, 23),
+           500);
+    passes(state, "roi_planes", "torchvision.roi_pool output_size=2", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 8, 19, 14),
+           300);
+}
+
+static void maxima_come_from_prepared_windows(void **state) {
+    const char *pool = "torchvision.roi_pool output_size=3,2";
+    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_pool layout=nhwc output_size=3,2",
+                            vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 8, 11, 14), 2100),
+                     3);
+    assert_int_equal(passes(state, "roi_bins", pool, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 5, 13, 12), 900), 4);
+}
+
+static void groups_take_boxes_in_order(void **state) {
+    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3 sampling_ratio=2",
+                            vkp_tensor_2d(VKP_F16, VKP_NHWC, 3, 8, 12, 15), 2100),
+                     3);
+    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align output_size=3,1 sampling_ratio=1",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 6, 12, 15), 2309),
+                     4);
+}
+
+static void a_wide_box_needs_several_rounds_of_strips(void **state) {
+    assert_int_equal(passes(state, "roi_strips", "torchvision.roi_align output_size=9,2",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 6, 20, 250), 12),
+                     1);
+}
+
+static void position_sensitive_planes_follow_each_other(void **state) {
+    assert_int_equal(passes(state, "roi_bin_planes", "torchvision.ps_roi_pool output_size=7",
+                            vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 49 * 22, 9, 11), 40),
+                     1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(planes_grow_into_windows),
+        RIG_TEST(maxima_come_from_prepared_windows),
+        RIG_TEST(groups_take_boxes_in_order),
+        RIG_TEST(a_wide_box_needs_several_rounds_of_strips),
+        RIG_TEST(position_sensitive_planes_follow_each_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
