@@ -37,7 +37,7 @@ static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
 
 /* Of one lane. */
 static int64_t cells_per_load(const teams *plan) {
-    return vkp_max(4 * plan->words / vkp_view_element_bytes(plan->job.in), 1) / plan->lanes;
+    return vkp_max(4 * plan->words / vkp_view_element_bytes(plan->job.in) / plan->lanes, 1);
 }
 
 /* The most loads that a window needs along an axis, on a map of these sizes. */
