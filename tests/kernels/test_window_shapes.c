@@ -5,18 +5,8 @@
 /* Enough to meet ties, signed zeros and NaN. */
 #define SEEDS 6
 
-static void check(void **state, const char *kernel, vkp_trial drawn, vkp_fill fill) {
-    vkp_plan *plan = vkp_rig_plan(*state, &drawn, kernel);
-    assert_non_null(plan);
-    for (int seed = 1; seed <= SEEDS * vkp_settings_read().scale; seed++) {
-        vkp_trial trial = drawn;
-        vkp_trial_fill(&trial, fill, (uint64_t)seed);
-        vkp_expectation expectation = vkp_expectation_make(&trial);
-        assert_true(vkp_rig_check(*state, plan, &expectation));
-        vkp_expectation_free(&expectation);
-        vkp_trial_free(&trial);
-    }
-    vkp_plan_destroy(plan);
+static void check(void **state, const char *kernel, vkp_trial trial, vkp_fill fill) {
+    vkp_rig_assert_fills(*state, trial, kernel, fill, SEEDS);
 }
 
 static void check_forward(void **state, const char *kernel, const char *problem, vkp_tensor input) {
@@ -69,10 +59,8 @@ static vkp_trial backward_of(const char *problem, vkp_tensor input) {
 
 static void gradients_cross_the_seams_of_tiles(void **state) {
     const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 70, 72);
-    check(state, "window_planes",
-          backward_of("darknet.local_avgpool size=6 stride=1", input), FILL_VARIED);
-    check(state, "window_backward_planes",
-          backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
+    check(state, "window_planes", backward_of("darknet.local_avgpool size=6 stride=1", input), FILL_VARIED);
+    check(state, "window_backward_planes", backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
 }
 
 static void gradients_take_indices_that_no_forward_pass_wrote(void **state) {
