@@ -221,3 +221,16 @@ vkp_window vkp_window_mirrored(const vkp_window *window) {
     }
     return mirrored;
 }
+
+vkp_job vkp_window_as_forward(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *mirrored) {
+    if (job->kind != JOB_WINDOW_BACKWARD || job->stage->reduction.kind != REDUCE_SUM || job->accumulates ||
+        !vkp_window_slides(job, job->stage)) {
+        return *job;
+    }
+    const int64_t stated = job->stage->window.backward_divisor;
+    const int64_t divisor = stated != 0 ? stated : vkp_window_divisor(scheduler, job);
+    *mirrored = *job->stage;
+    mirrored->finish = (vkp_finish){.multiplier = 1.0F, .divisor = DIVIDE_BY_FIXED, .fixed_divisor = (int32_t)divisor};
+    mirrored->window = vkp_window_mirrored(&job->stage->window);
+    return divisor == 0 ? *job : (vkp_job){JOB_WINDOW, mirrored, .in = {job->out}, .out = job->in[0]};
+}

@@ -107,30 +107,15 @@ static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_by_images(scheduler, job, &draft, tiles->per_image * (apart ? plan.slice_count : 1), 1, 1);
 }
 
-/* The gradient of an average with one divisor is itself such an average, over the mirrored window. Any other job is
- * returned as it is. */
-static vkp_job as_forward(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *mirrored) {
-    if (job->kind != JOB_WINDOW_BACKWARD || job->stage->reduction.kind != REDUCE_SUM || job->accumulates ||
-        !vkp_window_slides(job, job->stage)) {
-        return *job;
-    }
-    const int64_t stated = job->stage->window.backward_divisor;
-    const int64_t divisor = stated != 0 ? stated : vkp_window_divisor(scheduler, job);
-    *mirrored = *job->stage;
-    mirrored->finish = (vkp_finish){.multiplier = 1.0F, .divisor = DIVIDE_BY_FIXED, .fixed_divisor = (int32_t)divisor};
-    mirrored->window = vkp_window_mirrored(&job->stage->window);
-    return divisor == 0 ? *job : (vkp_job){JOB_WINDOW, mirrored, .in = {job->out}, .out = job->in[0]};
-}
-
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_stage mirrored;
-    const vkp_job forward = as_forward(scheduler, job, &mirrored);
+    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
     return fit_forward(scheduler, &forward);
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_stage mirrored;
-    const vkp_job forward = as_forward(scheduler, job, &mirrored);
+    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
     emit_forward(scheduler, &forward);
 }
 
