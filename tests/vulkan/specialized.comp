@@ -49,6 +49,9 @@ void main() {
         barrier();
         numbers[numbers[0]] = sum;
         numbers[2] = numbers[0];
+    } else if (MODE == 7) {
+        int n = numbers[1];
+        numbers[0] = int((n > 0 && n + scaled(3) < 9) || n - scaled(3) > 9);
     } else {
         numbers[0] = total(MODE == 0 ? 4 : numbers[2]);
     }

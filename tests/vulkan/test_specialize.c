@@ -115,6 +115,14 @@ static void a_small_selection_becomes_a_select(void **state) {
     assert_int_equal(count(module, OP_SELECT), 1);
 }
 
+static void short_circuits_become_logical_operations(void **state) {
+    (void)state;
+    const vkp_spirv module = sample_in_mode(7);
+    assert_int_equal(count(module, OP_LOGICAL_AND), 1);
+    assert_int_equal(count(module, OP_LOGICAL_OR), 1);
+    assert_int_equal(count(module, OP_SELECT), 1);
+}
+
 static void an_else_can_become_a_second_selection(void **state) {
     (void)state;
     const vkp_pass pass = {.shader = &sample, .constants = {64, 5}};
@@ -159,6 +167,7 @@ int main(void) {
         cmocka_unit_test(float_arithmetic_stays_and_stays_precise),
         cmocka_unit_test(a_loop_of_unknown_length_keeps_its_control),
         cmocka_unit_test(a_small_selection_becomes_a_select),
+        cmocka_unit_test(short_circuits_become_logical_operations),
         cmocka_unit_test(an_else_can_become_a_second_selection),
         cmocka_unit_test(a_load_is_repeated_only_after_a_store_or_barrier),
         cmocka_unit_test(a_switch_is_left_to_the_driver),

@@ -109,16 +109,20 @@ static uint32_t fold_commuting(spv_program *program, const spv_operation *operat
     return 0;
 }
 
-static uint32_t fold_selection(const spv_program *program, uint32_t condition, uint32_t yes, uint32_t no) {
+/* glslang writes `a && b` and `a || b` as selections, which drivers would compute in integers. */
+static uint32_t fold_selection(spv_program *program, uint32_t condition, uint32_t yes, uint32_t no) {
     if (is_constant(program, condition)) {
         return bits_of(program, condition) ? yes : no;
     }
-    /* `no && false` and `no || true`, as glslang writes them. */
     const bool negates = program->nodes[condition].opcode == OP_LOGICAL_NOT && operands_of(program, condition)[0] == no;
-    if (yes == no || (condition == no && holds(program, yes, 0)) || (negates && holds(program, yes, 1))) {
-        return yes;
+    if (yes == no || (condition != no && !negates)) {
+        return yes == no ? yes : 0;
     }
-    return (condition == no && holds(program, yes, 1)) || (negates && holds(program, yes, 0)) ? no : 0;
+    if (is_constant(program, yes)) {
+        return (bits_of(program, yes) != 0) == negates ? yes : no;
+    }
+    return vkp_spv_share(program, SECTION_BODY,
+                         OPERATION(negates ? OP_LOGICAL_OR : OP_LOGICAL_AND, program->truth, no, yes));
 }
 
 static uint32_t fold_identity(spv_program *program, const spv_operation *operation) {
