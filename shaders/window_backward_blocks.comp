@@ -4,8 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
 
-#include "gradient.glsl"
-#include "pieces.glsl"
+#include "gradient_pieces.glsl"
 
 #include "blocks.glsl"
 
@@ -13,8 +12,6 @@
 #define WRITTEN_TYPE IN_TYPE
 #define WRITTEN_SIZE IN_SIZE
 #include "block_tile.glsl"
-
-READS(SLOT_INDEX, indices)
 
 float block[BLOCK_ROWS * BLOCK_WIDTH];
 float shares[LANES]; // One output's gradient, divided already if it is an average's.
@@ -28,7 +25,7 @@ int tap_of(int axis, int output_offset, int cell_offset) {
 void load_winners(int image, ivec4 output_cell, ivec4 corner) {
     int words_each = type_bytes(INDEX_TYPE) / 4, count = INDEX_WORDS / words_each;
     [[unroll]] for (int first = 0; first < LANES; first += count) {
-        uvec4 piece = indices_piece(address_of(SLOT_INDEX, image, output_cell + ivec4(first, 0, 0, 0)), INDEX_WORDS);
+        uvec4 piece = saved_piece(address_of(SLOT_INDEX, image, output_cell + ivec4(first, 0, 0, 0)), INDEX_WORDS);
         [[unroll]] for (int i = 0; i < count; i++) {
             int own = index_of(image, corner[C] + first + i, position_in_plane(corner, IN_SIZE)).x;
             bool too_large = words_each == 2 && piece[i * words_each + words_each - 1] != 0u;
@@ -39,7 +36,7 @@ void load_winners(int image, ivec4 output_cell, ivec4 corner) {
 
 void load_output(int image, ivec4 output_cell, ivec4 corner) {
     bool exists = uint(output_cell[H]) < uint(OUT_SIZE[H]) && uint(output_cell[W]) < uint(OUT_SIZE[W]);
-    output_cell = clamp(output_cell, ivec4(0), OUT_SIZE - 1);
+    output_cell.zw = clamp(output_cell.zw, ivec2(0), OUT_SIZE.zw - 1);
     uint address = address_of(SLOT_OUT, image, output_cell);
     uvec4 piece = OUT_WORDS == 0 ? element_as_piece(grad_out_word(address), address, OUT_TYPE)
                                  : grad_out_piece(address, OUT_WORDS);
@@ -48,7 +45,7 @@ void load_output(int image, ivec4 output_cell, ivec4 corner) {
     if (INDEX_TYPE != 0) {
         load_winners(image, output_cell, corner);
     } else {
-        scale /= BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
+        scale /= backward_divisor(output_cell);
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         shares[lane] = piece_float(piece, lane, OUT_TYPE) * scale;
@@ -68,48 +65,27 @@ void add_output(int down, int across) {
     }
 }
 
-void store_piece(uint address, int words, vec4 low, vec4 high) {
-    int per_word = elements_per_word(IN_TYPE);
-    uvec4 piece = uvec4(0u);
-    if (accumulates()) {
-        piece = grad_in_piece(address, words);
-    }
-    [[unroll]] for (int word = 0; word < words; word++) {
-        vec2 totals = vec2(0.0);
-        [[unroll]] for (int i = 0; i < per_word; i++) {
-            int j = word * per_word + i;
-            totals[i] = (j < 4 ? low : high)[j % 4] + float_in_word(piece[word], i, IN_TYPE);
-        }
-        piece[word] = pack_floats(totals, IN_TYPE);
-    }
-    grad_in_store_piece(address, words, piece);
-}
-
 void store_one(uint address, uint sum) {
     store_gradient_at(address, uintBitsToFloat(sum));
 }
 
-void store_four(uint address, uvec4 sums) {
-    store_piece(address, type_bytes(IN_TYPE), uintBitsToFloat(sums), vec4(0.0));
+void store_four(uint address, uvec4 four) {
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        sums[i] = uintBitsToFloat(four[i]);
+    }
+    store_sums(address, 0);
 }
 
-// Stores the piece that starts with element i of the block's row.
+// Call it for each element of the block's row in turn; it stores the piece that starts there.
 void store_from(int image, ivec4 corner, int row, int i) {
-    uint address = address_of(SLOT_IN, image, block_cell(corner, row, i));
-    vec4 low = vec4(0.0), high = vec4(0.0);
-    [[unroll]] for (int j = 0; j < piece_elements(IN_WORDS, IN_TYPE); j++) {
-        if (j < 4) {
-            low[j] = block[row * BLOCK_WIDTH + i + j];
-        } else {
-            high[j - 4] = block[row * BLOCK_WIDTH + i + j];
-        }
-    }
+    int count = piece_elements(IN_WORDS, IN_TYPE), first = row * BLOCK_WIDTH + i;
     if (uses_tile()) {
-        put_in_tile(image, corner, row, i, floatBitsToUint(low.x));
-    } else if (IN_WORDS == 0) {
-        store_gradient_at(address, low.x);
-    } else {
-        store_piece(address, IN_WORDS, low, high);
+        put_in_tile(row, i, floatBitsToUint(block[first]));
+    } else if (i % count == 0) {
+        [[unroll]] for (int j = 0; j < count; j++) {
+            sums[j] = block[first + j];
+        }
+        store_sums(address_of(SLOT_IN, image, block_cell(corner, row, i)), 0);
     }
 }
 
@@ -129,8 +105,9 @@ void gather_block(uint item) {
             }
         }
     }
+    place_block(image, corner);
     [[unroll]] for (int row = 0; row < BLOCK_ROWS; row++) {
-        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i += piece_elements(IN_WORDS, IN_TYPE)) {
+        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
             if (block_holds(block_cell(corner, row, i), IN_SIZE)) {
                 store_from(image, corner, row, i);
             }

@@ -57,7 +57,7 @@ void store_one(uint address, uint result) {
 
 void store_four(uint address, uvec4 four) {
     uvec4 halves = uvec4(pack_results(four), pack_results(four.zwzw), 0u, 0u);
-    out_store_piece(address, type_bytes(OUT_TYPE), type_bytes(OUT_TYPE) == 4 ? four : halves);
+    out_store_piece(address, OUT_WORDS, OUT_WORDS == 4 ? four : halves);
 }
 
 void redo_output(int image, ivec4 corner, int row, int i) {
@@ -66,7 +66,7 @@ void redo_output(int image, ivec4 corner, int row, int i) {
     ivec2 partial = walk_window(image, cell, window, 0, 1);
     uint element = finish_partial(partial, window.counts);
     if (uses_tile()) {
-        put_in_tile(image, corner, row, i, element);
+        put_in_tile(row, i, element);
     } else {
         store_one(address_of(SLOT_OUT, image, cell), element);
     }
@@ -99,7 +99,7 @@ void store_block_row(int image, ivec4 corner, int row) {
         ivec4 cell = block_cell(corner, row, i);
         if (block_holds(cell, OUT_SIZE)) {
             if (uses_tile()) {
-                put_in_tile(image, corner, row, i, results[i]);
+                put_in_tile(row, i, results[i]);
             } else {
                 store_from(image, cell, i);
             }
@@ -111,6 +111,7 @@ void pool_block(uint item) {
     int image;
     ivec4 corner = block_corner(item, OUT_SIZE, image);
     patch_origin = position_in_plane(corner * STEP - PAD_BEFORE, IN_SIZE);
+    place_block(image, corner);
     [[unroll]] for (int layer = 0; layer < TAPS[D]; layer++) {
         [[unroll]] for (int row = 0; row < PATCH_ROWS; row++) {
             load_patch_row(image, corner * STEP, layer, row);
@@ -118,7 +119,7 @@ void pool_block(uint item) {
         }
     }
     [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
-        block[i] = close_window(block[i], i % LANES);
+        block[i] = close_window(block[i]);
     }
     if (compares_bits() && is_in_doubt()) {
         redo_block(image, corner);

@@ -7,18 +7,11 @@
 //
 // With TAGGED, the spare bits of a 16-bit float hold its place in the patch, so that the same serves for indices. Any
 // NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
-//
-// Bytes are summed two at a time, in the halves of a word.
 
 const uint TAG_BITS = 0xffffu;
 
 bool compares_bits() {
     return (uses_keys() && is_float(IN_TYPE)) || TAGGED != 0;
-}
-
-// A channel must have the same place in the word of every tap.
-bool sums_byte_pairs() {
-    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && LANES % 4 == 0;
 }
 
 int patch_origin; // The position of the patch's first tap in its plane. Places count from there.
@@ -27,10 +20,6 @@ int greatest_signed = INT_LEAST, least_signed = INT_GREATEST;
 
 // Element i of a piece.
 ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
-    if (sums_byte_pairs()) {
-        uint unsigned_bytes = piece[i / 4] ^ (IN_TYPE == TYPE_I8 ? 0x80808080u : 0u);
-        return ivec2(unsigned_bytes >> 8 * (i % 2) & 0x00ff00ffu, 0);
-    }
     if (!uses_keys() && TAGGED == 0) {
         return running_cell(piece, i, on_input ? patch_origin + place : -1);
     }
@@ -52,11 +41,7 @@ ivec2 add_taps(ivec2 earlier, ivec2 later) {
 }
 
 // What a window's taps come to: a maximum's element and its winner's position, or running.glsl's sum.
-ivec2 close_window(ivec2 taps, int lane) {
-    if (sums_byte_pairs()) {
-        int bias = IN_TYPE == TYPE_I8 ? 128 * int_product(TAPS) : 0;
-        return ivec2(int(lane % 4 < 2 ? uint(taps.x) & 0xffffu : uint(taps.x) >> 16) - bias, 0);
-    }
+ivec2 close_window(ivec2 taps) {
     if (!compares_bits()) {
         return INDEX_TYPE != 0 ? ivec2(winner_element(taps), winner_position(taps)) : taps;
     }

@@ -2,12 +2,14 @@
 // take scattered elements. A strip is the blocks that share their rows. A group takes STRIPS of them, which are one run
 // of the packed tensor, and stores that run four elements at a time.
 //
-// The includer defines WRITTEN_SLOT, WRITTEN_TYPE and WRITTEN_SIZE, and the two functions declared here.
+// With channels last, LANES is all of them. The includer defines WRITTEN_SLOT, WRITTEN_TYPE and WRITTEN_SIZE, and the
+// two functions declared here.
 
 void store_one(uint address, uint value);
 void store_four(uint address, uvec4 values);
 
 shared uint tile[TILE_ELEMENTS + 4];
+int block_place;
 
 bool uses_tile() {
     return STRIPS != 0;
@@ -17,12 +19,8 @@ uint written_bytes(int elements) {
     return uint(elements * type_bytes(WRITTEN_TYPE));
 }
 
-int cell_elements() {
-    return CHANNELS_LAST != 0 ? WRITTEN_SIZE[C] : 1;
-}
-
 uint strip_items() {
-    return uint(cell_elements() / LANES * block_counts(WRITTEN_SIZE)[W]);
+    return uint(block_counts(WRITTEN_SIZE)[W]);
 }
 
 // Not below push.items if the invocation has no block.
@@ -34,7 +32,7 @@ uint own_item() {
 uint strip_address(uint strip) {
     int place = take_digit(strip, block_counts(WRITTEN_SIZE)[H]);
     int row = int(strip) * WRITTEN_SIZE[H] + place * BLOCK_ROWS;
-    return address_of(WRITTEN_SLOT, push.begin[0], ivec4(0)) + written_bytes(row * WRITTEN_SIZE[W] * cell_elements());
+    return address_of(WRITTEN_SLOT, push.begin[0], ivec4(0)) + written_bytes(row * WRITTEN_SIZE[W] * LANES);
 }
 
 // The tile starts at the aligned four that hold the run's first element.
@@ -43,9 +41,13 @@ int place_of(uint address) {
     return int((address - origin) / written_bytes(1));
 }
 
-void put_in_tile(int image, ivec4 corner, int row, int i, uint value) {
-    int offset = (row * WRITTEN_SIZE[W] + i / LANES) * cell_elements() + i % LANES;
-    tile[place_of(address_of(WRITTEN_SLOT, image, corner)) + offset] = value;
+// Once for a block, so that each store is too small to need a branch.
+void place_block(int image, ivec4 corner) {
+    block_place = place_of(address_of(WRITTEN_SLOT, image, corner));
+}
+
+void put_in_tile(int row, int i, uint value) {
+    tile[block_place + row * WRITTEN_SIZE[W] * LANES + i] = value;
 }
 
 void drain_tile() {

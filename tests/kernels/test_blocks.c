@@ -5,27 +5,14 @@
 
 #define FILLS 12
 
-static void check(const vkp_rig *rig, vkp_trial trial, const char *kernel) {
-    vkp_plan *plan = vkp_rig_plan(rig, &trial, kernel);
-    assert_non_null(plan);
-    for (int seed = 1; seed <= FILLS * vkp_settings_read().scale; seed++) {
-        vkp_trial_fill(&trial, FILL_VARIED, (uint64_t)seed);
-        vkp_expectation expectation = vkp_expectation_make(&trial);
-        assert_true(vkp_rig_check(rig, plan, &expectation));
-        vkp_expectation_free(&expectation);
-        vkp_trial_free(&trial);
-    }
-    vkp_plan_destroy(plan);
-}
-
 static void forward(void **state, const char *problem, vkp_tensor input) {
-    check(*state, vkp_trial_on(problem, input, 0), "window_blocks");
+    vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, 0), "window_blocks", FILL_VARIED, FILLS);
 }
 
 static void backward(void **state, const char *problem, vkp_tensor input, vkp_gradient_mode mode) {
     vkp_trial trial = vkp_trial_on(problem, input, 0);
     vkp_trial_reverse(&trial, mode);
-    check(*state, trial, "window_backward_blocks");
+    vkp_rig_assert_fills(*state, trial, "window_backward_blocks", FILL_VARIED, FILLS);
 }
 
 static void rows_that_start_anywhere_in_a_word(void **state) {
@@ -50,15 +37,17 @@ static void sixteen_bit_floats_with_indices(void **state) {
             vkp_tensor_2d(VKP_BF16, VKP_NCHW, 1, 1, 2, 65535));
 }
 
-static void signed_bytes_summed_in_pairs(void **state) {
-    forward(state,
-            "acl.pooling layout=nhwc pool_type=avg pool_size_x=3 pool_size_y=3 pad_left=1 pad_top=1 input_scale=1",
-            vkp_tensor_2d(VKP_I8, VKP_NHWC, 1, 20, 7, 6));
+static void columns_shared_across_channels(void **state) {
+    const char *sliding = "torch.max_pool layout=nhwc kernel_size=2,5 stride=1 padding=1,2";
+    forward(state, sliding, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 8, 6, 7));
+    forward(state, sliding, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 9, 6, 7));
 }
 
 static void gradients_of_odd_rows(void **state) {
     backward(state, "torch.max_pool kernel_size=3 stride=2 padding=1 return_indices=1",
              vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 5, 29, 37), VKP_GRADIENT_ACCUMULATE);
+    backward(state, "torch.avg_pool kernel_size=4,3 stride=1 padding=1,0",
+             vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 9, 11), VKP_GRADIENT_OVERWRITE);
 }
 
 static void blurs_and_their_gradients(void **state) {
@@ -72,7 +61,7 @@ int main(void) {
         RIG_TEST(rows_that_start_anywhere_in_a_word),
         RIG_TEST(rows_of_three_channels),
         RIG_TEST(sixteen_bit_floats_with_indices),
-        RIG_TEST(signed_bytes_summed_in_pairs),
+        RIG_TEST(columns_shared_across_channels),
         RIG_TEST(gradients_of_odd_rows),
         RIG_TEST(blurs_and_their_gradients),
     };

@@ -1,0 +1,39 @@
+/* What the kernels for small windows share. An invocation holds a block of the written tensor in registers. */
+#ifndef VKP_KERNELS_BLOCKS_H
+#define VKP_KERNELS_BLOCKS_H
+
+#include "kernels/fast.h"
+#include "kernels/window.h"
+
+/* Beyond these a block spills registers, or its unrolled loops take too long to compile. */
+#define MOST_BLOCK_VALUES 64
+#define MOST_UNROLLED_STEPS 1024
+
+typedef struct vkp_block_shape {
+    int64_t rows, columns, lanes;
+    int64_t in_words, out_words, index_words;
+    bool along_rows; /* A row of the patch is read as one run of memory. */
+    bool tiled;      /* It would rather be stored through shared memory; see block_tile.glsl. */
+} vkp_block_shape;
+
+static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
+    return &job->stage->window.axis[axis];
+}
+
+static inline int64_t vkp_words_of(const vkp_view *view, int64_t elements) {
+    return elements * vkp_view_element_bytes(view) / 4;
+}
+
+/* Whether blocks can hold the job's windows, and then the taps of one. */
+bool vkp_windows_are_small(const vkp_scheduler *scheduler, const vkp_job *job);
+int64_t vkp_small_window_taps(const vkp_job *job);
+
+/* In one image. */
+int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);
+
+/* The caller adds the patch's constants to the draft, and emits it. */
+vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                          const vkp_block_shape *shape);
+void vkp_emit_blocks(vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape, vkp_draft *draft);
+
+#endif

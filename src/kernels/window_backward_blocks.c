@@ -1,0 +1,81 @@
+/* The gradients of small windows, in blocks of input cells that are a whole number of strides each way. */
+#include "kernels/blocks.h"
+#include "kernels/plane_tiles.h"
+
+#define MOST_LANES 8
+
+static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
+    const int64_t element = vkp_view_element_bytes(job->in), taps = vkp_small_window_taps(job);
+    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
+    while (shape->lanes > 1 && shape->rows * shape->columns * shape->lanes * taps > MOST_UNROLLED_STEPS) {
+        shape->lanes /= 2;
+    }
+    shape->lanes = vkp_words_of(&job->out, shape->lanes) > 0 ? shape->lanes : 1;
+    const bool by_rows = shape->lanes == 1 && !vkp_view_channels_last(job->in);
+    if (shape->lanes > 1) {
+        shape->out_words = vkp_words_of(&job->out, shape->lanes);
+        shape->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, shape->lanes * element);
+    } else if (by_rows) {
+        shape->in_words = vkp_piece_words(scheduler, job->in, AXIS_W, 16);
+        while (shape->columns * element % vkp_max(4 * shape->in_words, 1) != 0) {
+            shape->columns *= 2;
+        }
+    }
+    shape->in_words = shape->in_words * 4 > element ? shape->in_words : 0;
+    shape->index_words = vkp_index_words(scheduler, &job->indices, AXIS_C, shape->lanes);
+    shape->tiled = by_rows && shape->in_words == 0 && shape->columns > 1;
+}
+
+static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const int64_t stride = vkp_axis_of(job, AXIS_H)->stride, height = job->in[0].map.size[AXIS_H];
+    vkp_block_shape shape = {.rows = stride, .columns = vkp_axis_of(job, AXIS_W)->stride};
+    choose_pieces(scheduler, job, &shape);
+    /* Single elements need more rows to keep enough bytes in flight. */
+    const int64_t gradient_rows = (stride == 1 ? 4 : 2) * (shape.in_words == 0 ? 2 : 1);
+    const int64_t row_steps = shape.columns * shape.lanes * vkp_max(vkp_small_window_taps(job), 16);
+    while (shape.rows + stride <= vkp_min(gradient_rows, height) &&
+           (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
+        shape.rows += stride;
+    }
+    shape.rows = vkp_ceil_divide(vkp_ceil_divide(height, vkp_ceil_divide(height, shape.rows)), stride) * stride;
+    return shape;
+}
+
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_are_small(scheduler, job) ||
+        job->stage->reduction.kind == REDUCE_POWER) {
+        return FIT_NONE;
+    }
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        if (vkp_axis_of(job, axis)->dilation != 1) {
+            return FIT_NONE;
+        }
+    }
+    const vkp_block_shape shape = choose_block(scheduler, job);
+    return shape.rows * shape.columns * shape.lanes <= MOST_BLOCK_VALUES ? FIT_GOOD : FIT_NONE;
+}
+
+/* The outputs that reach `cells` cells which start at a multiple of the stride, relative to that one's output. */
+static void set_patch(vkp_draft *draft, const vkp_window_axis *window, int64_t cells, int first_id, int count_id) {
+    const int64_t lead = (int64_t)window->pad_before - window->size + 1;
+    const int64_t first = lead > 0 ? vkp_ceil_divide(lead, window->stride) : lead / window->stride;
+    vkp_draft_set(draft, first_id, first);
+    vkp_draft_set(draft, count_id, (cells - 1 + window->pad_before) / window->stride + 1 - first);
+}
+
+static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
+    /* The forward kernel shares more of its loads and sums. */
+    vkp_stage mirrored;
+    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
+    if (vkp_kernel_window_blocks.fit(scheduler, &forward) == FIT_GOOD) {
+        vkp_kernel_window_blocks.emit(scheduler, &forward);
+        return;
+    }
+    const vkp_block_shape shape = choose_block(scheduler, job);
+    vkp_draft draft = vkp_block_draft(scheduler, job, vkp_shader_window_backward_blocks, &shape);
+    set_patch(&draft, vkp_axis_of(job, AXIS_H), shape.rows, K_PATCH_TOP, K_PATCH_ROWS);
+    set_patch(&draft, vkp_axis_of(job, AXIS_W), shape.columns, K_PATCH_LEFT, K_PATCH_COLUMNS);
+    vkp_emit_blocks(scheduler, job, &shape, &draft);
+}
+
+const vkp_kernel vkp_kernel_window_backward_blocks = {"window_backward_blocks", fit, emit};
