@@ -26,9 +26,9 @@ uint loaded[CELLS_EACH * LANES];
 
 // The planes' rows are packed, so a position serves as a column.
 uint cell_address(int channel, int i) {
-    int position = min(int(gl_LocalInvocationID.x) + i * GROUP, SHARED_CELLS - 1);
-    return address_of(SLOT_IN, image,
-                      ivec4(source_channel(min(channel, OUT_SIZE[C] - 1), bin, ivec2(0)), 0, 0, position));
+    int local = int(gl_LocalInvocationID.x), plane = source_channel(min(channel, OUT_SIZE[C] - 1), bin, ivec2(0));
+    int onward = i + 1 < CELLS_EACH ? i * GROUP : min(i * GROUP, SHARED_CELLS - 1 - local);
+    return address_of(SLOT_IN, image, ivec4(plane, 0, 0, local)) + uint(onward * IN_STRIDE[W]);
 }
 
 void load_planes(int channel) {

@@ -1,6 +1,6 @@
 // Whole cells, and averages of bilinear samples. A group takes a few boxes and a chunk of their channels, and lists the
-// bins once. An item is a bin of LANES channels: one piece of each cell if the map has its channels last, and else an
-// element from each of LANES planes.
+// bins once. With several boxes, SLOT_INDEX has the order in which they come. An item is a bin of LANES channels: one
+// piece of each cell if the map has its channels last, and else an element from each of LANES planes.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -13,7 +13,7 @@ ROI_FAST_CONSTANTS
 
 #include "levels.glsl"
 
-const int LISTS = BINS_Y + BINS_X;
+const int LISTS = BINS_Y + BINS_X, BINS = BINS_Y * BINS_X, CHUNK_CHANNELS = CHUNK_ITEMS * LANES;
 
 // What its items need of a box: its row, or -1 if another pass serves it; its image among the input's; its level, plus
 // 8 times the columns that its bins load at a time; and the result of a bin that reads nothing.
@@ -25,10 +25,6 @@ int lane_offsets[LANES];
 ivec2 running[LANES];
 uint results[LANES];
 ivec2 result_indices[LANES];
-
-int row_of(int slot) {
-    return box_facts[slot].x;
-}
 
 uvec4 load_cell(int number, uint address) {
     if (IN_WORDS != 0) {
@@ -62,14 +58,15 @@ ivec4 list_bin(int slot, Box box, bool across, int j) {
     }
     ivec2 list = list_samples(slot, along, axis, j, size, across ? 0 : int(level.origin),
                               across ? level.stride[X] : level.stride[Y]);
-    return ivec4(list.x, pad_list(list.x, list.y, across ? row_taps(box) : ROWS_AT_ONCE), 0, 0);
+    return ivec4(list.x, pad_list(list.x, list.y, across ? row_taps(box) : ROWS_AT_ONCE, across && has_short_rows()), 0,
+                 0);
 }
 
 void list_boxes(int first, int count) {
     for (uint item = gl_LocalInvocationID.x; item < uint(count * LISTS); item += uint(GROUP)) {
-        uint slot = item;
-        int list = take_digit(slot, LISTS), row = first + int(slot);
-        if (ORDERED != 0) {
+        uint slot = GROUP_BOXES > 1 ? item / uint(LISTS) : 0u;
+        int list = int(item - slot * uint(LISTS)), row = first + int(slot);
+        if (GROUP_BOXES > 1) {
             row = int(batch_word(slot_origin(SLOT_INDEX) + 4u * uint(row)));
         }
         Box box = fetch_box(row);
@@ -136,18 +133,24 @@ void pool_bin(int slot, ivec4 facts, int channel, ivec2 bin) {
     }
 }
 
-void pool_boxes(int first, int count, int first_channel) {
-    for (uint item = gl_LocalInvocationID.x; item < uint(count * BINS * CHUNK_ITEMS); item += uint(GROUP)) {
+void pool_box(int slot, ivec4 facts, int first_channel) {
+    for (uint item = gl_LocalInvocationID.x; item < uint(BINS * CHUNK_ITEMS); item += uint(GROUP)) {
         uint rest = item;
         int fastest = take_digit(rest, CHANNELS_LAST != 0 ? CHUNK_ITEMS : BINS);
-        int slower = take_digit(rest, CHANNELS_LAST != 0 ? BINS : CHUNK_ITEMS), slot = GROUP_BOXES > 1 ? int(rest) : 0;
-        int bin = CHANNELS_LAST != 0 ? slower : fastest, own = (CHANNELS_LAST != 0 ? fastest : slower) * LANES;
-        ivec4 facts = box_facts[first + slot];
-        if ((LEVELS > 1 && facts.x < 0) || (OUT_SIZE[C] % CHUNK_CHANNELS != 0 && first_channel + own >= OUT_SIZE[C])) {
+        int bin = CHANNELS_LAST != 0 ? int(rest) : fastest, own = (CHANNELS_LAST != 0 ? fastest : int(rest)) * LANES;
+        ivec4 cell = ivec4(first_channel + own, 0, uint(bin) / uint(BINS_X), uint(bin) % uint(BINS_X));
+        if (OUT_SIZE[C] % CHUNK_CHANNELS != 0 && cell[C] >= OUT_SIZE[C]) {
             continue;
         }
-        pool_bin(first + slot, facts, first_channel + own, ivec2(uint(bin) / uint(BINS_X), uint(bin) % uint(BINS_X)));
-        deliver(slot, facts.x, first_channel, own, bin);
+        pool_bin(slot, facts, cell[C], cell.zw);
+        if (STAGE_PITCH != 0) {
+            stage_results(slot, own, bin);
+        }
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            if (STAGE_PITCH == 0 && (OUT_SIZE[C] % LANES == 0 || cell[C] + lane < OUT_SIZE[C])) {
+                store_from(facts.x, cell + ivec4(lane, 0, 0, 0), lane);
+            }
+        }
     }
 }
 
@@ -161,13 +164,19 @@ void main() {
     int first_box = take_digit(group, runs) * GROUP_BOXES, first_channel = int(group) * CHUNK_CHANNELS;
     int count = GROUP_BOXES > 1 ? min(boxes - first_box, GROUP_BOXES) : 1;
     list_boxes(first_box, count);
-    for (int first = 0; first < count; first += STAGED_BOXES) {
-        pool_boxes(first, min(count - first, STAGED_BOXES), first_channel);
+    for (int slot = 0; slot < count; slot++) {
+        ivec4 facts = box_facts[slot];
+        bool served = bound_levels() == LEVELS || facts.x >= 0;
+        if (served) {
+            pool_box(slot, facts, first_channel);
+        }
         if (STAGE_PITCH != 0) {
             barrier();
-            drain_stage(first, min(count - first, STAGED_BOXES), first_channel);
         }
-        if (STAGE_PITCH != 0 && GROUP_BOXES > STAGED_BOXES) {
+        if (STAGE_PITCH != 0 && served) {
+            drain_stage(slot, facts.x, first_channel);
+        }
+        if (STAGE_PITCH != 0 && GROUP_BOXES > 1 && STAGES == 1) {
             barrier();
         }
     }

@@ -28,18 +28,12 @@ int sort_key(int i) {
 
 #include "box_sorting.glsl"
 
-int row_of(int place) {
-    return first_box + sorted[place];
-}
-
 uvec4 window_keys(uint at) {
     return kept_cell(int(at));
 }
 
 #include "result_runs.glsl"
 #include "window_keys.glsl"
-
-#include "bin_stage.glsl"
 
 // A window reads only later cells, so going forward is safe in place. It stops where the bins do.
 void grow_windows() {
@@ -99,7 +93,7 @@ uint pool_cells(int first, ivec2 cells) {
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             strip[lane] = REDUCTION == REDUCE_MAX ? running[lane] : running_start();
         }
-        [[dont_unroll]] for (int position = first + x; position < end; position += IN_SIZE[W]) {
+        for (int position = first + x; position < end; position += IN_SIZE[W]) {
             uvec4 left = kept_cell(position), right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
             if (pair) {
                 right = kept_cell(position + 1);
@@ -121,9 +115,8 @@ uint pool_cells(int first, ivec2 cells) {
     return REDUCTION == REDUCE_MAX && is_float(IN_TYPE) && holds_negative_zero ? doubts : 0u;
 }
 
-// `edges` holds the bin's rows and its columns, as the box pass packed them.
-void pool_bin(int row, uvec2 edges, int side) {
-    ivec2 begin = ivec2(edges & 0xffffu), end = ivec2(edges >> 16), cells = end - begin;
+void pool_bin(int row, ivec2 rows, ivec2 columns, int side) {
+    ivec2 cells = ivec2(rows.y - rows.x, columns.y - columns.x);
     if (min(cells[Y], cells[X]) == 0) {
         bool bad = BAD_BITS != EMPTY_BITS && load_box(row).image < 0;
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
@@ -132,33 +125,20 @@ void pool_bin(int row, uvec2 edges, int side) {
         }
         return;
     }
-    int first = begin[Y] * IN_SIZE[W] + begin[X];
+    int first = rows.x * IN_SIZE[W] + columns.x;
     uint doubts = uses_keys() ? pool_windows(first, cells, side) : pool_cells(first, cells);
-    settle_zeros(doubts, image, first_channel, 1, ivec2(begin[Y], end[Y]), ivec2(begin[X], end[X]));
+    settle_zeros(doubts, image, first_channel, 1, rows, columns);
 }
 
-// The row and the edges of a bin of the box at `place`.
-uvec3 load_bin(int place, int bin) {
-    int row = row_of(place), j = int(uint(bin) % uint(BINS_X)), i = int(uint(bin) / uint(BINS_X));
-    return uvec3(row, records_word(edges_address(row, Y, i)), records_word(edges_address(row, X, j)));
-}
-
-// Each box's edges are loaded while the one before is pooled.
 void pool_boxes(int begin, int end, int side) {
     uint slot = gl_LocalInvocationID.x;
-    int bin = take_digit(slot, BINS);
-    uvec3 next = load_bin(min(begin + int(slot), end - 1), bin);
-    [[dont_unroll]] for (int first = begin; first < end; first += STAGED_BOXES) {
-        uvec3 own = next;
-        next = load_bin(min(first + STAGED_BOXES + int(slot), end - 1), bin);
-        if (slot < uint(STAGED_BOXES) && first + int(slot) < end) {
-            pool_bin(int(own.x), own.yz, side);
-            deliver(int(slot), int(own.x), first_channel, 0, bin);
-        }
-        if (STAGE_PITCH != 0) {
-            barrier();
-            drain_stage(first, min(end - first, STAGED_BOXES), first_channel);
-            barrier();
+    ivec4 cell = ivec4(first_channel, 0, 0, take_digit(slot, BINS_X));
+    cell[H] = take_digit(slot, BINS_Y);
+    for (int place = begin + int(slot); place < end && slot < uint(BOXES_ABREAST); place += BOXES_ABREAST) {
+        int row = first_box + sorted[place];
+        pool_bin(row, load_edges(row, Y, cell[H]), load_edges(row, X, cell[W]), side);
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            store_from(row, cell + ivec4(lane, 0, 0, 0), lane);
         }
     }
 }
@@ -185,8 +165,6 @@ void main() {
         if (uses_keys() && side > 1) {
             grow_windows();
         }
-        if (run_begins[side - 1] < run_begins[side]) {
-            pool_boxes(run_begins[side - 1], run_begins[side], side);
-        }
+        pool_boxes(run_begins[side - 1], run_begins[side], side);
     }
 }

@@ -17,130 +17,183 @@ ROI_FAST_CONSTANTS
 
 WRITES(SLOT_OUT, out)
 
-// A strip has four channels. Strips are numbered by their row of bins, and then by those channels.
-shared vec4 strips[SHARED_CELLS];
+// An invocation sums four cells of a strip, for four channels, and each cell goes to its own plane. Strips are numbered
+// by their row of bins, and then by their channels. The pitch spreads neighbouring cells over the banks.
+const int PLANE_PITCH = GROUP + 2;
+shared vec4 strips[4 * PLANE_PITCH];
+
+// Lists end with a mark, since drivers unroll a counted loop for more passes than these have. Rows are listed by their
+// addresses, and columns by their places in the first strip.
+const int END_OF_LIST = -1;
 shared ivec2 bin_lists[BINS_Y + BINS_X];
 
-// The box's level, or -1 if another pass serves it; the columns that it reaches; and what its sums start from.
+// The box's level among the bound ones, or -1 if another pass serves it; its strips' first column; the invocations to
+// a strip; and what its sums start from.
 shared ivec4 box_facts;
 
-Level level;
-int first_channel, width;
-ivec2 running[4];
+vec4 column_sums[4];
+uvec4 row_pieces[16];
+
+int piece_shift(int number) {
+    return PIECE_SHIFTS >> 2 * number & 3;
+}
 
 // Each step has half of the terms that may be added plainly.
 bool is_long(ivec2 list, int samples) {
     return (samples == 0 || 4 * samples > PLAIN_TERMS) && 2 * list.y > PLAIN_TERMS;
 }
 
-void start_sums(int bits) {
+void add_compensated(inout vec4 sums, inout vec4 errors, vec4 terms) {
     [[unroll]] for (int lane = 0; lane < 4; lane++) {
-        running[lane] = ivec2(bits, 0);
+        ivec2 partial = add_float_partials(floatBitsToInt(vec2(sums[lane], errors[lane])), float_partial(terms[lane]));
+        sums[lane] = intBitsToFloat(partial.x);
+        errors[lane] = intBitsToFloat(partial.y);
     }
 }
 
-void add_terms(vec4 values, int weight, bool many) {
-    [[unroll]] for (int lane = 0; lane < 4; lane++) {
-        ivec2 term = float_partial(intBitsToFloat(weight) * values[lane]);
-        running[lane] = many ? running_add_many(running[lane], term) : running_add(running[lane], term);
+// Where cell k of an invocation's four lies in a row. With small pieces it takes several, a strip's width apart.
+int column_offset(Level level, int shift, ivec4 facts, int member, int k) {
+    int piece = facts.y + ((k >> shift) * facts.z + member << shift);
+    return (min(piece, level.size[X] - (1 << shift)) + (k & (1 << shift) - 1)) * level.stride[X];
+}
+
+void load_row(int number, ivec4 columns, ivec4 channels, int row) {
+    int cells = 1 << piece_shift(number), words = cells * type_bytes(IN_TYPE) / 4;
+    [[unroll]] for (int i = 0; i < 16; i += cells) {
+        uint address = uint(columns[i % 4] + channels[i / 4] + row);
+        uvec4 piece = level_piece(number, address, max(words, 1));
+        row_pieces[i] = words == 0 ? element_as_piece(piece.x, address, IN_TYPE) : piece;
     }
 }
 
-vec4 sums() {
-    return intBitsToFloat(ivec4(running[0].x, running[1].x, running[2].x, running[3].x));
+void add_loaded_row(int number, float weight) {
+    int cells = 1 << piece_shift(number);
+    [[unroll]] for (int i = 0; i < 16; i++) {
+        column_sums[i % 4][i / 4] += weight * piece_float(row_pieces[i - i % cells], i % cells, IN_TYPE);
+    }
 }
 
-// `rows_at_once` is a constant, and that many rows' loads are issued before any is used.
-void add_rows(int number, ivec4 offsets, ivec2 rows, int rows_at_once, bool many) {
-    [[dont_unroll]] for (int first = 0; first < rows.y; first += rows_at_once) {
-        uvec4 words[ROWS_AT_ONCE];
-        ivec2 down[ROWS_AT_ONCE];
-        [[unroll]] for (int i = 0; i < rows_at_once; i++) {
-            words[i] = uvec4(0u);
-            down[i] = ivec2(0);
-            [[dont_flatten]] if (i == 0 || first + i < rows.y) {
-                down[i] = taps[rows.x + first + i];
-                [[unroll]] for (int lane = 0; lane < 4; lane++) {
-                    words[i][lane] = level_piece(number, uint(down[i].x + offsets[lane]), 1).x;
-                }
-            }
+void sum_short_columns(int number, ivec4 columns, ivec4 channels, int first) {
+    [[unroll]] for (int k = 0; k < 4; k++) {
+        column_sums[k] = vec4(0.0);
+    }
+    ivec2 down = taps[first];
+    if (CARRIES_LOADS == 0) {
+        while (down.x != END_OF_LIST) {
+            load_row(number, columns, channels, down.x);
+            add_loaded_row(number, intBitsToFloat(down.y));
+            down = taps[++first];
         }
-        [[unroll]] for (int i = 0; i < rows_at_once; i++) {
-            vec4 values;
-            [[unroll]] for (int lane = 0; lane < 4; lane++) {
-                uint byte = uint(down[i].x + offsets[lane]) & (4u - uint(type_bytes(IN_TYPE)));
-                values[lane] = element_to_float(loose_element(words[i][lane], byte, IN_TYPE), IN_TYPE);
-            }
-            add_terms(values, down[i].y, many);
+    } else if (down.x != END_OF_LIST) {
+        load_row(number, columns, channels, down.x);
+        ivec2 next = taps[++first];
+        while (next.x != END_OF_LIST) {
+            add_loaded_row(number, intBitsToFloat(down.y));
+            load_row(number, columns, channels, next.x);
+            down = next;
+            next = taps[++first];
         }
+        add_loaded_row(number, intBitsToFloat(down.y));
+    }
+    [[unroll]] for (int k = 0; k < 4; k++) {
+        strips[k * PLANE_PITCH + int(gl_LocalInvocationID.x)] = column_sums[k];
     }
 }
 
-void sum_columns(int number, int first_strip, int count, int first_column) {
-    uint strip = gl_LocalInvocationID.x, strip_step = uint(GROUP);
-    int x = take_digit(strip, width), x_step = take_digit(strip_step, width);
-    for (int item = int(gl_LocalInvocationID.x); item < count * width; item += GROUP) {
-        uint quad = uint(first_strip) + strip;
-        ivec2 rows = bin_lists[take_digit(quad, BINS_Y)];
-        ivec4 channels = first_channel + 4 * int(quad) + ivec4(0, 1, 2, 3);
-        channels = OUT_SIZE[C] % 4 == 0 ? channels : min(channels, OUT_SIZE[C] - 1);
-        ivec4 offsets = channels * level.channel_stride + (first_column + x) * level.stride[X];
-        start_sums(0);
-        if (is_long(rows, SAMPLES_Y)) {
-            add_rows(number, offsets, rows, 1, true);
+vec4 sum_long_column(int number, int column, ivec4 channels, int first) {
+    vec4 sums = vec4(0.0), errors = vec4(0.0);
+    for (ivec2 down = taps[first]; down.x != END_OF_LIST; down = taps[++first]) {
+        vec4 values;
+        [[unroll]] for (int lane = 0; lane < 4; lane++) {
+            uint address = uint(column + channels[lane] + down.x);
+            values[lane] =
+                element_to_float(loose_element(level_piece(number, address, 1).x, address & 3u, IN_TYPE), IN_TYPE);
+        }
+        add_compensated(sums, errors, intBitsToFloat(down.y) * values);
+    }
+    return sums;
+}
+
+void sum_columns(int number, ivec4 facts, uint strip, int member) {
+    Level level = level_of(0, number);
+    ivec2 rows = bin_lists[take_digit(strip, BINS_Y)];
+    ivec4 channels = 4 * int(strip) + ivec4(0, 1, 2, 3), columns;
+    channels = (OUT_SIZE[C] % 4 == 0 ? channels : min(channels, OUT_SIZE[C] - 1)) * level.channel_stride;
+    [[unroll]] for (int k = 0; k < 4; k++) {
+        columns[k] = column_offset(level, piece_shift(number), facts, member, k);
+    }
+    if (!is_long(rows, SAMPLES_Y)) {
+        sum_short_columns(number, columns, channels, rows.x);
+        return;
+    }
+    [[dont_unroll]] for (int k = 0; k < 4; k++) {
+        int column = column_offset(level, piece_shift(number), facts, member, k);
+        strips[k * PLANE_PITCH + int(gl_LocalInvocationID.x)] = sum_long_column(number, column, channels, rows.x);
+    }
+}
+
+vec4 sum_bin(int strip_start, int first, float start, bool compensated) {
+    vec4 sums = vec4(start), errors = vec4(0.0);
+    for (ivec2 across = taps[first]; across.x != END_OF_LIST; across = taps[++first]) {
+        vec4 terms = intBitsToFloat(across.y) * strips[strip_start + across.x];
+        if (compensated) {
+            add_compensated(sums, errors, terms);
         } else {
-            add_rows(number, offsets, rows, ROWS_AT_ONCE, false);
+            sums += terms;
         }
-        strips[item] = sums();
-        x += x_step;
-        strip += strip_step + uint(x >= width);
-        x -= x >= width ? width : 0;
     }
+    return sums;
 }
 
-void add_columns(int strip_start, ivec2 columns, bool many) {
-    [[dont_unroll]] for (int i = columns.x; i < columns.x + columns.y; i++) {
-        add_terms(strips[strip_start + taps[i].x], taps[i].y, many);
-    }
-}
-
-void sum_bins(int row, int first_strip, int count, int start_bits) {
+void sum_bins(int row, ivec4 facts, int first_strip, int count) {
     for (uint item = gl_LocalInvocationID.x; item < uint(count * BINS_X); item += uint(GROUP)) {
         uint strip = item;
         ivec4 cell = ivec4(0, 0, 0, take_digit(strip, BINS_X));
         uint quad = uint(first_strip) + strip;
         cell[H] = take_digit(quad, BINS_Y);
-        cell[C] = first_channel + 4 * int(quad);
+        cell[C] = 4 * int(quad);
         ivec2 columns = bin_lists[BINS_Y + cell[W]];
-        start_sums(start_bits);
+        vec4 sums;
         if (is_long(columns, SAMPLES_X)) {
-            add_columns(int(strip) * width, columns, true);
+            sums = sum_bin(int(strip) * facts.z, columns.x, intBitsToFloat(facts.w), true);
         } else {
-            add_columns(int(strip) * width, columns, false);
+            sums = sum_bin(int(strip) * facts.z, columns.x, intBitsToFloat(facts.w), false);
         }
+        uint address = address_of(SLOT_OUT, row, cell);
         [[unroll]] for (int lane = 0; lane < 4; lane++) {
             if (OUT_SIZE[C] % 4 == 0 || cell[C] + lane < OUT_SIZE[C]) {
-                out_store(address_of(SLOT_OUT, row, cell + ivec4(lane, 0, 0, 0)), result_element(uint(running[lane].x)),
-                          OUT_TYPE);
+                out_store(address + uint(lane * OUT_STRIDE[C]), float_to_element(sums[lane], OUT_TYPE), OUT_TYPE);
             }
         }
     }
 }
 
-// Rows are listed by their addresses, and columns by their places in a strip.
+// The inverse of column_offset.
+int place_of_column(int column, int shift, int members) {
+    int piece = column >> shift, turn = int(piece >= members) + int(piece >= 2 * members) + int(piece >= 3 * members);
+    return ((turn << shift) + (column & (1 << shift) - 1)) * PLANE_PITCH + piece - turn * members;
+}
+
 void list_box(int row) {
-    for (int list = int(gl_LocalInvocationID.x); list < BINS_Y + BINS_X; list += GROUP) {
+    for (int i = int(gl_LocalInvocationID.x); i < BINS_Y + BINS_X; i += GROUP) {
         Box box = fetch_box(row);
-        Level own = level_of(box.image, box.level);
-        bool across = list >= BINS_Y;
-        bin_lists[list] = ivec2(0);
+        Level level = level_of(box.image, box.level);
+        int shift = piece_shift(level.number), first = min(box.reach.z, level.size[X] - 1) & -(1 << shift);
+        int members = divide_up(max(box.reach.w - first, 1), 4);
+        bool across = i >= BINS_Y;
+        ivec2 list = ivec2(i, 0);
         if (box.image >= 0 && serves(box)) {
-            bin_lists[list] = list_samples(0, along_axis(box, across), int(across), across ? list - BINS_Y : list,
-                                           across ? own.size[X] : own.size[Y], across ? -box.reach.z : int(own.origin),
-                                           across ? 1 : own.stride[Y]);
+            list = list_samples(0, along_axis(box, across), int(across), across ? i - BINS_Y : i,
+                                across ? level.size[X] : level.size[Y], across ? -first : int(level.origin),
+                                across ? 1 : level.stride[Y]);
         }
-        if (list == 0) {
-            box_facts = ivec4(serves(box) ? box.level : -1, box.reach.zw, floatBitsToInt(sum_start(box)));
+        for (int t = list.x; across && t < list.x + list.y; t++) {
+            taps[t].x = place_of_column(taps[t].x, shift, members);
+        }
+        taps[list.x + list.y].x = END_OF_LIST;
+        bin_lists[i] = list;
+        if (i == 0) {
+            box_facts = ivec4(serves(box) ? level.number : -1, first, members, floatBitsToInt(sum_start(box)));
         }
     }
     barrier();
@@ -148,28 +201,26 @@ void list_box(int row) {
 
 void main() {
     uint group = group_index();
-    int boxes = live_boxes();
-    if (group >= uint(divide_up(OUT_SIZE[C], 4 * CHUNK_ITEMS) * boxes)) {
+    int boxes = live_boxes(), quads = divide_up(OUT_SIZE[C], 4);
+    if (group >= uint(divide_up(quads, CHUNK_ITEMS) * boxes)) {
         return;
     }
-    int row = take_digit(group, boxes);
-    first_channel = int(group) * 4 * CHUNK_ITEMS;
+    int row = take_digit(group, boxes), first_quad = int(group) * CHUNK_ITEMS;
     list_box(row);
     ivec4 facts = box_facts;
-    width = max(facts.z - facts.y, 1);
-    int total = facts.x < 0 ? 0 : min(divide_up(OUT_SIZE[C] - first_channel, 4), CHUNK_ITEMS) * BINS_Y;
-    int at_once = int(uint(SHARED_CELLS) / uint(width));
-    for (int first = 0; first < total; first += at_once) {
-        int count = min(total - first, at_once);
+    uint own_strip = gl_LocalInvocationID.x;
+    int member = take_digit(own_strip, facts.z), at_once = int(uint(GROUP) / uint(facts.z));
+    int end = facts.x < 0 ? 0 : min(first_quad + CHUNK_ITEMS, quads) * BINS_Y;
+    for (int first = first_quad * BINS_Y; first < end; first += at_once) {
+        int count = min(end - first, at_once);
         // The loops are built once for each level, so that no load has to choose its buffer.
         [[unroll]] for (int number = 0; number < bound_levels(); number++) {
-            if (bound_levels() == 1 || number == facts.x) {
-                level = level_of(0, number);
-                sum_columns(number, first, count, min(facts.y, level.size[X] - 1));
+            if (own_strip < uint(count) && (bound_levels() == 1 || number == facts.x)) {
+                sum_columns(number, facts, uint(first) + own_strip, member);
             }
         }
         barrier();
-        sum_bins(row, first, count, facts.w);
+        sum_bins(row, facts, first, count);
         barrier();
     }
 }

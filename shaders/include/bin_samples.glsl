@@ -9,10 +9,16 @@ int row_taps(Box box) {
     return SAMPLES_X == 1 ? 2 : threes ? 3 : MOST_ROW_TAPS;
 }
 
-// Lengthens a list to a multiple of `width`, which is at most 4. The last cell's weight is divided, since a weight of 0
-// would turn an infinite cell into NaN.
-int pad_list(int start, int count, int width) {
+// Two samples have at most four cells, which are loaded at once.
+bool has_short_rows() {
+    return SAMPLES_X == 1 || SAMPLES_X == 2;
+}
+
+// Lengthens a list to a multiple of `width`, which is at most 4; or only to `width`, for a short row. The last cell's
+// weight is divided, since a weight of 0 would turn an infinite cell into NaN.
+int pad_list(int start, int count, int width, bool short_row) {
     int extra = width == 3 ? int(uint(2 * count) % 3u) : -count & (width - 1);
+    extra = short_row && count > width ? 0 : extra;
     for (int i = count - 1; i < count - 1 + extra; i++) {
         ivec2 last = taps[start + i];
         taps[start + i] = taps[start + i + 1] = ivec2(last.x, floatBitsToInt(intBitsToFloat(last.y) * 0.5));
@@ -35,24 +41,54 @@ void add_many_cells(int number, ivec2 rows, ivec2 columns) {
     }
 }
 
-// `width` is a constant that divides the columns, so a row's loads are issued together, without a test between them.
-void add_rows(int number, ivec2 rows, ivec2 columns, int width) {
-    [[dont_unroll]] for (int left = columns.x; left < columns.x + columns.y; left += width) {
-        uint addresses[MOST_ROW_TAPS];
-        float weights[MOST_ROW_TAPS];
+// The columns at hand, and their cells in the rows at hand.
+ivec2 column_taps[MOST_ROW_TAPS];
+uvec4 row_pieces[ROWS_AT_ONCE * MOST_ROW_TAPS];
+float row_weights[ROWS_AT_ONCE];
+
+void load_rows(int number, int row, int width) {
+    [[unroll]] for (int i = 0; i < ROWS_AT_ONCE; i++) {
+        ivec2 down = taps[row + i];
+        row_weights[i] = intBitsToFloat(down.y);
         [[unroll]] for (int k = 0; k < width; k++) {
-            addresses[k] = uint(taps[left + k].x);
-            weights[k] = intBitsToFloat(taps[left + k].y);
+            row_pieces[i * width + k] = load_cell(number, uint(column_taps[k].x + down.x));
         }
-        [[dont_unroll]] for (int row = rows.x; row < rows.x + rows.y; row += ROWS_AT_ONCE) {
-            uvec4 pieces[ROWS_AT_ONCE * MOST_ROW_TAPS];
-            [[unroll]] for (int k = 0; k < ROWS_AT_ONCE * width; k++) {
-                pieces[k] = load_cell(number, addresses[k % width] + uint(taps[row + k / width].x));
-            }
-            [[unroll]] for (int k = 0; k < ROWS_AT_ONCE * width; k++) {
-                add_weighted(pieces[k], intBitsToFloat(taps[row + k / width].y) * weights[k % width], false);
-            }
+    }
+}
+
+void add_loaded_rows(int width) {
+    [[unroll]] for (int k = 0; k < ROWS_AT_ONCE * width; k++) {
+        add_weighted(row_pieces[k], row_weights[k / width] * intBitsToFloat(column_taps[k % width].y), false);
+    }
+}
+
+// `width` is a constant, so a row's loads are issued together, without a test between them. There is at least one row.
+void add_rows(int number, ivec2 rows, int left, int width) {
+    [[unroll]] for (int k = 0; k < width; k++) {
+        column_taps[k] = taps[left + k];
+    }
+    if (CARRIES_LOADS == 0) {
+        for (int row = rows.x; row < rows.x + rows.y; row += ROWS_AT_ONCE) {
+            load_rows(number, row, width);
+            add_loaded_rows(width);
         }
+        return;
+    }
+    load_rows(number, rows.x, width);
+    for (int row = rows.x + ROWS_AT_ONCE; row < rows.x + rows.y; row += ROWS_AT_ONCE) {
+        add_loaded_rows(width);
+        load_rows(number, row, width);
+    }
+    add_loaded_rows(width);
+}
+
+void add_columns(int number, ivec2 rows, ivec2 columns, int width) {
+    if (has_short_rows()) {
+        add_rows(number, rows, columns.x, width);
+        return;
+    }
+    for (int left = columns.x; left < columns.x + columns.y; left += width) {
+        add_rows(number, rows, left, width);
     }
 }
 
@@ -60,11 +96,11 @@ void add_weighted_cells(int number, ivec2 rows, ivec2 columns, int width) {
     if (may_have_many_taps() && rows.y * columns.y > PLAIN_TERMS) {
         add_many_cells(number, rows, columns);
     } else if (SAMPLES_X == 1) {
-        add_rows(number, rows, columns, 2);
-    } else if (width == 3) {
-        add_rows(number, rows, columns, 3);
+        add_columns(number, rows, columns, 2);
+    } else if ((has_short_rows() ? columns.y : width) == 3) {
+        add_columns(number, rows, columns, 3);
     } else {
-        add_rows(number, rows, columns, MOST_ROW_TAPS);
+        add_columns(number, rows, columns, MOST_ROW_TAPS);
     }
 }
 
@@ -89,7 +125,7 @@ void add_turned_samples(Box box, ivec2 bin) {
 // The loops are built once for each level, so that no load has to choose its buffer.
 void add_upright_samples(ivec2 rows, ivec2 columns, int width) {
     [[unroll]] for (int number = 0; number < bound_levels(); number++) {
-        if (number == level.number) {
+        if (number == level.number && min(rows.y, columns.y) > 0) {
             add_weighted_cells(number, rows, columns, width);
         }
     }

@@ -7,32 +7,17 @@ int best[LANES];
 
 // `last` is how far the last window lies from the first, along each axis, in the units of `at`.
 void cover_corners(uint at, ivec2 last) {
-    if (COVER_RULE == 1) {
-        start_keys(best, window_keys(at));
-        [[dont_flatten]] if (last[X] > 0) {
-            raise_keys(best, window_keys(at + uint(last[X])));
-        }
-        [[dont_flatten]] if (last[Y] > 0) {
-            raise_keys(best, window_keys(at + uint(last[Y])));
-        }
-        [[dont_flatten]] if (last[Y] > 0 && last[X] > 0) {
-            raise_keys(best, window_keys(at + uint(last[Y] + last[X])));
-        }
-        return;
-    }
     start_keys(best, window_keys(at));
-    [[dont_flatten]] if (COVER_RULE == 2 || (last[Y] | last[X]) != 0) {
-        raise_keys(best, window_keys(at + uint(last[X])));
-        raise_keys(best, window_keys(at + uint(last[Y])));
-        raise_keys(best, window_keys(at + uint(last[Y] + last[X])));
-    }
+    raise_keys(best, window_keys(at + uint(last[X])));
+    raise_keys(best, window_keys(at + uint(last[Y])));
+    raise_keys(best, window_keys(at + uint(last[Y] + last[X])));
 }
 
-// For a bin of any size; `side` is a window's. Only its corners must be covered already.
+// For a bin of any size; `side` is a window's. `best` must have been started.
 void cover_rest(uint at, ivec2 last, ivec2 side) {
-    [[dont_unroll]] for (int y = 0; y < last[Y] + side[Y]; y += side[Y]) {
+    for (int y = 0; y < last[Y] + side[Y]; y += side[Y]) {
         uint row = at + uint(min(y, last[Y]));
-        [[dont_unroll]] for (int x = 0; x < last[X] + side[X]; x += 3 * side[X]) {
+        for (int x = 0; x < last[X] + side[X]; x += 3 * side[X]) {
             [[unroll]] for (int k = 0; k < 3; k++) {
                 raise_keys(best, window_keys(row + uint(min(x + k * side[X], last[X]))));
             }

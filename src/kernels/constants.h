@@ -194,17 +194,19 @@
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
     OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels. */ \
-    OPTION(112, STAGED_BOXES)  /* Boxes that a group works on at a time. */ \
+    OPTION(112, BOXES_ABREAST) /* Boxes that a group works on at a time. */ \
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
     OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
     OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
-    OPTION(121, ORDERED)       /* SLOT_INDEX has the order in which to take the boxes. */ \
     OPTION(122, SHARED_CELLS)  /* Of LANES channels each. */ \
     OPTION(123, ROWS_AT_ONCE) \
-    OPTION(124, COVER_RULE)
+    OPTION(124, CARRIES_LOADS) \
+    OPTION(125, STAGES) \
+    OPTION(126, PIECE_SHIFTS)  /* Two bits a level: the logarithm of the cells that one load takes from a row. */
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
 #define SPARE_TAPS_PER_BIN 16
+#define SPARE_FIXED_TAPS 2 /* Beyond two for each of a stated number of samples: padding, or the end of the list. */
 #define MOST_ROW_TAPS 4
 
 /* Sorting counts the boxes of each key, in runs of this many keys. */

@@ -9,10 +9,6 @@ bool vkp_roi_averages_samples(const vkp_job *job) {
            job->stage->finish.divisor == DIVIDE_BY_PADDED;
 }
 
-bool vkp_roi_has_keys(const vkp_job *job) {
-    return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices) && vkp_roi_reduces_plainly(job);
-}
-
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map) {
     /* A resized map may keep its pitch, and so stop being packed. */
     return !scheduler->resizable && map->map.stride[AXIS_H] == map->map.size[AXIS_W] * map->map.stride[AXIS_W];
@@ -26,38 +22,15 @@ int64_t vkp_room_for_taps(const vkp_job *job) {
         for (int level = 0; level < roi->levels; level++) {
             const int64_t adaptive = job->in[level].largest.size[AXIS_H + axis] + SPARE_TAPS_PER_BIN * count;
             room =
-                vkp_max(room, roi->samples[axis] > 0 ? count * (2 * roi->samples[axis] + MOST_ROW_TAPS - 2) : adaptive);
+                vkp_max(room, roi->samples[axis] > 0 ? count * (2 * roi->samples[axis] + SPARE_FIXED_TAPS) : adaptive);
         }
     }
     return room;
 }
 
-int64_t vkp_sorting_bytes(int64_t boxes, int64_t runs) {
-    return 4 * (boxes + runs * (RUN_KEYS + 3) + 1);
-}
-
 int64_t vkp_group_for(const vkp_scheduler *scheduler, int64_t items, int64_t wanted) {
     const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / 32, 1) * 32;
     return vkp_ceil_divide(items, 32 * vkp_ceil_divide(items, most)) * 32;
-}
-
-int64_t vkp_stage_pitch(const vkp_job *job) {
-    const bool suits = !vkp_view_channels_last(&job->out) && vkp_view_contiguous_from(&job->out, AXIS_C) &&
-                       !vkp_view_present(&job->indices);
-    /* An odd pitch spreads the channels over the banks. */
-    return suits ? vkp_bin_count(job) | 1 : 0;
-}
-
-int64_t vkp_bin_output_words(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes, int64_t chunk_items,
-                             int64_t stage_pitch) {
-    const int64_t element = vkp_view_element_bytes(&job->out), channel_bytes = vkp_bin_count(job) * element;
-    if (stage_pitch == 0) {
-        return vkp_piece_words(scheduler, &job->out, AXIS_C, lanes * element);
-    }
-    const int64_t drain_bytes = 4;
-    const int64_t bits = vkp_view_alignment(&job->out, AXIS_C, AXIS_W) | job->out.map.size[AXIS_C] * channel_bytes |
-                         chunk_items * lanes * channel_bytes | drain_bytes;
-    return (bits & -bits) / 4;
 }
 
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job) {

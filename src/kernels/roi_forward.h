@@ -20,27 +20,14 @@ static inline int64_t vkp_plane_cells(const vkp_view *map) {
 /* Whether bins are plain float averages of bilinear samples. */
 bool vkp_roi_averages_samples(const vkp_job *job);
 
-/* Whether bins are maxima that prepared keys can give. */
-bool vkp_roi_has_keys(const vkp_job *job);
-
 /* Whether a plane's cells follow each other at one stride, at every size. */
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map);
 
 /* The entries that the lists of one axis of a box may need. */
 int64_t vkp_room_for_taps(const vkp_job *job);
 
-/* The shared memory of box_sorting.glsl. */
-int64_t vkp_sorting_bytes(int64_t boxes, int64_t runs);
-
 /* The size of a group that covers `items` in equal rounds, with at most about `wanted` invocations. */
 int64_t vkp_group_for(const vkp_scheduler *scheduler, int64_t items, int64_t wanted);
-
-/* The pitch for bin_stage.glsl; 0 if the output does not suit it. */
-int64_t vkp_stage_pitch(const vkp_job *job);
-
-/* The words in which the output is stored, with or without a stage. */
-int64_t vkp_bin_output_words(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes, int64_t chunk_items,
-                             int64_t stage_pitch);
 
 /* One pass serves every level, if the device can bind them all. */
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job);

@@ -1,14 +1,14 @@
 /* Bins of whole cells, on planes that fit shared memory. */
 #include "kernels/roi_forward.h"
+#include "kernels/roi_preparation.h"
 
 typedef struct planes {
-    int64_t lanes, window_side, group_boxes, staged_boxes, stage_pitch, group;
+    int64_t lanes, window_side, group_boxes, boxes_abreast, group;
 } planes;
 
 static int64_t shared_bytes(const vkp_job *job, const planes *plan) {
     return (plan->lanes > 1 ? 16 : 4) * vkp_plane_cells(job->in) +
-           vkp_sorting_bytes(plan->group_boxes, plan->window_side) +
-           4 * plan->staged_boxes * plan->lanes * plan->stage_pitch;
+           4 * (plan->group_boxes + plan->window_side * (RUN_KEYS + 3));
 }
 
 static int64_t plane_groups(const vkp_job *job, const planes *plan) {
@@ -30,23 +30,16 @@ static int64_t boxes_in_share(const vkp_job *job, const planes *plan) {
 }
 
 static planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t plane_side = 4;
-    planes plan = {.lanes = 16 / vkp_view_element_bytes(job->in), .window_side = plane_side};
+    planes plan = {.lanes = 16 / vkp_view_element_bytes(job->in), .window_side = 3};
     plan.group_boxes = boxes_in_share(job, &plan);
     if (job->in[0].map.size[AXIS_C] % plan.lanes != 0 || !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
         plan.lanes = 1;
         plan.group_boxes = boxes_in_share(job, &plan);
     }
-    const int64_t plane_group = 1024;
-    const int64_t stages = 0;
-    plan.staged_boxes = vkp_min(plane_group, scheduler->device->max_invocations / 32 * 32) / vkp_bin_count(job);
-    plan.stage_pitch = stages ? vkp_stage_pitch(job) : 0;
-    while (plan.staged_boxes > 1 && !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
-        plan.staged_boxes--;
-    }
-    plan.group = vkp_ceil_divide(plan.staged_boxes * vkp_bin_count(job), 32) * 32;
+    plan.boxes_abreast = vkp_group_size(scheduler, 1024) / vkp_bin_count(job);
+    plan.group = vkp_ceil_divide(plan.boxes_abreast * vkp_bin_count(job), 32) * 32;
     const int64_t rounds = vkp_scheduler_loop_budget(scheduler) / (plan.lanes + 1) / (vkp_plane_cells(job->in) + 8);
-    plan.group_boxes = vkp_min(plan.group_boxes, (rounds - plan.window_side) * plan.staged_boxes);
+    plan.group_boxes = vkp_min(plan.group_boxes, (rounds - plan.window_side) * plan.boxes_abreast);
     return plan;
 }
 
@@ -68,14 +61,18 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool reused = 2 * job->out.map.size[AXIS_N] * vkp_bin_count(job) >= images * cells;
     /* With channels last, each store would fill only part of a memory transaction. */
     const bool coalesced = plan.lanes > 1 && !vkp_view_channels_last(&job->out);
-    return reused && coalesced && images <= 16 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
+    /* Stores that fill parts of transactions bound this kernel, and prepared windows in the scratch need none. */
+    const int64_t yields = 1;
+    const bool outdone = yields && vkp_window_side(scheduler, job) > 0;
+    return reused && coalesced && !outdone && images <= 16 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const planes plan = plan_planes(scheduler, job);
     vkp_records records = {.has_edges = true, .has_least_sides = true};
     vkp_emit_box_pass(scheduler, job, &records);
-    const int64_t out_words = vkp_bin_output_words(scheduler, job, plan.lanes, 1, plan.stage_pitch);
+    const int64_t out_words =
+        vkp_piece_words(scheduler, &job->out, AXIS_C, plan.lanes * vkp_view_element_bytes(&job->out));
     vkp_draft draft = vkp_bins_draft(scheduler, job, &records, 0, vkp_shader_roi_planes, NULL, out_words == 0);
     vkp_draft_set_group(&draft, plan.group);
     vkp_draft_set(&draft, K_LANES, plan.lanes);
@@ -84,12 +81,10 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, plan.lanes));
     vkp_draft_set(&draft, K_SHARED_CELLS, vkp_plane_cells(job->in));
     vkp_draft_set(&draft, K_WINDOW_SIDE, plan.window_side);
-    vkp_draft_set(&draft, K_CHUNK_ITEMS, 1);
+
     vkp_draft_set(&draft, K_GROUP_BOXES, plan.group_boxes);
-    vkp_draft_set(&draft, K_STAGED_BOXES, plan.staged_boxes);
-    vkp_draft_set(&draft, K_STAGE_PITCH, plan.stage_pitch);
-    const int64_t cover_rule = 1;
-    vkp_draft_set(&draft, K_COVER_RULE, cover_rule);
+    vkp_draft_set(&draft, K_BOXES_ABREAST, plan.boxes_abreast);
+
     vkp_draft_set_items(&draft, group_count(job, &plan), 1);
     vkp_emit(scheduler, &draft, NULL);
 }

@@ -9,13 +9,38 @@ static vkp_view with_whole_pieces(const vkp_view *map) {
     return padded;
 }
 
-int64_t vkp_repacked_bytes(const vkp_job *job) {
+static int64_t repacked_bytes(const vkp_job *job) {
     int64_t cells = 0;
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_view padded = with_whole_pieces(&job->in[level]);
         cells += vkp_map_elements(&padded.largest);
     }
     return cells * vkp_view_element_bytes(job->in);
+}
+
+static int64_t output_bytes(const vkp_job *job) {
+    return vkp_map_elements(&job->out.largest) * vkp_view_element_bytes(&job->out);
+}
+
+/* A count on the device may be far below the capacity, so then no copy is known to pay. */
+static bool may_copy(const vkp_scheduler *scheduler, const vkp_job *job, int64_t copies) {
+    return job->stage->roi.channel_rule == CHANNEL_SAME && !vkp_view_present(&job->box_count) &&
+           (uint64_t)(copies * repacked_bytes(job)) <= vkp_scheduler_range(scheduler);
+}
+
+bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const int64_t cells_per_output = 3;
+    return may_copy(scheduler, job, 1) && output_bytes(job) * cells_per_output >= repacked_bytes(job);
+}
+
+int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const bool has_keys =
+        job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices) && vkp_roi_reduces_plainly(job);
+    /* Each size of window is another copy of the map, and together they should be smaller than the output. */
+    const int64_t side = 2, copies = side * side;
+    return has_keys && may_copy(scheduler, job, copies) && (copies + 1) * repacked_bytes(job) <= output_bytes(job)
+               ? side
+               : 0;
 }
 
 static vkp_draft start_copy(const vkp_scheduler *scheduler, const vkp_job *copy, const vkp_shader_variants shader) {
@@ -32,8 +57,7 @@ vkp_view vkp_emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp
                           .out = vkp_scratch_like(scheduler, &padded, map->map.type, true)};
     const int64_t *size = padded.map.size;
     vkp_draft draft = start_copy(scheduler, &copy, vkp_shader_repack);
-    const int64_t repack_group = 128;
-    vkp_draft_set_group(&draft, vkp_group_size(scheduler, repack_group));
+
     const int64_t tiles = vkp_ceil_divide(size[AXIS_H] * size[AXIS_W], REPACK_CELLS) *
                           vkp_ceil_divide(size[AXIS_C] * vkp_view_element_bytes(map) / 16, REPACK_PIECES);
     vkp_draft_set_items(&draft, size[AXIS_N] * tiles, 1);

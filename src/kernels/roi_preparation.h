@@ -4,8 +4,11 @@
 
 #include "kernels/job.h"
 
-/* The bytes of all the job's maps, once repacked. */
-int64_t vkp_repacked_bytes(const vkp_job *job);
+/* Repacking moves the maps twice, which pays when the boxes read each cell several times. */
+bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* The side of the windows whose maxima are worth preparing; 0 for none. */
+int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job);
 
 /* Copies a map with its channels last, padded to whole 16-byte pieces. */
 vkp_view vkp_emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map);

@@ -2,27 +2,40 @@
 #include "kernels/roi_forward.h"
 
 typedef struct strips {
-    int64_t chunk_items, group, shared_cells;
+    int64_t chunk_items, group;
     int64_t widest, tallest, cells; /* Over the levels. */
 } strips;
 
+static int64_t shared_bytes(const vkp_job *job, int64_t group) {
+    return 64 * (group + 2) + 16 * vkp_room_for_taps(job) + 8 * vkp_list_count(job);
+}
+
 static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t strip_group = 256;
-    strips plan = {.group = vkp_group_size(scheduler, strip_group)};
+    strips plan = {0};
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const int64_t *size = job->in[level].largest.size;
         plan.widest = vkp_max(plan.widest, size[AXIS_W]);
         plan.tallest = vkp_max(plan.tallest, size[AXIS_H]);
         plan.cells += size[AXIS_N] * vkp_plane_cells(&job->in[level]);
     }
-    /* A larger chunk shares the listing of the bins; a smaller one spreads few boxes over the device. */
+    /* A larger chunk shares the listing of the bins; a smaller one spreads few boxes over the device. Adaptive lists
+     * take longer to make, and more room, so that larger groups share them. */
+    const vkp_roi *roi = &job->stage->roi;
+    const bool adaptive = roi->samples[ROI_Y] == 0 || roi->samples[ROI_X] == 0;
     const int64_t quads = vkp_ceil_divide(job->out.map.size[AXIS_C], 4);
     const int64_t boxes = vkp_view_present(&job->box_count) ? 128 : job->out.largest.size[AXIS_N];
-    const int64_t strip_groups = 2048;
-    const int64_t strip_chunk = vkp_power_of_two_below(vkp_clamp(boxes * quads / strip_groups, 1, 8));
-    plan.chunk_items = vkp_min(strip_chunk, quads);
-    const int64_t strip_cells = 512;
-    plan.shared_cells = vkp_max(strip_cells, plan.widest);
+    const int64_t strip_groups = 512;
+    const int64_t fixed_chunk = 8;
+    const int64_t adaptive_chunk = 8;
+    const int64_t most_chunk = vkp_min(adaptive ? adaptive_chunk : fixed_chunk, quads);
+    plan.chunk_items = vkp_min(vkp_power_of_two_below(vkp_max(boxes * quads / strip_groups, 1)), most_chunk);
+    const int64_t fixed_group = 128;
+    const int64_t adaptive_group = 384;
+    plan.group = vkp_max(adaptive ? adaptive_group : fixed_group, vkp_ceil_divide(plan.widest, 4 * 32) * 32);
+    while (plan.group > 32 && (plan.group > scheduler->device->max_invocations ||
+                               !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
+        plan.group -= 32;
+    }
     return plan;
 }
 
@@ -34,9 +47,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     const strips plan = plan_strips(scheduler, job);
     const int64_t *size = job->out.largest.size;
-    const int64_t strip_passes = vkp_ceil_divide(plan.widest, plan.group) * (plan.tallest + 4) +
-                                 vkp_ceil_divide(size[AXIS_W], plan.group) * (plan.widest + 4);
-    if (!vkp_fits_shared(scheduler, 16 * (plan.shared_cells + vkp_room_for_taps(job)) + 8 * vkp_list_count(job)) ||
+    const int64_t strip_passes = 4 * (plan.tallest + 2) + vkp_ceil_divide(size[AXIS_W], plan.group) * (plan.widest + 4);
+    if (plan.widest > 4 * plan.group || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)) ||
         !vkp_roi_fits_loops(scheduler, plan.chunk_items * size[AXIS_H] * strip_passes)) {
         return FIT_NONE;
     }
@@ -46,23 +58,33 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     return sparse && !vkp_view_channels_last(job->in) && !vkp_view_channels_last(&job->out) ? FIT_GOOD : FIT_POOR;
 }
 
+static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps, int count) {
+    int64_t shifts = 0;
+    for (int i = 0; i < count; i++) {
+        const int64_t element = vkp_view_element_bytes(&maps[i]);
+        const int64_t cells = 4 * vkp_piece_words(scheduler, &maps[i], AXIS_W, 4 * element) / element;
+        shifts |= cells / 2 << 2 * i;
+    }
+    return shifts;
+}
+
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
-    const int64_t alone = 1;
-    vkp_records records = {.skipped = alone && vkp_roi_may_read_boxes(job),
+    vkp_records records = {.skipped = vkp_roi_may_read_boxes(job),
                            .items_per_box = vkp_ceil_divide(job->out.map.size[AXIS_C], 4 * plan.chunk_items),
                            .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
-    for (int pass = 0; pass < vkp_level_passes(scheduler, job); pass++) {
+    const int passes = vkp_level_passes(scheduler, job);
+    for (int pass = 0; pass < passes; pass++) {
         vkp_draft draft =
             vkp_bins_draft(scheduler, job, &records, pass, vkp_shader_roi_strips, vkp_shader_roi_strips_pyramid, true);
-        const int64_t rows_at_once = 4;
+        const int64_t strip_carries = 1;
         vkp_draft_set_group(&draft, plan.group);
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_draft_set(&draft, K_AXIS_TAPS, vkp_room_for_taps(job));
-        vkp_draft_set(&draft, K_SHARED_CELLS, plan.shared_cells);
-        vkp_draft_set(&draft, K_ROWS_AT_ONCE, rows_at_once);
+        vkp_draft_set(&draft, K_CARRIES_LOADS, strip_carries);
+        vkp_draft_set(&draft, K_PIECE_SHIFTS, piece_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
         vkp_draft_set_items(&draft, job->out.map.size[AXIS_N] * records.items_per_box, 1);
         vkp_roi_follow_count(job, &records, &draft);
         vkp_emit(scheduler, &draft, NULL);

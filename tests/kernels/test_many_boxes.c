@@ -24,18 +24,22 @@ static void maxima_come_from_prepared_windows(void **state) {
 }
 
 static void groups_take_boxes_in_order(void **state) {
-    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3 sampling_ratio=2",
-                            vkp_tensor_2d(VKP_F16, VKP_NHWC, 3, 8, 12, 15), 2100),
+    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=1,2 sampling_ratio=2",
+                            vkp_tensor_2d(VKP_F32, VKP_NHWC, 3, 4, 12, 15), 8200),
                      3);
     assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align output_size=3,1 sampling_ratio=1",
-                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 6, 12, 15), 2309),
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 4, 12, 15), 8203),
                      4);
 }
 
-static void a_wide_box_needs_several_rounds_of_strips(void **state) {
-    assert_int_equal(passes(state, "roi_strips", "torchvision.roi_align output_size=9,2",
-                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 6, 20, 250), 12),
-                     1);
+/* Their rows are read four cells at a time, two, and one; and bins grow too long for plain sums. */
+static void strips_of_wide_and_tall_boxes(void **state) {
+    const char *align = "torchvision.roi_align output_size=9,2";
+    assert_int_equal(passes(state, "roi_strips", align, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 6, 20, 252), 12), 1);
+    passes(state, "roi_strips", "torchvision.roi_align output_size=1,3",
+           vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 4, 130, 22), 12);
+    passes(state, "roi_strips", "torchvision.multiscale_roi_align output_size=5,3 scales=1,0.5,0.25 sampling_ratio=2",
+           vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 8, 200, 252), 40);
 }
 
 static void position_sensitive_planes_follow_each_other(void **state) {
@@ -49,7 +53,7 @@ int main(void) {
         RIG_TEST(planes_grow_into_windows),
         RIG_TEST(maxima_come_from_prepared_windows),
         RIG_TEST(groups_take_boxes_in_order),
-        RIG_TEST(a_wide_box_needs_several_rounds_of_strips),
+        RIG_TEST(strips_of_wide_and_tall_boxes),
         RIG_TEST(position_sensitive_planes_follow_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
