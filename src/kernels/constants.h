@@ -198,6 +198,7 @@
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
     OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
     OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
+    OPTION(121, RUN_BINS) \
     OPTION(122, SHARED_CELLS)  /* Of LANES channels each. */ \
     OPTION(123, ROWS_AT_ONCE) \
     OPTION(124, CARRIES_LOADS) \
