@@ -54,6 +54,7 @@ vkp_shader(unpool_claim SINKS words)
 vkp_shader(unpool_gather)
 vkp_shader(unpool_backward)
 
+vkp_shader(window_runs)
 vkp_shader(window_blocks)
 vkp_shader(window_backward_blocks)
 vkp_shader(window_backward_planes)

@@ -21,8 +21,6 @@ ivec2 result_indices[BLOCK_WIDTH];
 #define WRITTEN_SIZE OUT_SIZE
 #include "block_tile.glsl"
 
-ivec2 block[BLOCK_ROWS * BLOCK_WIDTH];
-
 // Reduces the patch's row for each column of outputs, and adds that to the outputs whose windows hold the row.
 void add_patch_row(int row, bool first_layer) {
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
@@ -39,16 +37,6 @@ void add_patch_row(int row, bool first_layer) {
             }
         }
     }
-}
-
-bool is_in_doubt() {
-    bool doubt = met_misplaced_nan();
-    [[dont_flatten]] if (met_negative_zero()) {
-        [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
-            doubt = doubt || (uint(block[i].x) & element_mask(IN_TYPE)) == 0u;
-        }
-    }
-    return doubt;
 }
 
 void store_one(uint address, uint result) {

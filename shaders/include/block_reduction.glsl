@@ -14,6 +14,7 @@ bool compares_bits() {
     return (uses_keys() && is_float(IN_TYPE)) || TAGGED != 0;
 }
 
+ivec2 block[BLOCK_ROWS * BLOCK_WIDTH];
 int patch_origin; // The position of the patch's first tap in its plane. Places count from there.
 uint greatest_unsigned = 0u;
 int greatest_signed = INT_LEAST, least_signed = INT_GREATEST;
@@ -60,7 +61,7 @@ uint window_result(ivec2 closed, Counts counts) {
     return REDUCTION == REDUCE_MAX ? finish_maximum(uint(closed.x)) : running_result(closed, counts);
 }
 
-// These two are asked once every window is closed. A positive NaN wins by itself, and a negative one loses.
+// These three are asked once every window is closed. A positive NaN wins by itself, and a negative one loses.
 bool met_misplaced_nan() {
     uint infinity = infinity_of(IN_TYPE) | ~element_mask(IN_TYPE);
     bool negative = greatest_unsigned > (SIGN_BIT | infinity), positive = greatest_signed > int(infinity);
@@ -69,4 +70,14 @@ bool met_misplaced_nan() {
 
 bool met_negative_zero() {
     return least_signed <= int(SIGN_BIT | ~element_mask(IN_TYPE));
+}
+
+bool is_in_doubt() {
+    bool doubt = met_misplaced_nan();
+    [[dont_flatten]] if (met_negative_zero()) {
+        [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
+            doubt = doubt || (uint(block[i].x) & element_mask(IN_TYPE)) == 0u;
+        }
+    }
+    return doubt;
 }

@@ -22,6 +22,7 @@ static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
 static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_planes,
     &vkp_kernel_window_axes,
+    &vkp_kernel_window_runs,
     &vkp_kernel_window_blocks,
     &vkp_kernel_window_teams,
     &vkp_kernel_window_backward_planes,

@@ -50,6 +50,22 @@ static void gradients_of_odd_rows(void **state) {
              vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 9, 11), VKP_GRADIENT_OVERWRITE);
 }
 
+static void images_as_runs_of_pieces(void **state) {
+    const struct {
+        const char *problem;
+        vkp_tensor input;
+    } cases[] = {
+        {"torch.avg_pool kernel_size=3 stride=1 padding=1 count_include_pad=0",
+         vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 5, 9)},
+        {"torch.max_pool kernel_size=3 stride=1 padding=1", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 5, 13)},
+        {"onnx.max_pool kernel_shape=2,4 pads=1,3,0,0", vkp_tensor_2d(VKP_U8, VKP_NCHW, 1, 16, 3, 23)},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        vkp_rig_assert_fills(*state, vkp_trial_on(cases[i].problem, cases[i].input, 0), "window_runs", FILL_VARIED,
+                             FILLS);
+    }
+}
+
 static void blurs_and_their_gradients(void **state) {
     const char *blurred = "darknet.maxpool size=2 stride=2 antialiasing=1 train=1";
     forward(state, blurred, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 9, 12));
@@ -63,6 +79,7 @@ int main(void) {
         RIG_TEST(sixteen_bit_floats_with_indices),
         RIG_TEST(columns_shared_across_channels),
         RIG_TEST(gradients_of_odd_rows),
+        RIG_TEST(images_as_runs_of_pieces),
         RIG_TEST(blurs_and_their_gradients),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

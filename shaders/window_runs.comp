@@ -1,0 +1,113 @@
+// Small windows of stride 1 that keep a packed image's size. The image is one run, in which each tap is a constant
+// distance from its output. So an item is an aligned piece of outputs, wherever the rows end, and loads aligned pieces.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "running.glsl"
+#include "source.glsl"
+
+#include "blocks.glsl"
+#include "window_walk.glsl"
+
+#include "block_reduction.glsl"
+
+uint results[BLOCK_WIDTH];
+ivec2 result_indices[1];
+#include "result_runs.glsl"
+
+ivec2 columns[PATCH_COLUMNS];
+int image;
+uint first; // The item's first output in its image.
+
+// Whether a cell, `offset` past the item's first, stays in its row or plane of `period` cells when moved by `shift`.
+// Those that do not are `abs(shift)` cells in every period, and the planner sees that an item meets one such stretch.
+bool stays(int offset, int shift, int period) {
+    int place = int(first % uint(period)) + max(shift, 0);
+    place -= place >= period - PATCH_COLUMNS ? period : 0;
+    return uint(place + offset) >= uint(abs(shift));
+}
+
+bool row_lands(int offset, int tap) {
+    return stays(offset, (tap - PAD_BEFORE[H]) * IN_SIZE[W], IN_SIZE[H] * IN_SIZE[W]);
+}
+
+bool column_lands(int offset, int tap) {
+    return stays(offset, tap - PAD_BEFORE[W], IN_SIZE[W]);
+}
+
+ivec4 along_run(int element) {
+    return ivec4(0, 0, 0, element);
+}
+
+// Of the piece that is `offset` elements past the item's own, only elements [wanted.x, wanted.y) are used. A piece off
+// the image may lie outside the buffer, and the image's last is read for it.
+uvec4 load_piece(int offset, ivec2 wanted) {
+    uint last = address_of(SLOT_IN, image, along_run(IN_SIZE[C] * volume(IN_SIZE) - BLOCK_WIDTH));
+    uint address = address_of(SLOT_IN, image, along_run(int(first))) + uint(offset * type_bytes(IN_TYPE));
+    address = offset == 0 ? address : min(address, last);
+    ivec2 words = (wanted - ivec2(0, 1)) / elements_per_word(IN_TYPE);
+    if (words.x == words.y) {
+        return uvec4(in_word(address + uint(4 * words.x)));
+    }
+    return words.x / 2 == words.y / 2 ? in_piece(address + uint(4 * words.x), 2).xyxy : in_piece(address, 4);
+}
+
+// Adds one tap of the window's height to each column under the item's windows.
+void add_row(int tap) {
+    int start = (tap - PAD_BEFORE[H]) * IN_SIZE[W] - PAD_BEFORE[W], skew = start & (BLOCK_WIDTH - 1);
+    [[unroll]] for (int base = -skew; base < PATCH_COLUMNS; base += BLOCK_WIDTH) {
+        ivec2 wanted = clamp(ivec2(0, PATCH_COLUMNS) - base, 0, BLOCK_WIDTH);
+        uvec4 piece = load_piece(start + base, wanted);
+        [[unroll]] for (int i = wanted.x; i < wanted.y; i++) {
+            bool lands = row_lands(base + i - PAD_BEFORE[W], tap);
+            ivec2 value = tap_value(lands ? piece : uvec4(neutral_word()), i, 0, lands);
+            columns[base + i] = tap == 0 ? value : add_taps(columns[base + i], value);
+        }
+    }
+}
+
+Counts counts_of(int i) {
+    Counts counts = Counts(ivec4(1, 1, 0, 0), TAPS);
+    [[unroll]] for (int tap = 0; tap < max(TAPS[H], TAPS[W]); tap++) {
+        counts.cells.zw += ivec2(tap < TAPS[H] && row_lands(i, tap), tap < TAPS[W] && column_lands(i, tap));
+    }
+    return counts;
+}
+
+void redo_piece() {
+    [[dont_unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
+        uint channel = first + uint(i);
+        int position = take_digit(channel, volume(IN_SIZE));
+        ivec4 cell = cell_at_position(int(channel), position, IN_SIZE);
+        Window window = window_of(cell);
+        uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
+        out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
+    }
+}
+
+void main() {
+    uint item = invocation_index();
+    if (item >= push.items) {
+        return;
+    }
+    first = uint(take_digit(item, IN_SIZE[C] * volume(IN_SIZE) / BLOCK_WIDTH) * BLOCK_WIDTH);
+    image = push.begin[0] + int(item);
+    [[unroll]] for (int tap = 0; tap < TAPS[H]; tap++) {
+        add_row(tap);
+    }
+    ivec2 nothing = tap_value(uvec4(neutral_word()), 0, 0, false);
+    [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
+        ivec2 taps = column_lands(i, 0) ? columns[i] : nothing;
+        [[unroll]] for (int tap = 1; tap < TAPS[W]; tap++) {
+            taps = add_taps(taps, column_lands(i, tap) ? columns[i + tap] : nothing);
+        }
+        block[i] = close_window(taps);
+        results[i] = window_result(block[i], counts_of(i));
+    }
+    if (compares_bits() && is_in_doubt()) {
+        redo_piece();
+    } else {
+        store_results(image, along_run(int(first)), 0);
+    }
+}
