@@ -31,7 +31,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     vkp_block_shape shape = {.rows = stride, .columns = vkp_axis_of(job, AXIS_W)->stride};
     choose_pieces(scheduler, job, &shape);
     /* Single elements need more rows to keep enough bytes in flight. */
-    const int64_t gradient_rows = (stride == 1 ? 4 : 2) * (shape.in_words == 0 ? 2 : 1);
+    const int64_t piece_rows = stride == 1 ? 4 : 2, gradient_rows = shape.in_words == 0 ? 2 * piece_rows : piece_rows;
     const int64_t row_steps = shape.columns * shape.lanes * vkp_max(vkp_small_window_taps(job), 16);
     while (shape.rows + stride <= vkp_min(gradient_rows, height) &&
            (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
