@@ -20,8 +20,9 @@ const int SUMS_EACH = (SUMS + GROUP - 1) / GROUP;
 const int BIN_ITEMS = TILE_CHANNELS / LANES, BOX_ITEMS = BINS * BIN_ITEMS;
 const int SIDE_BY_SIDE = GROUP > BOX_ITEMS ? GROUP / BOX_ITEMS : 1;
 
-// Infinities and NaN have a window of their own, where the high word counts +inf, the low word -inf, and both NaN.
+// Infinities and NaN have a window of their own, where a low word only notes which infinities it met; NaN is both.
 const int NOT_FINITE = 255;
+const uint MET_POSITIVE = 1u, MET_NEGATIVE = 2u;
 // How far the first window reaches above the terms that it is guessed from.
 const int GUESS_MARGIN = 3;
 
@@ -32,8 +33,8 @@ shared int largest_left;
 
 int image, first_channel, first_row;
 
-// The sweep takes the exponents in (bottom, top], and looks for the largest other one up to `ceiling`.
-int bottom, top, ceiling, left;
+// The sweep takes `width` exponents up to `top`, and looks for the largest other one up to `ceiling`.
+int top, width, ceiling, left;
 
 // A term is scaled to less than 2^high_bits(), so that no number of them overflows the high word.
 int high_bits() {
@@ -43,68 +44,63 @@ int high_bits() {
 // The least term keeps 18 bits above the unit.
 void open_window(int exponent) {
     top = exponent;
-    bottom = top == NOT_FINITE ? top - 1 : max(top - (high_bits() + 31 - 18), 0);
+    width = top == NOT_FINITE ? 0 : min(high_bits() + 31 - 18, top);
 }
 
 int exponent_of(uint bits) {
     return int(bits >> 23 & 255u);
 }
 
-uint spare = 0u;
+void pass_over(int place, uint bits) {
+    int exponent = exponent_of(bits);
+    if (exponent == NOT_FINITE && top == NOT_FINITE) {
+        uint met = bits == F32_INFINITY ? MET_POSITIVE : MET_NEGATIVE;
+        atomicOr(low_words[place], (bits & MAGNITUDE) > F32_INFINITY ? MET_POSITIVE | MET_NEGATIVE : met);
+    } else if (exponent <= ceiling) {
+        left = max(left, exponent);
+    }
+}
 
 void add_term(int place, uint bits) {
-    int exponent = exponent_of(bits);
-    if (uint(top - exponent) >= uint(top - bottom)) {
-        left = max(left, exponent <= ceiling ? exponent : 0);
+    // Doubling drops the sign.
+    if (2u * bits - (uint(top - width + 1) << 24) >= uint(width) << 24) {
+        pass_over(place, bits);
         return;
     }
     float scaled = uintBitsToFloat(bits + uint(high_bits() + 126 - top << 23));
     int high = int(scaled), low = int(exact_add(scaled, -float(high)) * 2147483648.0);
-    [[dont_flatten]] if (top == NOT_FINITE) {
-        high = int(bits != (SIGN_BIT | F32_INFINITY));
-        low = int(bits != F32_INFINITY);
-    }
     uint carry;
     uaddCarry(atomicAdd(low_words[place], uint(low)), uint(low), carry);
-    uint old = atomicAdd(high_words[place], uint(high + 2 * (int(carry) + (low >> 31))));
-    if ((TRIAL & 1) != 0) {
-        spare ^= old;
-    }
-    if ((TRIAL & 8) != 0) {
-        spare ^= atomicAdd(low_words[place], push.flags >> 8);
-    }
+    atomicAdd(high_words[place], uint(high + 2 * (int(carry) + (low >> 31))));
 }
 
 float window_sum(int place) {
     uint low = low_words[place], high = high_words[place];
     if (top == NOT_FINITE) {
-        return uintBitsToFloat((low | high) == 0u ? 0u
-                               : low == 0u        ? F32_INFINITY
-                               : high == 0u       ? SIGN_BIT | F32_INFINITY
-                                                  : F32_NAN);
+        uint infinity = low == MET_NEGATIVE ? SIGN_BIT | F32_INFINITY : F32_INFINITY;
+        return uintBitsToFloat(low == 0u ? 0u : low == (MET_POSITIVE | MET_NEGATIVE) ? F32_NAN : infinity);
     }
     // Split at the nearest whole, a small sum is not the difference of two large numbers.
     float sum = float(int(high + (low >> 31) + (low >> 30 & 1u))) + float(int(low << 1)) / 4294967296.0;
     return exact_multiply(exact_multiply(sum, intBitsToFloat(128 - high_bits() << 23)), intBitsToFloat(top << 23));
 }
 
+// Addresses are those in box 0. Their low bits are cleared here, and so not again for each load.
 struct Item {
-    ivec2 bin;
     int side; // Among the boxes that the group takes side by side.
-    ivec4 planes;
-    uvec4 gradient_addresses, winner_addresses; // In box 0.
+    int plane;
+    uvec2 edge_addresses;
+    uvec4 gradient_addresses, winner_addresses;
 };
 
-// Neighbouring bins often share a winner, so they take their channels in different orders.
 Item item_at(uint number) {
     Item item;
-    int plane = take_digit(number, BIN_ITEMS) * LANES, turn = (TRIAL & 2) != 0 ? 0 : int(number);
-    item.bin[X] = take_digit(number, TILE_BINS_X);
-    item.bin[Y] = take_digit(number, TILE_BINS_Y);
+    item.plane = take_digit(number, BIN_ITEMS) * LANES;
+    int column = take_digit(number, TILE_BINS_X), row = take_digit(number, TILE_BINS_Y);
     item.side = int(number);
+    item.edge_addresses = uvec2(edges_address(0, Y, row), edges_address(0, X, column)) & ~3u;
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        item.planes[lane] = plane + int(uint(turn + lane) % uint(LANES));
-        ivec4 cell = ivec4(min(first_channel + item.planes[lane], IN_SIZE[C] - 1), 0, item.bin);
+        ivec4 cell = ivec4(min(first_channel + item.plane + lane, IN_SIZE[C] - 1), 0, row, column);
         item.gradient_addresses[lane] = address_of(SLOT_OUT, 0, cell) & uint(-type_bytes(OUT_TYPE));
         item.winner_addresses[lane] = address_of(SLOT_INDEX, 0, cell) & ~3u;
     }
@@ -112,18 +108,19 @@ Item item_at(uint number) {
 }
 
 uint load_term(Item item, int lane, int row) {
-    return floatBitsToUint(grad_out_float(item.gradient_addresses[lane] + uint(row * IMAGE_STRIDE[SLOT_OUT]), OUT_TYPE));
+    uint address = item.gradient_addresses[lane] + uint(row * IMAGE_STRIDE[SLOT_OUT]);
+    return floatBitsToUint(grad_out_float(address, OUT_TYPE));
 }
 
 // What an item adds for one box, as loaded.
 struct Share {
+    uvec2 edges;
     uvec4 winners, terms;
-    uint rows, columns;
 };
 
 Share load_share(Item item, int row) {
-    Share share = Share(uvec4(0u), uvec4(0u), records_word(edges_address(row, Y, item.bin[Y])),
-                        records_word(edges_address(row, X, item.bin[X])));
+    uvec2 edges = item.edge_addresses + uint(row) * (edges_address(1, Y, 0) - edges_address(0, Y, 0));
+    Share share = Share(uvec2(records_word(edges[Y]), records_word(edges[X])), uvec4(0u), uvec4(0u));
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         ivec2 winner = winners_index(item.winner_addresses[lane] + uint(row * IMAGE_STRIDE[SLOT_INDEX]), INDEX_TYPE);
         share.winners[lane] = INDEX_TYPE == TYPE_I64 && winner.y != 0 ? ~0u : uint(winner.x);
@@ -132,37 +129,26 @@ Share load_share(Item item, int row) {
     return share;
 }
 
-void add_share(Item item, Share share) {
-    uvec2 begin = uvec2(share.rows, share.columns) & 0xffffu, end = uvec2(share.rows, share.columns) >> 16;
-    if (IN_SIZE[H] > TILE_ROWS) {
-        begin[Y] = max(begin[Y], uint(first_row));
-        end[Y] = min(end[Y], uint(first_row + TILE_ROWS));
-    }
-    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        uint y = share.winners[lane], x = uint(take_digit(y, IN_SIZE[W]));
-        if (y >= begin[Y] && y < end[Y] && x >= begin[X] && x < end[X]) {
-            add_term(item.planes[lane] * BAND_CELLS - first_row * IN_SIZE[W] + int(share.winners[lane]),
-                     share.terms[lane]);
-        }
-    }
+// All four edges at once, for coordinates below 2^15: less its begin, each is positive, and less its end negative.
+bool in_bin(uint winner, uvec2 edges) {
+    uint y = winner, x = uint(take_digit(y, IN_SIZE[W]));
+    uvec2 signs = (uvec2(y, x) * 0x10001u - edges) ^ 0x8000u;
+    return (signs[Y] & signs[X] & 0x80008000u) == 0x80008000u;
 }
 
 void add_listed(Item item, int count) {
-    const bool ROLLS = (TRIAL & 4) != 0;
-    Share shares[BOXES_AT_ONCE];
-    [[unroll]] for (int i = 0; ROLLS && i < BOXES_AT_ONCE; i++) {
-        shares[i] = load_share(item, listed[min(item.side + i * SIDE_BY_SIDE, count - 1)]);
-    }
-    for (int start = item.side; start < count; start += SIDE_BY_SIDE * BOXES_AT_ONCE) {
-        [[unroll]] for (int i = 0; !ROLLS && i < BOXES_AT_ONCE; i++) {
-            shares[i] = load_share(item, listed[min(start + i * SIDE_BY_SIDE, count - 1)]);
+    for (int start = item.side; start < count; start += SIDE_BY_SIDE * LOADED_AT_ONCE) {
+        Share shares[LOADED_AT_ONCE];
+        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+            shares[i] = load_share(item, listed[i == 0 ? start : min(start + i * SIDE_BY_SIDE, count - 1)]);
         }
-        [[unroll]] for (int i = 0; i < BOXES_AT_ONCE; i++) {
-            if (start + i * SIDE_BY_SIDE < count) {
-                add_share(item, shares[i]);
-            }
-            if (ROLLS) {
-                shares[i] = load_share(item, listed[min(start + (i + BOXES_AT_ONCE) * SIDE_BY_SIDE, count - 1)]);
+        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE * LANES; i++) {
+            int box = i / LANES, lane = i % LANES;
+            uint winner = shares[box].winners[lane], place = winner - uint(first_row * IN_SIZE[W]);
+            bool is_own = in_bin(winner, shares[box].edges), in_band = place < uint(TILE_ROWS * IN_SIZE[W]);
+            bool is_listed = box == 0 || start + box * SIDE_BY_SIDE < count;
+            if (is_own && in_band && is_listed) {
+                add_term((item.plane + lane) * BAND_CELLS + int(place), shares[box].terms[lane]);
             }
         }
     }
@@ -210,11 +196,16 @@ void sweep() {
     barrier();
 }
 
-// The plane and the position of an invocation's i-th sum. The last invocations may lack their last.
+// The plane and the position of an invocation's i-th sum; only channels-last maps have several planes to a group.
+// The last invocations may lack their last.
 ivec2 own_sum(int i) {
     uint number = uint(i * GROUP) + gl_LocalInvocationID.x;
-    int fastest = take_digit(number, CHANNELS_LAST != 0 ? TILE_CHANNELS : BAND_CELLS);
-    return CHANNELS_LAST != 0 ? ivec2(fastest, number) : ivec2(number, fastest);
+    int plane = take_digit(number, TILE_CHANNELS);
+    return ivec2(plane, number);
+}
+
+int own_place(int i) {
+    return own_sum(i).x * BAND_CELLS + own_sum(i).y;
 }
 
 bool has_sum(int i) {
@@ -225,22 +216,21 @@ float totals[SUMS_EACH];
 
 // Windows descend. One that was guessed too low is dropped, and its terms are taken again.
 void sum_windows() {
-    bottom = top = left = largest_left = 0;
+    top = width = left = largest_left = 0;
     ceiling = NOT_FINITE;
     for (bool adds = false; ceiling > 0; open_window(ceiling)) {
         [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
             if (has_sum(i)) {
-                low_words[i * GROUP + gl_LocalInvocationID.x] = high_words[i * GROUP + gl_LocalInvocationID.x] = 0u;
+                low_words[own_place(i)] = high_words[own_place(i)] = 0u;
             }
         }
         sweep();
         ceiling = take_largest_left();
         [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
-            float sum = has_sum(i) ? window_sum(own_sum(i).x * BAND_CELLS + own_sum(i).y) : 0.0;
+            float sum = has_sum(i) ? window_sum(own_place(i)) : 0.0;
             totals[i] = adds ? totals[i] + sum : sum;
         }
         adds = ceiling <= top;
-        barrier();
     }
 }
 
@@ -250,17 +240,18 @@ void main() {
         return;
     }
     first_channel = take_digit(group, divide_up(IN_SIZE[C], TILE_CHANNELS)) * TILE_CHANNELS;
-    first_row = take_digit(group, divide_up(IN_SIZE[H], TILE_ROWS)) * TILE_ROWS;
+    int bands = divide_up(IN_SIZE[H], TILE_ROWS);
+    first_row = bands == 1 ? 0 : take_digit(group, bands) * TILE_ROWS;
     image = int(group);
     sum_windows();
-    if ((TRIAL & 1) != 0 && spare == push.items && push.flags == 77u) {
-        return;
-    }
     int cells = min(TILE_ROWS, IN_SIZE[H] - first_row) * IN_SIZE[W];
     [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
-        int channel = first_channel + own_sum(i).x, position = own_sum(i).y;
-        if (has_sum(i) && channel < IN_SIZE[C] && position < cells) {
-            store_gradient(image, cell_at_position(channel, first_row * IN_SIZE[W] + position, IN_SIZE), totals[i]);
+        int channel = first_channel + own_sum(i).x, position = first_row * IN_SIZE[W] + own_sum(i).y;
+        if (has_sum(i) && channel < IN_SIZE[C] && own_sum(i).y < cells) {
+            bool gapless = IN_STRIDE[H] == IN_SIZE[W] * IN_STRIDE[W];
+            store_gradient(image,
+                           gapless ? ivec4(channel, 0, 0, position) : cell_at_position(channel, position, IN_SIZE),
+                           totals[i]);
         }
     }
 }

@@ -1,6 +1,6 @@
 // The gradient of bins that sum. A group owns a tile of the gradient, and lists what the boxes stamp on it, in order.
-// An invocation keeps the whole tile, for LANES channels, in registers, so all take the same branches and read the same
-// weights. A run of stamps is gathered into one row, which is then spread down the tile.
+// An invocation keeps the whole tile, for LANES channels, in registers, so all read the same weights, and adding a
+// stamp takes no branch.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -15,15 +15,14 @@
 
 const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 
-// Plain additions of this many runs keep within the error bound.
-const int MOST_RUNS = 88;
+float sums[SUMS];
+int terms;
 
-float sums[SUMS], gathered[ROW_SUMS];
-int runs;
-
-// Few tiles need these. Their index hides behind a value that is always 0, so that they take memory and not registers.
+// Where the sums go when they have all the terms that they may: the latest as they are, and earlier ones as partials.
+// Most tiles need neither, and a loop that is not unrolled keeps both out of the registers.
 float parked[SUMS];
-bool has_parked;
+ivec2 earlier[SUMS];
+int parkings;
 
 shared bool spoilt;
 
@@ -33,26 +32,37 @@ int own_channel() {
     return first_channel + int(gl_LocalInvocationID.x) * LANES;
 }
 
-int parked_index(int i) {
-    return (TRIAL & 1) != 0 ? i : i + push.begin[0];
+void park_sums() {
+    [[dont_unroll]] for (int first = 0; parkings > 0 && first < SUMS; first += 4) {
+        ivec2 partials[4];
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            ivec2 before = parkings > 1 ? earlier[first + i] : ivec2(0);
+            partials[i] = add_float_partials(before, float_partial(parked[first + i]));
+        }
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            earlier[first + i] = partials[i];
+        }
+    }
+    [[unroll]] for (int i = 0; i < SUMS; i++) {
+        parked[i] = sums[i];
+        sums[i] = 0.0;
+    }
+    parkings++;
+    terms = 0;
 }
 
-// Moves the sums aside, and keeps what that addition lost.
-void park_sums() {
-    [[unroll]] for (int i = 0; i < SUMS; i++) {
-        float before = has_parked ? parked[parked_index(i)] : 0.0;
-        precise float total = before + sums[i], share = total - before,
-                      lost = (before - (total - share)) + (sums[i] - share);
-        parked[parked_index(i)] = total;
-        sums[i] = is_finite(lost) ? lost : 0.0;
+void fetch_parked_sums() {
+    [[dont_unroll]] for (int i = 0; parkings > 1 && i < SUMS; i++) {
+        parked[i] += float_total(earlier[i]);
     }
-    has_parked = true;
-    runs = 0;
+    [[unroll]] for (int i = 0; i < SUMS; i++) {
+        sums[i] += parked[i];
+    }
 }
 
 // Without pieces, each lane has a word.
-uvec4 load_gradients(uint stamp_address) {
-    uint address = stamp_address & ~ENDS_RUN;
+uvec4 load_gradients(int slot) {
+    uint address = stamp_addresses[slot];
     if (OUT_WORDS != 0) {
         return grad_out_piece(address + uint(own_channel() * OUT_STRIDE[C]), OUT_WORDS);
     }
@@ -64,73 +74,31 @@ uvec4 load_gradients(uint stamp_address) {
     return lanes;
 }
 
-float add_weighted(bool careful, float sum, float weight, float value) {
-    return careful && weight == 0.0 ? sum : sum + weight * value;
-}
-
-void gather(bool careful, int slot, uvec4 gradients) {
-    [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
-        vec4 weights = quads[slot * STAMP_QUADS + ROW_QUADS + quad];
-        [[unroll]] for (int i = 0; i < 4 * LANES; i++) {
-            int lane = i % LANES, at = 4 * LANES * quad + i;
-            float gradient = OUT_WORDS != 0 ? piece_float(gradients, lane, OUT_TYPE) : uintBitsToFloat(gradients[lane]);
-            gathered[at] = add_weighted(careful, gathered[at], weights[i / LANES], gradient);
-        }
-    }
-}
-
-void clear_gathered() {
-    [[unroll]] for (int i = 0; i < ROW_SUMS; i++) {
-        gathered[i] = 0.0;
-    }
-}
-
-void spread(bool careful, int slot) {
-    [[unroll]] for (int quad = 0; quad < ROW_QUADS; quad++) {
-        vec4 weights = quads[slot * STAMP_QUADS + quad];
-        [[unroll]] for (int i = 0; i < min(TILE_ROWS, 4) * ROW_SUMS; i++) {
-            int at = 4 * ROW_SUMS * quad + i;
-            sums[at] = add_weighted(careful, sums[at], weights[i / ROW_SUMS], gathered[i % ROW_SUMS]);
-        }
-    }
-    clear_gathered();
-    runs++;
-}
-
+// A careful stamp skips its weights of 0.
 void add_stamp(bool careful, int slot, uvec4 gradients) {
-    gather(careful, slot, gradients);
-    [[dont_flatten]] if ((stamp_addresses[slot] & ENDS_RUN) != 0u) {
-        spread(careful, slot);
+    vec4 down = quads[slot * STAMP_QUADS];
+    [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
+        vec4 across = quads[slot * STAMP_QUADS + 1 + quad];
+        [[unroll]] for (int line = 0; line < TILE_ROWS * LANES; line++) {
+            int row = line / LANES, lane = line % LANES;
+            float gradient = OUT_WORDS != 0 ? piece_float(gradients, lane, OUT_TYPE) : uintBitsToFloat(gradients[lane]);
+            float share = careful && down[row] == 0.0 ? 0.0 : down[row] * gradient;
+            [[unroll]] for (int column = 0; column < 4; column++) {
+                int i = row * ROW_SUMS + (4 * quad + column) * LANES + lane;
+                sums[i] = careful && across[column] == 0.0 ? sums[i] : sums[i] + across[column] * share;
+            }
+        }
     }
 }
 
-// Each load is under way while the stamps before it are added.
-void add_stamps(bool careful, int count) {
-    const bool ROLLS = (TRIAL & 4) == 0;
-    uvec4 gradients[STAMPS_AT_ONCE];
-    [[unroll]] for (int i = 0; ROLLS && i < STAMPS_AT_ONCE; i++) {
-        gradients[i] = load_gradients(stamp_addresses[min(i, count - 1)]);
-    }
-    clear_gathered();
-    for (int first = 0; first < count; first += STAMPS_AT_ONCE) {
-        [[dont_flatten]] if (runs >= MOST_RUNS) {
-            park_sums();
+void add_stamps(int count) {
+    [[dont_unroll]] for (int first = 0; first < count; first += LOADED_AT_ONCE) {
+        uvec4 gradients[LOADED_AT_ONCE];
+        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+            gradients[i] = load_gradients(first + i);
         }
-        [[dont_flatten]] if (careful) {
-            [[dont_unroll]] for (int slot = first; slot < min(first + STAMPS_AT_ONCE, count); slot++) {
-                add_stamp(true, slot, load_gradients(stamp_addresses[slot]));
-            }
-        } else {
-            [[unroll]] for (int i = 0; !ROLLS && i < STAMPS_AT_ONCE; i++) {
-                gradients[i] = load_gradients(stamp_addresses[min(first + i, count - 1)]);
-            }
-            [[unroll]] for (int i = 0; i < STAMPS_AT_ONCE; i++) {
-                uvec4 loaded = gradients[i];
-                if (ROLLS) {
-                    gradients[i] = load_gradients(stamp_addresses[min(first + i + STAMPS_AT_ONCE, count - 1)]);
-                }
-                add_stamp(false, first + i, loaded);
-            }
+        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+            add_stamp(false, first + i, gradients[i]);
         }
     }
 }
@@ -141,14 +109,18 @@ void add_listed_boxes(bool careful, int boxes) {
         ivec3 found = find_stamp(first + local, boxes);
         stamps = found.z;
         int count = min(stamps - first, LISTED_STAMPS);
-        if (local < count) {
-            list_stamp(local, count, found.xy);
-        } else if (local < LISTED_STAMPS) {
-            stamp_addresses[local] = 0u;
+        if (local < LISTED_STAMPS) {
+            list_stamp(local, local < count, found.xy);
         }
         barrier();
-        if (count > 0 && own_channel() < OUT_SIZE[C]) {
-            add_stamps(careful, count);
+        [[dont_flatten]] if (terms + count > MOST_PLAIN_TERMS) {
+            park_sums();
+        }
+        terms += count;
+        count = own_channel() < OUT_SIZE[C] ? count : 0;
+        add_stamps(careful ? 0 : count);
+        [[dont_unroll]] for (int slot = 0; careful && slot < count; slot++) {
+            add_stamp(true, slot, load_gradients(slot));
         }
         barrier();
     }
@@ -158,8 +130,7 @@ void sum_tile(bool careful) {
     [[unroll]] for (int i = 0; i < SUMS; i++) {
         sums[i] = 0.0;
     }
-    runs = 0;
-    has_parked = false;
+    terms = parkings = 0;
     for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
         int kept = sift_boxes(start, image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
         for (int first = 0; first < kept; first += LISTED_BOXES) {
@@ -171,10 +142,8 @@ void sum_tile(bool careful) {
             add_listed_boxes(careful, boxes);
         }
     }
-    [[dont_flatten]] if (has_parked) {
-        [[unroll]] for (int i = 0; i < SUMS; i++) {
-            sums[i] += parked[parked_index(i)];
-        }
+    [[dont_flatten]] if (parkings > 0) {
+        fetch_parked_sums();
     }
 }
 
@@ -190,17 +159,24 @@ bool is_spoilt() {
     return spoilt;
 }
 
+// Where whole steps cover the size, no coordinate is tested.
+bool is_within(int size, int step, int coordinate) {
+    return size % step == 0 || coordinate < size;
+}
+
 // Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels.
 void store_sums(int channel, ivec2 offset, vec4 values) {
-    ivec4 cell = ivec4(source_channel(channel, own_bin, ivec2(0)), 0, corner + offset);
-    if (channel >= OUT_SIZE[C] || cell[H] >= IN_SIZE[H] || cell[W] >= IN_SIZE[W]) {
+    ivec2 cell = corner + offset;
+    if (!is_within(OUT_SIZE[C], GROUP * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
+        !is_within(IN_SIZE[W], TILE_COLUMNS, cell[X])) {
         return;
     }
+    uint address = address_of(SLOT_IN, image, ivec4(source_channel(channel, own_bin, ivec2(0)), 0, corner)) +
+                   uint(offset[Y] * IN_STRIDE[H] + offset[X] * IN_STRIDE[W]);
     if (IN_WORDS == 0) {
-        store_gradient(image, cell, values.x);
+        store_gradient_at(address, values.x);
         return;
     }
-    uint address = address_of(SLOT_IN, image, cell);
     uvec4 piece = accumulates() ? grad_in_piece(address, IN_WORDS) : uvec4(0u);
     [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
         values[i] += piece_float(piece, i, IN_TYPE);
@@ -209,14 +185,12 @@ void store_sums(int channel, ivec2 offset, vec4 values) {
     grad_in_store_piece(address, IN_WORDS, IN_TYPE == TYPE_F32 ? floatBitsToUint(values) : packed.xyxy);
 }
 
-// A piece runs across the lanes, or along a row.
-void store_own_sums() {
-    int length = piece_elements(IN_WORDS, IN_TYPE), step = CHANNELS_LAST != 0 ? 1 : LANES;
-    [[unroll]] for (int piece = 0; piece < SUMS / length; piece++) {
-        int first = piece / step * step * length + piece % step;
+void store_across_channels() {
+    int length = piece_elements(IN_WORDS, IN_TYPE);
+    [[unroll]] for (int first = 0; first < SUMS; first += length) {
         vec4 values = vec4(0.0);
         [[unroll]] for (int i = 0; i < length; i++) {
-            values[i] = sums[first + i * step];
+            values[i] = sums[first + i];
         }
         store_sums(own_channel() + first % LANES, ivec2(first / ROW_SUMS, first % ROW_SUMS / LANES), values);
     }
@@ -260,11 +234,10 @@ void main() {
         sum_tile(careful);
         again = is_spoilt() && !careful;
     }
-    bool direct = CHANNELS_LAST != 0 || piece_elements(IN_WORDS, IN_TYPE) == TILE_COLUMNS || (TRIAL & 2) != 0;
-    if (direct) {
-        store_own_sums();
+    if (CHANNELS_LAST != 0) {
+        store_across_channels();
     }
-    [[unroll]] for (int i = 0; !direct && i < TILE_ROWS * LANES; i++) {
+    [[unroll]] for (int i = 0; CHANNELS_LAST == 0 && i < TILE_ROWS * LANES; i++) {
         store_along_row(i / LANES, i % LANES);
     }
 }

@@ -74,8 +74,6 @@ vkp_shader(roi_planes)
 vkp_shader(roi_backward_planes)
 vkp_shader(roi_backward_tiles)
 vkp_shader(roi_backward_repack SINKS words)
-vkp_shader(roi_old_planes)
-vkp_shader(roi_old_tiles)
 
 file(CONFIGURE OUTPUT shader_table.c CONTENT "${vkp_shader_table}" @ONLY)
 target_sources(vkpool_shaders PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shader_table.c")

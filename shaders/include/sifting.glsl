@@ -39,8 +39,8 @@ int sift_boxes(int start, int image, ivec2 first, ivec2 last) {
     barrier();
     if (local < MASK_WORDS) {
         int kept = 0;
-        [[unroll]] for (int word = 0; word < MASK_WORDS; word++) {
-            kept += bitCount(sifted_mask[word] & uint(word - local - 1 >> 31));
+        for (int word = 0; word <= local; word++) {
+            kept += bitCount(sifted_mask[word]);
         }
         sifted_through[local] = kept;
     }

@@ -1,15 +1,10 @@
 // What the boxes leave on a group's tile, as a list of stamps. A stamp is a bin of an upright box or a sample of a
 // rotated one: the address of its gradient, and weights on the tile's rows and columns, which multiply.
 
-const int ROW_QUADS = (TILE_ROWS + 3) / 4, COLUMN_QUADS = TILE_COLUMNS / 4, STAMP_QUADS = ROW_QUADS + COLUMN_QUADS;
-
-// Stamps that follow each other with the same row weights form a run. The last has this bit in its address.
-const uint ENDS_RUN = 1u;
-const int LONGEST_RUN = 8;
-
-// The weights give their room to the results in the end.
-const int STAMPS_QUADS = LISTED_STAMPS * STAMP_QUADS, STAGED_QUADS = (GROUP + 4) * COLUMN_QUADS;
-shared vec4 quads[STAMPS_QUADS > STAGED_QUADS ? STAMPS_QUADS : STAGED_QUADS];
+// A stamp has a quad of weights on up to four rows, then those on the columns. In the end the results take their room.
+const int COLUMN_QUADS = TILE_COLUMNS / 4, STAMP_QUADS = 1 + COLUMN_QUADS;
+const int WEIGHT_QUADS = LISTED_STAMPS * STAMP_QUADS, STAGED_QUADS = (GROUP + 4) * COLUMN_QUADS;
+shared vec4 quads[WEIGHT_QUADS > STAGED_QUADS ? WEIGHT_QUADS : STAGED_QUADS];
 shared uint stamp_addresses[LISTED_STAMPS];
 
 // A listed box's number, the row and the column of its first stamp, and its stamps in a row; then its stamps in all.
@@ -51,12 +46,16 @@ ivec3 find_stamp(int number, int boxes) {
     return found;
 }
 
-// By axis, the weights on up to eight lines.
-vec4 line_weights[4];
+int tile_lines(int axis) {
+    return axis == Y ? TILE_ROWS : TILE_COLUMNS;
+}
+
+// One stamp's weights, until they are listed.
+float line_weights[4 * STAMP_QUADS];
 
 void weigh_taps(int axis, Taps taps, float share) {
-    [[unroll]] for (int i = 0; i < (axis == Y ? TILE_ROWS : TILE_COLUMNS); i++) {
-        line_weights[2 * axis + i / 4][i % 4] += weight_on(taps, corner[axis] + i) * share;
+    [[unroll]] for (int i = 0; i < tile_lines(axis); i++) {
+        line_weights[4 * axis + i] += weight_on(taps, corner[axis] + i) * share;
     }
 }
 
@@ -65,10 +64,10 @@ float share_of_sample(Box box, int axis) {
 }
 
 void weigh_bin(Box box, int axis, int j) {
-    int lines = axis == Y ? TILE_ROWS : TILE_COLUMNS, size = map_size()[axis];
+    int lines = tile_lines(axis), size = map_size()[axis];
     if (!has_samples()) {
         [[unroll]] for (int i = 0; i < lines; i++) {
-            line_weights[2 * axis + i / 4][i % 4] = bin_weight(box, axis, j, corner[axis] + i);
+            line_weights[4 * axis + i] = bin_weight(box, axis, j, corner[axis] + i);
         }
         return;
     }
@@ -78,41 +77,43 @@ void weigh_bin(Box box, int axis, int j) {
     }
 }
 
-bool on_tile(Taps taps, int axis) {
-    return taps.lands && taps.high >= corner[axis] && taps.low < corner[axis] + (axis == Y ? TILE_ROWS : TILE_COLUMNS);
-}
-
-// Turns `place` from the sample's into its bin's. False if the sample misses the tile.
-bool weigh_turned_sample(Box box, inout ivec2 place) {
+// Returns the sample's bin.
+ivec2 weigh_turned_sample(Box box, ivec2 place) {
     uvec2 bin = uvec2(place);
     ivec2 t = ivec2(take_digit(bin[Y], sample_count(box, Y)), take_digit(bin[X], sample_count(box, X)));
-    place = ivec2(bin);
-    Sample four = turned_sample(box, place, t, map_size());
-    bool hits = on_tile(four.y, Y) && on_tile(four.x, X);
+    Sample four = turned_sample(box, ivec2(bin), t, map_size());
     weigh_taps(Y, four.y, share_of_sample(box, Y));
-    weigh_taps(X, four.x, hits ? share_of_sample(box, X) : 0.0);
-    return hits;
+    weigh_taps(X, four.x, share_of_sample(box, X));
+    return ivec2(bin);
 }
 
-// Lists a stamp that find_stamp found, as one of `count`.
-void list_stamp(int slot, int count, ivec2 found) {
-    ivec4 visit = listed[found.x];
+// Returns the stamp's bin.
+ivec2 weigh_stamp(ivec4 visit, int number) {
     Box box = load_box(visit.x);
-    uint row = uint(found.y);
+    uint row = uint(number);
     int column = take_digit(row, visit.w);
     ivec2 place = visit.yz + ivec2(row, column);
-    [[unroll]] for (int i = 0; i < 4; i++) {
-        line_weights[i] = vec4(0.0);
-    }
-    bool ends = column == visit.w - 1 || (column + 1 & LONGEST_RUN - 1) == 0;
     if (GEOMETRY == BOX_SAMPLES_ROTATED) {
-        ends = weigh_turned_sample(box, place);
-    } else {
-        weigh_bin(box, Y, place[Y]);
-        weigh_bin(box, X, place[X]);
+        return weigh_turned_sample(box, place);
     }
-    [[unroll]] for (int i = 0; i < STAMP_QUADS; i++) {
-        quads[slot * STAMP_QUADS + i] = line_weights[i < ROW_QUADS ? i : i - ROW_QUADS + 2];
+    weigh_bin(box, Y, place[Y]);
+    weigh_bin(box, X, place[X]);
+    return place;
+}
+
+// Lists what find_stamp found. A slot without a stamp gets no weight, and an address that is safe to load.
+void list_stamp(int slot, bool exists, ivec2 found) {
+    [[unroll]] for (int i = 0; i < 4 * STAMP_QUADS; i++) {
+        line_weights[i] = 0.0;
     }
-    stamp_addresses[slot] = address_of(SLOT_OUT, visit.x, ivec4(0, 0, place)) | (ends || slot == count - 1 ? ENDS_RUN : 0u);
+    ivec4 visit = listed[found.x];
+    ivec2 bin = ivec2(0);
+    if (exists) {
+        bin = weigh_stamp(visit, found.y);
+    }
+    stamp_addresses[slot] = address_of(SLOT_OUT, visit.x, ivec4(0, 0, bin));
+    [[unroll]] for (int i = 0; i < 4 * STAMP_QUADS; i += 4) {
+        quads[slot * STAMP_QUADS + i / 4] =
+            vec4(line_weights[i], line_weights[i + 1], line_weights[i + 2], line_weights[i + 3]);
+    }
 }

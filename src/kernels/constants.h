@@ -221,12 +221,13 @@
     OPTION(121, TILE_COLUMNS) \
     OPTION(122, TILE_BINS_Y) \
     OPTION(123, TILE_BINS_X) \
-    OPTION(124, BOXES_AT_ONCE) \
-    OPTION(125, TILE_CHANNELS) \
+    OPTION(124, TILE_CHANNELS) \
+    OPTION(125, LOADED_AT_ONCE) /* Boxes or stamps whose gradients are loaded before any is added. */ \
     OPTION(126, LISTED_BOXES) \
-    OPTION(112, LISTED_STAMPS) \
-    OPTION(113, STAMPS_AT_ONCE) \
-    OPTION(127, TRIAL)
+    OPTION(127, LISTED_STAMPS)
+
+/* A plain f32 sum of this many weighted terms keeps within the error bound. */
+#define MOST_PLAIN_TERMS 96
 
 /* Boxes that a backward kernel sifts at a time. */
 #define SIFTED_BOXES 1024

@@ -35,8 +35,6 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_roi_bins,
     &vkp_kernel_roi_backward_planes,
     &vkp_kernel_roi_backward_tiles,
-    &vkp_kernel_roi_old_planes,
-    &vkp_kernel_roi_old_tiles,
     &generic,
 };
 

@@ -41,7 +41,5 @@ extern const vkp_shader_variants vkp_shader_roi_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_tiles;
 extern const vkp_shader_variants vkp_shader_roi_backward_repack;
-extern const vkp_shader_variants vkp_shader_roi_old_planes;
-extern const vkp_shader_variants vkp_shader_roi_old_tiles;
 
 #endif

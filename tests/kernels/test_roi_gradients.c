@@ -24,7 +24,8 @@ static void check(void **state, vkp_trial *trial, const char *kernel) {
 /* Each image has its own order: rising, falling, or none. The boxes outnumber one sifting. */
 static void a_small_term_keeps_its_accuracy_beside_large_ones(void **state) {
     const int boxes = 1200;
-    vkp_trial trial = start("torchvision.roi_pool output_size=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 3, 3, 30, 40), boxes);
+    vkp_trial trial =
+        start("torchvision.roi_pool output_size=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 3, 3, 30, 40), boxes);
     const vkp_block *gradient = &trial.blocks[VKP_GRAD_OUTPUT], *rows = &trial.blocks[VKP_BOXES];
     vkp_rng rng = {1};
     EACH_ELEMENT(walk, gradient) {
