@@ -19,7 +19,7 @@ float sums[SUMS];
 int terms;
 
 // Where the sums go when they have all the terms that they may: the latest as they are, and earlier ones as partials.
-// Most tiles need neither, and a loop that is not unrolled keeps both out of the registers.
+// Most tiles need neither. The loop over them starts anywhere, and that keeps both out of the registers.
 float parked[SUMS];
 ivec2 earlier[SUMS];
 int parkings;
@@ -33,7 +33,8 @@ int own_channel() {
 }
 
 void park_sums() {
-    [[dont_unroll]] for (int first = 0; parkings > 0 && first < SUMS; first += 4) {
+    [[dont_unroll]] for (int step = 0; parkings > 0 && step < SUMS / 4; step++) {
+        uint first = uint(4 * (step + parkings)) % uint(SUMS);
         ivec2 partials[4];
         [[unroll]] for (int i = 0; i < 4; i++) {
             ivec2 before = parkings > 1 ? earlier[first + i] : ivec2(0);

@@ -7,14 +7,14 @@
 #define SIFTING_PASSES 80
 
 /* The boxes that a band lists at a time, and the bytes of one of its sums. */
-#define BAND_LIST 256
+#define BAND_LIST INT64_C(256)
 #define SUM_BYTES 8
 
 /* The sums that an invocation keeps of a tile. */
 #define TILE_SUMS 32
 
 /* Neighbouring invocations of the repacking pass store this many neighbouring pieces. */
-#define REPACK_TEAM 4
+#define REPACK_TEAM INT64_C(4)
 
 typedef struct tile {
     int64_t rows, columns, channels;
@@ -43,10 +43,13 @@ static vkp_draft draft_level(const vkp_scheduler *scheduler, const vkp_job *job,
     return draft;
 }
 
-/* The rows are 0 if not even one fits. */
+static int64_t room_for_sums(const vkp_scheduler *scheduler) {
+    return vkp_min(scheduler->device->max_shared_bytes, 49152) - SIFTING_BYTES - 4 * BAND_LIST - 128;
+}
+
 static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size, row_bytes = SUM_BYTES * size[AXIS_W];
-    const int64_t room = vkp_min(scheduler->device->max_shared_bytes, 49152) - SIFTING_BYTES - 4 * BAND_LIST - 128;
+    const int64_t room = room_for_sums(scheduler);
     const int64_t band_channels = vkp_view_channels_last(&job->out) ? 4 : 1;
     tile plan = {.columns = size[AXIS_W], .channels = band_channels};
     /* A box is read once for each band that it touches, so bands must not get too thin. */
@@ -54,8 +57,8 @@ static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
            (plan.channels / 2 >= size[AXIS_C] || plan.channels * vkp_min(size[AXIS_H], 4) * row_bytes > room)) {
         plan.channels /= 2;
     }
-    const int64_t rows = room / (plan.channels * row_bytes);
-    plan.rows = rows > 0 ? vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows)) : 0;
+    const int64_t rows = vkp_max(room / (plan.channels * row_bytes), 1);
+    plan.rows = vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows));
     plan.lanes = vkp_min(plan.channels, 2);
     /* Where two bands fit side by side, one adds while the other sifts or stores. */
     const int64_t band_group = 2 * plan.channels * plan.rows * row_bytes < room ? 512 : 1024;
@@ -79,7 +82,8 @@ static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool bounded = vkp_roi_fits_loops(scheduler, most_sweeps * (boxes / BAND_LIST + 1) * per_list);
     /* The shader compares coordinates in 15 bits, and the last band may overhang. */
     const bool low_enough = job->in[0].largest.size[AXIS_H] + plan.rows <= INT16_MAX;
-    return bounded && low_enough && boxes * bins < most_terms && plan.rows > 0 ? FIT_GOOD : FIT_NONE;
+    const bool narrow_enough = SUM_BYTES * plan.columns <= room_for_sums(scheduler);
+    return bounded && low_enough && narrow_enough && boxes * bins < most_terms ? FIT_GOOD : FIT_NONE;
 }
 
 static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -124,7 +128,7 @@ static int64_t listed_stamps(const tile *plan) {
 
 /* The most adaptive samples that are tried along an axis. They are half a cell apart or more, or alone in their bin. */
 static int64_t adaptive_samples(const tile *plan) {
-    return 2 * (plan->rows + plan->columns + 2 * ROI_SAMPLE_SLACK);
+    return 2 * (plan->rows + ROI_SAMPLE_SLACK + plan->columns + ROI_SAMPLE_SLACK);
 }
 
 /* The most stamps that one box leaves on a tile. */

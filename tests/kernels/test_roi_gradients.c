@@ -64,11 +64,19 @@ static void a_tile_under_many_boxes_keeps_its_accuracy(void **state) {
     check(state, &trial, "roi_backward_tiles");
 }
 
+/* The channels fill more than one group, and a tile's stamps several lists. */
+static void many_channels_under_many_boxes(void **state) {
+    vkp_trial trial = start("torchvision.roi_align output_size=7 sampling_ratio=2",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 259, 7, 12), 30);
+    check(state, &trial, "roi_backward_tiles");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_small_term_keeps_its_accuracy_beside_large_ones),
         RIG_TEST(an_infinite_gradient_reaches_only_its_bin),
         RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),
+        RIG_TEST(many_channels_under_many_boxes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
