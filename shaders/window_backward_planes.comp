@@ -50,26 +50,38 @@ int plus(int a, int b) {
     return floatBitsToInt(intBitsToFloat(a) + intBitsToFloat(b));
 }
 
+// Adds a gradient to its target's place in the line. One that has none adds 0 to its own, which spares a branch.
+// Returns a number that is not 0 if another winner was there first.
+int move_value(bool rows, int start, int i, ivec2 value) {
+    // NOWHERE gives 65535, which no window of a line reaches.
+    int target = int(rows ? uint(value.y & COLUMN_BITS) : uint(value.y) >> 16), axis = rows ? W : H;
+    bool moves = uint(target - i + PAD_BEFORE[axis]) < uint(TAPS[axis]);
+    int place = start + (moves ? target : i) * line_step(rows);
+    tile[place] = plus(tile[place], moves ? value.x : 0);
+    if (rows) {
+        return 0;
+    }
+    int earlier = tile[TILE_END + place], winner = moves ? value.y : earlier;
+    tile[TILE_END + place] = winner;
+    return earlier == NOWHERE ? 0 : earlier ^ winner;
+}
+
 void move_line(bool rows, int start) {
-    int length = rows ? HELD_COLUMNS : HELD_ROWS, step = line_step(rows), axis = rows ? W : H;
+    int length = rows ? HELD_COLUMNS : HELD_ROWS, step = line_step(rows), clashes = 0;
     ivec2 line[LONGEST_LINE];
-    bool clashes = false;
     [[unroll]] for (int i = 0; i < length; i++) {
         line[i] = tile_value(start + i * step);
-        set_tile_value(start + i * step, ivec2(0, NOWHERE));
     }
     [[unroll]] for (int i = 0; i < length; i++) {
-        // NOWHERE gives 65535, which no window of a line reaches.
-        int target = int(rows ? uint(line[i].y & COLUMN_BITS) : uint(line[i].y) >> 16), place = start + target * step;
-        if (uint(target - i + PAD_BEFORE[axis]) < uint(TAPS[axis])) {
-            tile[place] = plus(tile[place], line[i].x);
-            if (!rows) {
-                clashes = clashes || (tile[TILE_END + place] != NOWHERE && tile[TILE_END + place] != line[i].y);
-                tile[TILE_END + place] = line[i].y;
-            }
+        tile[start + i * step] = 0;
+        if (!rows) {
+            tile[TILE_END + start + i * step] = NOWHERE;
         }
     }
-    if (clashes) {
+    [[unroll]] for (int i = 0; i < length; i++) {
+        clashes |= move_value(rows, start, i, line[i]);
+    }
+    if (clashes != 0) {
         tile[TILE_FLAG] = 1;
     }
 }

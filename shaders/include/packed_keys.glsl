@@ -15,20 +15,19 @@ uint packed_keys(uint word) {
     if (!is_float(IN_TYPE)) {
         return IN_TYPE == TYPE_U8 ? word : word ^ signs;
     }
-    uint magnitudes = word & ~signs, nans = magnitudes + every_lane(MAGNITUDE - infinity_of(IN_TYPE));
+    uint nans = (word & ~signs) + every_lane(MAGNITUDE - infinity_of(IN_TYPE));
     if (MAX_RULE == MAX_NAN_WINS) {
-        return magnitudes ^ spread_signs(word & ~nans) ^ signs;
+        return (word | signs) ^ spread_signs(word & ~nans);
     }
     uint lost = spread_signs(nans), start = ~every_lane(start_element());
-    return ((magnitudes ^ spread_signs(word) ^ signs) & ~lost) | (start & lost);
+    return (((word | signs) ^ spread_signs(word)) & ~lost) | (start & lost);
 }
 
 uint packed_elements(uint keys) {
-    uint signs = every_lane(SIGN_BIT);
     if (!is_float(IN_TYPE)) {
-        return IN_TYPE == TYPE_U8 ? keys : keys ^ signs;
+        return IN_TYPE == TYPE_U8 ? keys : keys ^ every_lane(SIGN_BIT);
     }
-    return keys ^ signs ^ (~keys >> 15 & 0x10001u) * 0x7fffu;
+    return ~(keys ^ (keys >> 15 & 0x10001u) * 0x7fffu);
 }
 
 uint packed_results(uint keys) {
@@ -48,7 +47,7 @@ uint lanes_up_to(int lane) {
     return ~0u >> (spare_bits(IN_TYPE) - 8 * type_bytes(IN_TYPE) * lane);
 }
 
-// For a lane above the first.
+// For a lane above the first. In `lower_lanes`, it and those above it are clear.
 uint with_lane(uint lower_lanes, int lane, uint key) {
-    return (key & ~lanes_up_to(lane - 1)) | (lower_lanes & lanes_up_to(lane - 1));
+    return (key & ~lanes_up_to(lane - 1)) | lower_lanes;
 }

@@ -6,6 +6,16 @@
 /* A row's terms and a column's together, in plain f32, stay within the error bound. */
 #define MOST_CHAINED_TERMS 100
 
+/* The shared memory of a group, and the cells of a line, which an invocation holds in registers. */
+typedef struct room {
+    int64_t bytes, line;
+} room;
+
+/* Four groups with a small tile share one unit of a large GPU, and hide each other's loads; two do so with a whole
+ * plane. Larger tiles pay only where small ones would be mostly halo. */
+static const room whole_room = {31000, 64}, small_room = {16000, 64};
+static const room large_cells_room = {22600, 64}, large_rows_room = {32640, 96};
+
 bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
     /* The fast kernels divide integer sums by 1024 at most. */
     const bool sums_integers = stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
@@ -23,6 +33,11 @@ bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
         terms += vkp_min(window->size, size[axis]);
     }
     return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= MOST_CHAINED_TERMS;
+}
+
+bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job) {
+    /* A kernel is named in order to test it, and a small problem should then meet what a large one gets. */
+    return vkp_map_elements(&job->in[0].map) <= INT64_C(1) << 19 && !scheduler->request->kernel;
 }
 
 static bool has_packed_planes(const vkp_view *view, bool channels_last) {
@@ -66,33 +81,39 @@ static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
     return down.held * down.count * across.held * across.count;
 }
 
-/* Of the tiles with room for `most_cells`, those that hold the fewest cells in all. False if there are none. */
-static bool choose_tiles(const vkp_job *job, vkp_plane_tiles *plan, int64_t most_cells) {
-    /* A line is held in registers. */
-    const int64_t longest_line = vkp_view_present(&job->indices) ? 40 : 64;
+/* The words of a tile's values. With indices each has a position too. */
+static int64_t words_in(const vkp_scheduler *scheduler, const vkp_job *job, room space) {
+    return vkp_min(scheduler->device->max_shared_bytes - 128, space.bytes) / (vkp_view_present(&job->indices) ? 8 : 4);
+}
+
+/* Of the tiles that have room, those that hold the fewest cells in all. False if they hold the map more than
+ * `most_reads` times. */
+static bool tiles_within(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan, room space,
+                         int64_t most_reads) {
+    const int64_t *size = job->in[0].map.size, most_cells = words_in(scheduler, job, space) / plan->units;
+    const int64_t longest = vkp_view_present(&job->indices) ? 40 : space.line;
     int64_t fewest = INT64_MAX;
-    for (int64_t columns = vkp_min(longest_line, job->in[0].map.size[AXIS_W]); columns > 0; columns--) {
+    for (int64_t columns = vkp_min(longest, size[AXIS_W]); columns > 0; columns--) {
         const vkp_tiling across = tile_axis(job, plan, AXIS_W, columns);
         const vkp_tiling down =
-            tile_axis(job, plan, AXIS_H, vkp_min(longest_line, most_cells / pitch_of(plan, across.held)));
+            tile_axis(job, plan, AXIS_H, vkp_min(longest, most_cells / pitch_of(plan, across.held)));
         if (held_cells(down, across) > 0 && held_cells(down, across) < fewest) {
             fewest = held_cells(down, across);
             plan->down = down;
             plan->across = across;
         }
     }
-    return fewest != INT64_MAX;
+    plan->wasteful = fewest > 2 * size[AXIS_H] * size[AXIS_W];
+    return fewest <= most_reads * size[AXIS_H] * size[AXIS_W];
+}
+
+static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan) {
+    return tiles_within(scheduler, job, plan, whole_room, 1) || tiles_within(scheduler, job, plan, small_room, 2) ||
+           tiles_within(scheduler, job, plan, plan->channels_last ? large_cells_room : large_rows_room, 5);
 }
 
 static bool is_whole(const vkp_plane_tiles *plan) {
     return plan->down.count * plan->across.count == 1;
-}
-
-/* Whether the halos cost less than a second pass over the map. */
-static bool halos_pay(const vkp_job *job, const vkp_plane_tiles *plan) {
-    const int64_t most_reads = 5;
-    return held_cells(plan->down, plan->across) <=
-           most_reads * job->in[0].map.size[AXIS_H] * job->in[0].map.size[AXIS_W];
 }
 
 static int64_t common_words(const vkp_scheduler *scheduler, const vkp_job *job, int axis, int64_t most_bytes) {
@@ -112,16 +133,18 @@ static bool uses_keys(const vkp_job *job) {
 }
 
 /* Channels last: a group takes a run of words from each cell, and a shorter run if its tiles would be mostly halo. */
-static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan, int64_t most_words) {
+static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan) {
     const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
-    const int64_t cell_words = 8; /* One 32-byte memory transaction. */
+    /* One 32-byte memory transaction, or half of one if indices double the tile. */
+    const int64_t cell_words = vkp_view_present(&job->indices) ? 4 : 8;
     const bool packs = uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
     plan->lanes = packs ? 4 / element : 1;
     for (int64_t most_units = cell_words; most_units > 0; most_units /= 2) {
         plan->words = common_words(scheduler, job, AXIS_C, most_units * plan->lanes * element | 16);
         const int64_t move = words_per_move(job, plan);
         plan->units = move * vkp_divisor_up_to(channels / plan->lanes / move, most_units / move);
-        if (choose_tiles(job, plan, most_words / plan->units) && halos_pay(job, plan)) {
+        if (choose_tiles(scheduler, job, plan)) {
+            plan->wasteful = plan->wasteful || most_units < cell_words;
             return true;
         }
     }
@@ -129,24 +152,27 @@ static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_p
 }
 
 /* Channels first: a group takes a tile of several planes. Whole packed planes are one run of the tensor. */
-static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan, int64_t most_words) {
+static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan) {
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
     const int64_t move_cells = 8;
-    const int64_t most_lanes = uses_keys(job) ? 4 / element : 1;
+    /* Planes that share words save instructions, but make each group's work longer. */
+    const int64_t most_lanes = uses_keys(job) && !vkp_is_brief(scheduler, job) ? 4 / element : 1;
     const int64_t move_bytes = vkp_min(move_cells * element, 16);
     plan->lanes = size[AXIS_C] % most_lanes == 0 ? most_lanes : 1;
     plan->words = common_words(scheduler, job, AXIS_W, move_bytes);
-    if (!choose_tiles(job, plan, most_words) || !halos_pay(job, plan)) {
+    plan->units = 1;
+    if (!choose_tiles(scheduler, job, plan)) {
         return false;
     }
     /* About a line for each invocation of a small group, but no fewer groups than fill a large GPU. */
-    const int64_t plane_lines = 128;
+    const int64_t plane_lines = vkp_view_present(&job->indices) ? 64 : 128;
     const int64_t for_lines = plane_lines / vkp_max(plan->down.held, plan->across.held);
     const int64_t for_device = size[AXIS_N] * size[AXIS_C] / plan->lanes * plan->down.count * plan->across.count / 256;
     const int64_t for_words = is_whole(plan) && size[AXIS_H] * size[AXIS_W] * element % 4 != 0 ? 4 / element : 1;
-    const int64_t room = most_words / (plan->down.held * pitch_of(plan, plan->across.held));
-    plan->units = vkp_divisor_up_to(size[AXIS_C] / plan->lanes,
-                                    vkp_min(room, vkp_max(vkp_min(for_lines, for_device), for_words)));
+    const int64_t plane_words = plan->down.held * pitch_of(plan, plan->across.held);
+    const int64_t wanted = vkp_min(vkp_min(for_lines, for_device), words_in(scheduler, job, small_room) / plane_words);
+    const int64_t least = vkp_min(for_words, words_in(scheduler, job, whole_room) / plane_words);
+    plan->units = vkp_divisor_up_to(size[AXIS_C] / plan->lanes, vkp_max(wanted, least));
     if (plan->packed && is_whole(plan)) {
         plan->words = vkp_min(run_words(job->in, plan, move_bytes), run_words(&job->out, plan, move_bytes));
     }
@@ -154,7 +180,8 @@ static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pl
 }
 
 static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *tiles) {
-    const int64_t least_group = tiles->channels_last || !tiles->packed ? 256 : 128;
+    const bool many_moves = tiles->packed && tiles->channels_last && tiles->tile_words / tiles->move_words > 512;
+    const int64_t least_group = many_moves ? 512 : tiles->channels_last || !tiles->packed ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
     const int64_t lines = tiles->units * vkp_max(tiles->down.held, tiles->across.held);
     const int64_t lines_at_once = vkp_ceil_divide(lines, vkp_ceil_divide(lines, most));
@@ -173,9 +200,7 @@ bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, co
     plan->packed = has_packed_planes(job->in, channels_last) && has_packed_planes(&job->out, channels_last) &&
                    (!indexed || has_packed_planes(&job->indices, channels_last)) &&
                    job->out.map.size[AXIS_H] == size[AXIS_H] && job->out.map.size[AXIS_W] == size[AXIS_W];
-    const int64_t tile_bytes = 32768;
-    const int64_t most_words = (vkp_min(scheduler->device->max_shared_bytes, tile_bytes) - 128) / (indexed ? 8 : 4);
-    if (!(channels_last ? plan_cells : plan_rows)(scheduler, job, plan, most_words)) {
+    if (!(channels_last ? plan_cells : plan_rows)(scheduler, job, plan)) {
         return false;
     }
     plan->packed = plan->packed && is_whole(plan);

@@ -17,11 +17,15 @@ typedef struct vkp_plane_tiles {
     int64_t move_words, tile_words; /* Of the tile: in one move, and in all. */
     int64_t per_image, group;
     bool channels_last;
-    bool packed; /* The tiles hold whole planes, whose rows follow each other in every tensor. */
+    bool packed;   /* The tiles hold whole planes, whose rows follow each other in every tensor. */
+    bool wasteful; /* They hold the map more than twice, or less than a memory transaction of each cell. */
 } vkp_plane_tiles;
 
 /* Whether the stride is 1, and each output has a cell of its own in the input, which its window holds. */
 bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage);
+
+/* Whether a large GPU holds all the job's groups at once, so that only the length of their work counts. */
+bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job);
 
 /* Of a window that slides: the outputs that reach a cell, as a window round that cell. */
 vkp_window vkp_window_mirrored(const vkp_window *window);

@@ -20,7 +20,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
             vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return vkp_min(rows, columns) >= 4 ? FIT_GOOD : FIT_POOR;
+    /* Channels last, a tile holds too few channels to move them in whole transactions. */
+    return vkp_min(rows, columns) >= (tiles.channels_last ? 7 : 5) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -52,14 +52,17 @@ static int64_t window_taps(const vkp_job *job, const vkp_stage *stage, int axis)
     return vkp_min(stage->window.axis[axis].size, job->in[0].map.size[axis]);
 }
 
-/* Whether one window is faster here than in blocks. */
+/* Whether one window is faster here than in blocks, or an axis at a time. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles) {
     const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
     const int64_t rows = window_taps(job, job->stage, AXIS_H), columns = window_taps(job, job->stage, AXIS_W);
     const bool narrow = vkp_view_element_bytes(job->in) < 4;
     if (!tiles->packed || (tiles->channels_last && narrow && tiles->lanes == 1)) {
         /* A window that is nearly the whole map has few outputs, and needs little of what a line gives. */
-        return 2 * outputs[AXIS_H] > size[AXIS_H] && 2 * outputs[AXIS_W] > size[AXIS_W] && vkp_min(rows, columns) >= 6;
+        const bool dense = 2 * outputs[AXIS_H] > size[AXIS_H] && 2 * outputs[AXIS_W] > size[AXIS_W];
+        /* Two passes are cheap only over plain f32. */
+        const bool two_passes_win = tiles->wasteful && !narrow && !vkp_view_present(&job->indices);
+        return dense && !two_passes_win && vkp_min(rows, columns) >= (tiles->channels_last && tiles->lanes > 1 ? 5 : 6);
     }
     const bool ragged = !tiles->channels_last && vkp_piece_words(scheduler, job->in, AXIS_W, 16) < 2;
     return rows * columns > 9 || (ragged && tiles->words > 0 && narrow);
@@ -99,10 +102,7 @@ static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_draft_set_slice(&draft, i, window);
         vkp_draft_set(&draft, K_SLICE_CHANNEL + i, job->kind == JOB_WINDOW_SLICES ? window->first_channel : 0);
     }
-    /* While a large GPU holds all the groups at once, only the length of their work counts. */
-    const int64_t resident_members = 131072;
-    const bool apart =
-        job->out.map.size[AXIS_N] * tiles->per_image * plan.slice_count * tiles->group <= resident_members;
+    const bool apart = vkp_is_brief(scheduler, job);
     vkp_draft_set(&draft, K_SLICES_APART, apart);
     vkp_emit_by_images(scheduler, job, &draft, tiles->per_image * (apart ? plan.slice_count : 1), 1, 1);
 }

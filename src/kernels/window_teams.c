@@ -6,6 +6,9 @@
 #define MOST_LOADS_PER_MEMBER 256
 #define MOST_CHUNKS 8192
 
+#define TEAM_GROUP 256
+#define BUSY_MEMBERS (INT64_C(1) << 17)
+
 typedef struct teams {
     vkp_stage stage;
     vkp_job job;
@@ -79,7 +82,9 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     const bool channels_last = vkp_view_channels_last(plan->job.in);
     const int64_t member_loads = channels_last ? 6 : 3;
     const int64_t loads = window_loads(plan, &plan->job.in[0].largest, &plan->job.out.largest);
-    plan->team = vkp_min(group / side_by_side, vkp_max(loads / member_loads, 1));
+    /* Along whole rows, four members share a memory transaction. */
+    const int64_t least_team = !channels_last && vkp_window_is_global(&plan->job, AXIS_W) && loads > 4 ? 4 : 1;
+    plan->team = vkp_min(group / side_by_side, vkp_max(loads / member_loads, least_team));
     plan->team = channels_last ? plan->team : vkp_power_of_two_below(plan->team);
     plan->group_items = group / plan->team / side_by_side * side_by_side;
 
@@ -100,23 +105,20 @@ static int64_t loads_per_member(const teams *plan) {
                            plan->team * plan->chunks);
 }
 
-/* Windows are long, and too few to fill a large GPU. Large groups, each on a narrow slice of the channels, do that in
- * one pass if there are enough slices. Otherwise groups share a window, and a second pass follows. */
+/* Windows are long, and too few to fill a large GPU. Groups that each take a narrow slice of the channels do that in
+ * one pass: many small ones, or for the cheap sums one large group to a unit. Between those, units would get unequal
+ * work. Otherwise groups share a window, and a second pass follows. */
 static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
     const int64_t slice_bytes = 64;
-    const int64_t least_slices = 64;
-    const int64_t busy_members = 131072;
     const int64_t piece_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
     const int64_t slice = vkp_min(side_by_side, slice_bytes / piece_bytes), slices = item_count(plan) / slice;
-    if (slices >= least_slices) {
-        form_teams(plan, fitting_group(scheduler, plan, vkp_min(vkp_max(busy_members / slices, 256), 1024)), slice);
+    const bool one_each = plan->stage.reduction.kind == REDUCE_SUM && slices >= 64 && slices <= 128;
+    if (one_each || slices * TEAM_GROUP >= BUSY_MEMBERS) {
+        form_teams(plan, fitting_group(scheduler, plan, one_each ? 1024 : TEAM_GROUP), slice);
         return;
     }
-    const int64_t chunk_group = 256;
     const int64_t least_chunk_loads = 6;
-    form_teams(plan, fitting_group(scheduler, plan, chunk_group), side_by_side);
-    const int64_t members = item_count(plan) * plan->team * plan->chunks;
-    plan->chunks = vkp_max(plan->chunks, vkp_min(busy_members * plan->chunks / members,
+    plan->chunks = vkp_max(plan->chunks, vkp_min(BUSY_MEMBERS / (item_count(plan) * plan->team),
                                                  loads_per_member(plan) * plan->chunks / least_chunk_loads));
 }
 
@@ -129,10 +131,9 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     plan->ragged = cells_per_load(plan) > 1 && (!vkp_window_is_global(&plan->job, AXIS_W) ||
                                                 vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
 
-    const int64_t team_group = 256;
     const int64_t idle_groups = 256;
     const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(in->map.size[AXIS_C] / plan->lanes, 32) : 1;
-    form_teams(plan, fitting_group(scheduler, plan, team_group), side_by_side);
+    form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), side_by_side);
     if (item_count(plan) <= idle_groups * plan->group_items && loads_per_member(plan) * plan->chunks >= 32) {
         spread(scheduler, plan, side_by_side);
     }
@@ -167,7 +168,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     const vkp_map *in = &job->in[0].map, *out = &job->out.map;
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_teams, true);
     const int64_t each = loads_per_member(plan);
-    const int64_t most_in_flight = 8;
+    const int64_t most_in_flight = plan->team * plan->group_items > TEAM_GROUP ? 4 : 8;
     vkp_draft_set_group(&draft, plan->team * plan->group_items);
     vkp_draft_set(&draft, K_TEAM, plan->team);
     vkp_draft_set(&draft, K_LANES, plan->lanes);
@@ -196,8 +197,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
     emit_pass(scheduler, &plan, &partials, false);
     if (plan.chunks > 1) {
-        const int64_t group = vkp_group_size(scheduler, 256);
-        const int64_t member_chunks = 2;
+        const int64_t group = vkp_group_size(scheduler, TEAM_GROUP);
+        const int64_t member_chunks = 4;
         plan.lanes = 1;
         plan.team = vkp_power_of_two_below(vkp_min(vkp_max(plan.chunks / member_chunks, 1), group));
         plan.group_items = group / plan.team;
