@@ -55,7 +55,8 @@ static void set_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *
     const bool few = vkp_view_present(&job->box_count) || vkp_map_elements(&job->out.largest) < few_items * plan->lanes;
     const int64_t keyed_group = 256;
     const int64_t staged_group = 256;
-    const int64_t sampled_group = 128;
+    const int64_t narrow_group = 128;
+    const int64_t sampled_group = vkp_view_element_bytes(job->in) == 4 ? 128 : narrow_group;
     const int64_t least = plan->window_side == 0 ? sampled_group : plan->stage_pitch == 0 ? keyed_group : staged_group;
     const int64_t wanted = few || boxes > 1 ? 512 : vkp_max(shared_bytes(job, plan) / 32, least);
     plan->group = vkp_group_for(scheduler, vkp_bin_count(job) * plan->chunk_items, wanted);

@@ -78,7 +78,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     for (int pass = 0; pass < passes; pass++) {
         vkp_draft draft =
             vkp_bins_draft(scheduler, job, &records, pass, vkp_shader_roi_strips, vkp_shader_roi_strips_pyramid, true);
-        const int64_t strip_carries = 1;
+        const int64_t fixed_carries = 1;
+        const int64_t adaptive_carries = 1;
+        const int64_t strip_carries = job->stage->roi.samples[ROI_Y] == 0 ? adaptive_carries : fixed_carries;
         vkp_draft_set_group(&draft, plan.group);
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
