@@ -9,30 +9,68 @@
 
 WRITES(SLOT_OUT, order)
 
-const int BANDS = 8, MAPS = 8, SORT_RUNS = BANDS * MAPS, SORTED_BOXES = ORDERED_BOXES;
+// A counting sort. A key is a step along one band of one map; the odd pitch spreads both over the banks.
+const int STEPS = 32, BANDS = 8, MAPS = 8, RUNS = BANDS * MAPS, PITCH = STEPS + 1;
+const int BOXES_EACH = (ORDERED_BOXES + GROUP - 1) / GROUP;
 
-int first_box;
+shared int key_counts[RUNS * PITCH], run_counts[RUNS], run_begins[RUNS];
+shared int sorted[ORDERED_BOXES];
 
-int sort_key(int i) {
-    vec4 corners = box_corners(first_box + i);
+int key_of_box(int row) {
+    vec4 corners = box_corners(row);
     int level = max(level_by_area(corners.xy, corners.zw), 0);
     vec2 centre = GEOMETRY == BOX_SAMPLES_ROTATED ? corners.xy : 0.5 * (corners.xy + corners.zw);
-    centre *= scale_of(level) * vec2(BANDS, RUN_KEYS) / vec2(level_size(level));
-    int band = clamp(to_int(centre[Y]), 0, BANDS - 1), along = clamp(to_int(centre[X]), 0, RUN_KEYS - 1);
-    int map = (image_of(first_box + i) * LEVELS + level) & (MAPS - 1);
-    return (map * BANDS + band) * RUN_KEYS + (band % 2 == 0 ? along : RUN_KEYS - 1 - along);
+    centre *= scale_of(level) * vec2(BANDS, STEPS) / vec2(level_size(level));
+    int band = clamp(to_int(centre[Y]), 0, BANDS - 1), along = clamp(to_int(centre[X]), 0, STEPS - 1);
+    int map = (image_of(row) * LEVELS + level) & (MAPS - 1);
+    return (map * BANDS + band) * PITCH + (band % 2 == 0 ? along : STEPS - 1 - along);
 }
 
-#include "box_sorting.glsl"
+// Leaves in `key_counts` how many boxes of its run come before each key. The group has at least RUNS invocations.
+void count_before(int run) {
+    if (run < RUNS) {
+        int before = 0;
+        for (int key = run * PITCH; key < run * PITCH + STEPS; key++) {
+            int count = key_counts[key];
+            key_counts[key] = before;
+            before += count;
+        }
+        run_counts[run] = before;
+    }
+    barrier();
+    if (run < RUNS) {
+        int before = 0;
+        for (int other = 0; other < RUNS; other++) {
+            before += other < run ? run_counts[other] : 0;
+        }
+        run_begins[run] = before;
+    }
+    barrier();
+}
 
 void main() {
     if (group_index() >= push.items) {
         return;
     }
-    first_box = int(group_index()) * SORTED_BOXES;
-    int count = min(BATCH - first_box, SORTED_BOXES);
-    sort_boxes(count);
-    for (int i = int(gl_LocalInvocationID.x); i < count; i += GROUP) {
-        order_store(slot_origin(SLOT_OUT) + 4u * uint(first_box + i), uint(first_box + sorted[i]), TYPE_I32);
+    int first = int(group_index()) * ORDERED_BOXES, count = min(BATCH - first, ORDERED_BOXES);
+    int local = int(gl_LocalInvocationID.x), keys[BOXES_EACH], places[BOXES_EACH];
+    for (int i = 0; i < BOXES_EACH; i++) {
+        keys[i] = key_of_box(first + min(local + i * GROUP, count - 1));
+    }
+    for (int key = local; key < RUNS * PITCH; key += GROUP) {
+        key_counts[key] = 0;
+    }
+    barrier();
+    for (int i = 0; i < BOXES_EACH && local + i * GROUP < count; i++) {
+        places[i] = atomicAdd(key_counts[keys[i]], 1);
+    }
+    barrier();
+    count_before(local);
+    for (int i = 0; i < BOXES_EACH && local + i * GROUP < count; i++) {
+        sorted[run_begins[keys[i] / PITCH] + key_counts[keys[i]] + places[i]] = first + local + i * GROUP;
+    }
+    barrier();
+    for (int i = local; i < count; i += GROUP) {
+        order_store(slot_origin(SLOT_OUT) + 4u * uint(first + i), uint(sorted[i]), TYPE_I32);
     }
 }

@@ -11,16 +11,6 @@ BOX_PASS_CONSTANTS
 READS(SLOT_OUT, count)
 WRITES(SLOT_EXTRA, records)
 
-// Of the bins that have cells, and end before the map does.
-int least_side(Box box, int axis) {
-    int size = level_size(box.level)[axis], least = INT_GREATEST;
-    for (int j = 0; j < bin_count(axis); j++) {
-        ivec2 cells = bin_cells(box, axis, j, size);
-        least = cells.x < cells.y && cells.y < size - EDGE_INSET ? min(least, cells.y - cells.x) : least;
-    }
-    return least;
-}
-
 void store_box(int row, Box box) {
     uint address = record_address(row);
     records_store_piece(address, 4, uvec4(box.image, box.level, box.samples));
@@ -53,9 +43,6 @@ void main() {
     Box box = Box(-1, 0, ivec2(1), vec2(0), vec2(0), vec2(0), vec2(0), ivec4(0));
     if (row < live) {
         box = read_box(row);
-    }
-    if (HAS_LEAST_SIDES != 0 && box.image >= 0) {
-        box.samples = ivec2(least_side(box, Y), least_side(box, X));
     }
     if (edge == 0) {
         store_box(row, box);

@@ -9,9 +9,16 @@
 
 ROI_FAST_CONSTANTS
 
-#include "key_pieces.glsl"
-
 WRITES(SLOT_OUT, out)
+
+uvec4 pack_keys(int keys[LANES]) {
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, uint(keys[lane]), IN_TYPE);
+    }
+    return piece;
+}
 
 void main() {
     uint item = invocation_index();

@@ -45,6 +45,8 @@ uvec4 load_cell(int number, uint address) {
 #include "bin_cells.glsl"
 #include "bin_samples.glsl"
 #include "bin_stage.glsl"
+#include "bin_zeros.glsl"
+#include "window_keys.glsl"
 
 ivec4 list_bin(int slot, Box box, bool across, int j) {
     Box along = along_axis(box, across);

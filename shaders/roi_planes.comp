@@ -1,6 +1,5 @@
-// Bins of whole cells on small maps. A group holds LANES planes of one image in shared memory while its share of the
-// boxes streams past, and an invocation keeps to one bin. The boxes come in order of their bins' least side. For a
-// maximum, each cell grows along with that into the maximum of a window, so that four loads cover most bins.
+// Bins of whole cells on small maps. A group holds LANES planes of one image in shared memory, ready to compare or to
+// add, while its share of the boxes streams past. An item is one bin of one box.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -11,54 +10,76 @@
 
 ROI_FAST_CONSTANTS
 
-#include "plane_cells.glsl"
-
-const int SORTED_BOXES = GROUP_BOXES, SORT_RUNS = WINDOW_SIDE;
-
-int first_box;
 uint results[LANES];
 ivec2 result_indices[LANES];
-
-// Within a side, every group gets nearly the same order, and so writes the same part of the output at the same time.
-int sort_key(int i) {
-    Box box = load_box(first_box + i);
-    int side = min(min(box.samples[Y], box.samples[X]), WINDOW_SIDE);
-    return max(box.image, 0) == image ? (side - 1) * RUN_KEYS + i % RUN_KEYS : -1;
-}
-
-#include "box_sorting.glsl"
-
-uvec4 window_keys(uint at) {
-    return kept_cell(int(at));
-}
-
+#include "bin_zeros.glsl"
 #include "result_runs.glsl"
-#include "window_keys.glsl"
 
-// A window reads only later cells, so going forward is safe in place. It stops where the bins do.
-void grow_windows() {
-    for (int first = 0; first < SHARED_CELLS; first += GROUP) {
-        uint position = uint(first) + gl_LocalInvocationID.x, y = position;
-        int x = take_digit(y, IN_SIZE[W]);
-        if (position < uint(SHARED_CELLS)) {
-            cover_corners(position, ivec2(int(y) + 1 + EDGE_INSET < IN_SIZE[H] ? IN_SIZE[W] : 0,
-                                          x + 1 + EDGE_INSET < IN_SIZE[W]));
-        }
-        barrier();
-        if (position < uint(SHARED_CELLS)) {
-            put_cell(int(position), pack_keys(best));
-        }
+// A cell is a 16-byte piece of LANES channels, or a word for one. Maxima hold ranks: a cell that cannot win has the
+// least, and -0 equals +0, whose sign is looked up afterwards if the planes hold any -0.
+shared uvec4 wide_cells[LANES > 1 ? SHARED_CELLS : 1];
+shared uint narrow_cells[LANES > 1 ? 1 : SHARED_CELLS];
+shared bool holds_negative_zero;
+
+int image, first_channel;
+
+uint prepared(uint element) {
+    if (REDUCTION != REDUCE_MAX) {
+        return element;
     }
-    barrier();
+    if (is_float(IN_TYPE) && element == SIGN_BIT) {
+        holds_negative_zero = true;
+    }
+    return is_float(IN_TYPE) ? uint(candidate(element, 0, false).x) : uint(key_of(element));
 }
 
-uint pool_windows(int first, ivec2 cells, int side) {
-    ivec2 stride = ivec2(IN_SIZE[W], 1), last = max(cells - side, 0) * stride;
-    cover_corners(uint(first), last);
-    if (max(cells[Y], cells[X]) > 2 * side) {
-        cover_rest(uint(first), last, side * stride);
+// The planes' rows are packed, so a position serves as a column.
+uvec4 load_cell(int position) {
+    ivec4 cell = ivec4(first_channel, 0, 0, position);
+    if (IN_WORDS != 0) {
+        return in_piece(address_of(SLOT_IN, image, cell), IN_WORDS);
     }
-    return finish_keys();
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint element = source_element(image, cell + ivec4(lane, 0, 0, 0));
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+    }
+    return piece;
+}
+
+void keep_cell(int position, uvec4 loaded) {
+    int per_word = elements_per_word(IN_TYPE);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint element = prepared(piece_element(loaded, lane, IN_TYPE) & element_mask(IN_TYPE));
+        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+    }
+    if (LANES > 1) {
+        wide_cells[position] = piece;
+    } else {
+        narrow_cells[position] = piece.x;
+    }
+}
+
+void fill_planes() {
+    const int IN_FLIGHT = LANES > 1 ? 2 : 8;
+    int cells = IN_SIZE[H] * IN_SIZE[W];
+    for (int first = int(gl_LocalInvocationID.x); first < cells; first += GROUP * IN_FLIGHT) {
+        uvec4 loaded[IN_FLIGHT];
+        [[unroll]] for (int i = 0; i < IN_FLIGHT; i++) {
+            loaded[i] = load_cell(min(first + i * GROUP, cells - 1));
+        }
+        [[unroll]] for (int i = 0; i < IN_FLIGHT; i++) {
+            if (first + i * GROUP < cells) {
+                keep_cell(first + i * GROUP, loaded[i]);
+            }
+        }
+    }
+}
+
+uvec4 kept_cell(int position) {
+    return LANES > 1 ? wide_cells[position] : uvec4(narrow_cells[position]);
 }
 
 ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
@@ -66,7 +87,11 @@ ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
         ivec2 term = running_cell(piece, lane, position);
         return 2 * IN_SIZE[H] > PLAIN_TERMS ? running_add_many(running, term) : running_add(running, term);
     }
-    int rank = int(piece_element(piece, lane, IN_TYPE) & element_mask(IN_TYPE));
+    int rank = int(piece_element(piece, lane, IN_TYPE));
+    if (INDEX_TYPE == 0) {
+        return ivec2(max(running.x, rank), 0);
+    }
+    rank &= int(element_mask(IN_TYPE));
     return rank > running.x || (rank == running.x && position < running.y) ? ivec2(rank, position) : running;
 }
 
@@ -78,14 +103,14 @@ uint result_of(ivec2 running, ivec2 cells) {
     return finish_maximum(is_float(IN_TYPE) ? winner_element(ivec2(rank, uint(rank) >> 31)) : element_of_key(rank));
 }
 
-// Returns the lanes whose zero's sign is in doubt, like pool_windows.
-uint pool_cells(int first, ivec2 cells) {
-    ivec2 running[LANES];
+void pool_bin(int box_index, ivec2 bin) {
+    ivec2 rows = load_edges(box_index, Y, bin[Y]), columns = load_edges(box_index, X, bin[X]), running[LANES];
+    ivec2 cells = ivec2(rows.y - rows.x, columns.y - columns.x);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         running[lane] = running_start();
     }
     // Two cells a step. Where a row has only one left, a maximum sees it twice, and a sum gains nothing.
-    int end = first + cells[Y] * IN_SIZE[W];
+    int first = rows.x * IN_SIZE[W] + columns.x, end = rows.y * IN_SIZE[W] + columns.x;
     for (int x = 0; x < cells[X]; x += 2) {
         bool pair = x + 1 < cells[X];
         // A sum takes each pair of columns on its own, which on most maps is few enough terms to add plainly.
@@ -106,40 +131,16 @@ uint pool_cells(int first, ivec2 cells) {
             running[lane] = REDUCTION == REDUCE_MAX ? strip[lane] : running_add_many(running[lane], strip[lane]);
         }
     }
-    uint doubts = 0u;
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        results[lane] = result_of(running[lane], cells);
+        results[lane] = cells[Y] * cells[X] == 0 ? as_result(empty_element()) : result_of(running[lane], cells);
         result_indices[lane] = widen(running[lane].y);
-        doubts |= uint(running[lane].x == 0) << lane;
     }
-    return REDUCTION == REDUCE_MAX && is_float(IN_TYPE) && holds_negative_zero ? doubts : 0u;
-}
-
-void pool_bin(int row, ivec2 rows, ivec2 columns, int side) {
-    ivec2 cells = ivec2(rows.y - rows.x, columns.y - columns.x);
-    if (min(cells[Y], cells[X]) == 0) {
-        bool bad = BAD_BITS != EMPTY_BITS && load_box(row).image < 0;
+    if (REDUCTION == REDUCE_MAX && is_float(IN_TYPE) && holds_negative_zero) {
+        uint doubts = 0u;
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            results[lane] = as_result(bad ? bad_element() : empty_element());
-            result_indices[lane] = ivec2(-1);
+            doubts |= uint((uint(running[lane].x) & element_mask(IN_TYPE)) == 0u) << lane;
         }
-        return;
-    }
-    int first = rows.x * IN_SIZE[W] + columns.x;
-    uint doubts = uses_keys() ? pool_windows(first, cells, side) : pool_cells(first, cells);
-    settle_zeros(doubts, image, first_channel, 1, rows, columns);
-}
-
-void pool_boxes(int begin, int end, int side) {
-    uint slot = gl_LocalInvocationID.x;
-    ivec4 cell = ivec4(first_channel, 0, 0, take_digit(slot, BINS_X));
-    cell[H] = take_digit(slot, BINS_Y);
-    for (int place = begin + int(slot); place < end && slot < uint(BOXES_ABREAST); place += BOXES_ABREAST) {
-        int row = first_box + sorted[place];
-        pool_bin(row, load_edges(row, Y, cell[H]), load_edges(row, X, cell[W]), side);
-        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            store_from(row, cell + ivec4(lane, 0, 0, 0), lane);
-        }
+        settle_zeros(doubts, image, first_channel, 1, rows, columns);
     }
 }
 
@@ -149,22 +150,34 @@ void main() {
         return;
     }
     first_channel = take_digit(group, IN_SIZE[C] / LANES) * LANES;
-    first_box = take_digit(group, divide_up(BATCH, GROUP_BOXES)) * GROUP_BOXES;
+    int first_box = take_digit(group, divide_up(BATCH, GROUP_BOXES)) * GROUP_BOXES;
+    int boxes = min(GROUP_BOXES, live_boxes() - first_box);
     image = int(group);
+    if (boxes <= 0) {
+        return;
+    }
     if (gl_LocalInvocationID.x == 0u) {
         holds_negative_zero = false;
     }
-    sort_boxes(min(live_boxes() - first_box, GROUP_BOXES));
-    int total = run_begins[SORT_RUNS];
-    if (total == 0) {
-        return;
-    }
+    barrier();
     fill_planes();
-    [[dont_unroll]] for (int side = 1; side <= WINDOW_SIDE && run_begins[side - 1] < total; side++) {
-        barrier();
-        if (uses_keys() && side > 1) {
-            grow_windows();
+    barrier();
+    for (uint item = gl_LocalInvocationID.x; item < uint(boxes * BINS_Y * BINS_X); item += uint(GROUP)) {
+        uint rest = item;
+        ivec4 cell = ivec4(first_channel, 0, 0, take_digit(rest, BINS_X));
+        cell[H] = take_digit(rest, BINS_Y);
+        int row = first_box + int(rest);
+        // A bad box has only empty bins, so with one image its record is seldom needed.
+        int box_image = IN_BATCH == 1 && BAD_BITS == EMPTY_BITS ? 0 : load_box(row).image;
+        if (max(box_image, 0) != image) {
+            continue;
         }
-        pool_boxes(run_begins[side - 1], run_begins[side], side);
+        pool_bin(row, cell.zw);
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            results[lane] = box_image < 0 && BAD_BITS != EMPTY_BITS ? as_result(bad_element()) : results[lane];
+        }
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            store_from(row, cell + ivec4(lane, 0, 0, 0), lane);
+        }
     }
 }

@@ -1,29 +1,5 @@
 // Maxima and averages of a bin's whole cells, for roi_bins.comp. A list is its first cell, and how many it has.
 
-uvec4 window_keys(uint at) {
-    return load_cell(0, at);
-}
-
-#include "window_keys.glsl"
-
-// Adds to a list where its first window lies among the prepared ones, and how far its last lies from that.
-ivec4 with_windows(ivec2 cells, bool across) {
-    int side = clamp(cells.y, 1, WINDOW_SIDE), stride = across ? level.stride[X] : level.stride[Y];
-    int table = (side - 1) * (across ? 1 : WINDOW_SIDE) * IMAGE_STRIDE[SLOT_IN];
-    int first = (across ? 0 : int(level.origin)) + table + (cells.y == 0 ? 0 : cells.x * stride);
-    return ivec4(cells, first, max(cells.y - side, 0) * stride);
-}
-
-uint pool_windows(ivec4 rows, ivec4 columns) {
-    uint at = uint(rows.z + columns.z);
-    ivec2 last = ivec2(rows.w, columns.w);
-    cover_corners(at, last);
-    if (max(rows.y, columns.y) > 2 * WINDOW_SIDE) {
-        cover_rest(at, last, WINDOW_SIDE * level.stride);
-    }
-    return finish_keys();
-}
-
 // Returns the lanes whose zero's sign is in doubt, like pool_windows.
 uint pool_cells(ivec2 rows, ivec2 columns) {
     uint zeros_seen = 0u;

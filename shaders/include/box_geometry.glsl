@@ -6,7 +6,7 @@ const int Y = 0, X = 1;
 struct Box {
     int image; // -1 for a bad box.
     int level;
-    ivec2 samples; // For whole cells: the shortest side of a bin, if the kernel asked for it.
+    ivec2 samples;
     vec2 start;
     vec2 bin;    // Or the whole length, for the rules that divide it later; as an integer's bits for integer edges.
     vec2 anchor; // Rotated: the centre. Corner to corner: the last sample. Sub-boxes: a part's length. Shifted: the
@@ -214,10 +214,7 @@ uint record_address(int box_index) {
     return slot_origin(SLOT_EXTRA) + uint(BOX_HEADER_BYTES + box_index * BOX_RECORD_BYTES);
 }
 
-// The word that holds a bin's cells along an axis, as begin | end << 16. These follow the records, in the order that
-// neighbouring invocations read them: a position-sensitive plane has one bin of every box.
+// The word that holds a bin's cells along an axis, as begin | end << 16. These follow the records.
 uint edges_address(int box_index, int axis, int j) {
-    int edge = axis * bin_count(Y) + j, edges = bin_count(Y) + bin_count(X);
-    return record_address(BATCH) +
-           4u * uint(CHANNEL_RULE == CHANNEL_BY_BIN ? edge * BATCH + box_index : box_index * edges + edge);
+    return record_address(BATCH) + 4u * uint(box_index * (bin_count(Y) + bin_count(X)) + axis * bin_count(Y) + j);
 }

@@ -1,25 +1,24 @@
-// A bin's maximum from the prepared maxima of windows. Windows may overlap, so one in each corner covers a bin up to
-// twice their size. The includer defines window_keys(at): the piece of the window whose first cell is at `at`.
-#include "bin_zeros.glsl"
-#include "key_pieces.glsl"
+// A bin's maximum from the prepared maxima of windows, for roi_bins.comp. Windows may overlap, so one in each corner
+// covers a bin up to twice their size.
 
+// A lane's running maximum has noise in its spare bits.
 int best[LANES];
 
-// `last` is how far the last window lies from the first, along each axis, in the units of `at`.
-void cover_corners(uint at, ivec2 last) {
-    start_keys(best, window_keys(at));
-    raise_keys(best, window_keys(at + uint(last[X])));
-    raise_keys(best, window_keys(at + uint(last[Y])));
-    raise_keys(best, window_keys(at + uint(last[Y] + last[X])));
+void add_window(uint address, bool first) {
+    uvec4 piece = load_cell(0, address);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        int key = int(piece_element(piece, lane, IN_TYPE));
+        best[lane] = first ? key : max(best[lane], key);
+    }
 }
 
-// For a bin of any size; `side` is a window's. `best` must have been started.
-void cover_rest(uint at, ivec2 last, ivec2 side) {
+// `last` is how many bytes the last window lies from the first along each axis, and `side` how many a window spans.
+void add_all_windows(uint address, ivec2 last, ivec2 side) {
     for (int y = 0; y < last[Y] + side[Y]; y += side[Y]) {
-        uint row = at + uint(min(y, last[Y]));
+        uint row = address + uint(min(y, last[Y]));
         for (int x = 0; x < last[X] + side[X]; x += 3 * side[X]) {
             [[unroll]] for (int k = 0; k < 3; k++) {
-                raise_keys(best, window_keys(row + uint(min(x + k * side[X], last[X]))));
+                add_window(row + uint(min(x + k * side[X], last[X])), false);
             }
         }
     }
@@ -39,4 +38,25 @@ uint finish_keys() {
         }
     }
     return doubts;
+}
+
+// Adds to a list where its first window lies among the prepared ones, and how far its last lies from that.
+ivec4 with_windows(ivec2 cells, bool across) {
+    int side = clamp(cells.y, 1, WINDOW_SIDE), stride = across ? level.stride[X] : level.stride[Y];
+    int table = (side - 1) * (across ? 1 : WINDOW_SIDE) * IMAGE_STRIDE[SLOT_IN];
+    int first = (across ? 0 : int(level.origin)) + table + (cells.y == 0 ? 0 : cells.x * stride);
+    return ivec4(cells, first, max(cells.y - side, 0) * stride);
+}
+
+uint pool_windows(ivec4 rows, ivec4 columns) {
+    uint at = uint(rows.z + columns.z);
+    ivec2 last = ivec2(rows.w, columns.w);
+    add_window(at, true);
+    add_window(at + uint(last[X]), false);
+    add_window(at + uint(last[Y]), false);
+    add_window(at + uint(last[Y] + last[X]), false);
+    if (max(rows.y, columns.y) > 2 * WINDOW_SIDE) {
+        add_all_windows(at, last, WINDOW_SIDE * level.stride);
+    }
+    return finish_keys();
 }

@@ -127,7 +127,6 @@
     OPTION(79, HAS_EDGES)      /* The records are followed by the cells of each bin. */ \
     OPTION(80, ZERO_UNUSED_ROWS) \
     OPTION(81, MAX_GROUPS) \
-    OPTION(82, HAS_LEAST_SIDES) \
     SIZE(83, ITEMS_PER_BOX)    /* Of the passes that are dispatched indirectly. */ \
     OPTION(84, ITEMS_PER_GROUP)
 
@@ -194,7 +193,6 @@
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
     OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels. */ \
-    OPTION(112, BOXES_ABREAST) /* Boxes that a group works on at a time. */ \
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
     OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
     OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
@@ -209,9 +207,6 @@
 #define SPARE_TAPS_PER_BIN 16
 #define SPARE_FIXED_TAPS 2 /* Beyond two for each of a stated number of samples: padding, or the end of the list. */
 #define MOST_ROW_TAPS 4
-
-/* Sorting counts the boxes of each key, in runs of this many keys. */
-#define RUN_KEYS 32
 
 /* Boxes that one group of the ordering pass takes. */
 #define ORDERED_BOXES 1024

@@ -130,7 +130,7 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
                                       record_bytes(&job->out.largest, records->has_edges));
     vkp_draft draft = vkp_box_draft(scheduler, job, vkp_shader_boxes);
     vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
-    vkp_draft_set(&draft, K_HAS_LEAST_SIDES, records->has_least_sides);
+
     vkp_draft_set(&draft, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !vkp_job_is_backward(job));
     vkp_draft_set(&draft, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
     vkp_draft_set(&draft, K_ITEMS_PER_BOX, records->items_per_box);

@@ -10,7 +10,7 @@
 /* A kernel says what it wants of the box pass, which fills in the rest. */
 typedef struct vkp_records {
     bool skipped; /* The kernel reads the boxes itself; see vkp_roi_may_read_boxes. */
-    bool has_edges, has_least_sides;
+    bool has_edges;
     /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
     vkp_view view;

@@ -10,11 +10,9 @@ static uint32_t passes(void **state, const char *kernel, const char *problem, vk
     return vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, boxes), kernel, FILL_BAD, FILLS);
 }
 
-static void planes_grow_into_windows(void **state) {
+static void groups_share_the_boxes_of_a_plane(void **state) {
     passes(state, "roi_planes", "torchvision.roi_pool output_size=3,4", vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 17, 23),
            500);
-    passes(state, "roi_planes", "torchvision.roi_pool output_size=2", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 8, 19, 14),
-           300);
 }
 
 static void maxima_come_from_prepared_windows(void **state) {
@@ -77,9 +75,9 @@ static void position_sensitive_planes_follow_each_other(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(planes_grow_into_windows),        RIG_TEST(maxima_come_from_prepared_windows),
-        RIG_TEST(groups_take_boxes_in_order),      RIG_TEST(strips_of_wide_and_tall_boxes),
-        RIG_TEST(long_strips_keep_their_accuracy), RIG_TEST(position_sensitive_planes_follow_each_other),
+        RIG_TEST(groups_share_the_boxes_of_a_plane), RIG_TEST(maxima_come_from_prepared_windows),
+        RIG_TEST(groups_take_boxes_in_order),        RIG_TEST(strips_of_wide_and_tall_boxes),
+        RIG_TEST(long_strips_keep_their_accuracy),   RIG_TEST(position_sensitive_planes_follow_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
