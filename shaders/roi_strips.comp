@@ -32,7 +32,8 @@ shared ivec2 bin_lists[BINS_Y + BINS_X];
 shared ivec4 box_facts;
 
 vec4 column_sums[4];
-uvec4 row_pieces[16];
+uvec4 row_pieces[16 * ROWS_AT_ONCE];
+float row_weights[ROWS_AT_ONCE];
 
 int piece_shift(int number) {
     return PIECE_SHIFTS >> 2 * number & 3;
@@ -57,19 +58,25 @@ int column_offset(Level level, int shift, ivec4 facts, int member, int k) {
     return (min(piece, level.size[X] - (1 << shift)) + (k & (1 << shift) - 1)) * level.stride[X];
 }
 
-void load_row(int number, ivec4 columns, ivec4 channels, int row) {
+// `down` is the list's entry at `first`.
+void load_rows(int number, ivec4 columns, ivec4 channels, int first, ivec2 down) {
     int cells = 1 << piece_shift(number), words = cells * type_bytes(IN_TYPE) / 4;
-    [[unroll]] for (int i = 0; i < 16; i += cells) {
-        uint address = uint(columns[i % 4] + channels[i / 4] + row);
-        uvec4 piece = level_piece(number, address, max(words, 1));
-        row_pieces[i] = words == 0 ? element_as_piece(piece.x, address, IN_TYPE) : piece;
+    [[unroll]] for (int row = 0; row < ROWS_AT_ONCE; row++) {
+        down = row == 0 ? down : taps[first + row];
+        row_weights[row] = intBitsToFloat(down.y);
+        [[unroll]] for (int i = 0; i < 16; i += cells) {
+            uint address = uint(columns[i % 4] + channels[i / 4] + down.x);
+            uvec4 piece = level_piece(number, address, max(words, 1));
+            row_pieces[16 * row + i] = words == 0 ? element_as_piece(piece.x, address, IN_TYPE) : piece;
+        }
     }
 }
 
-void add_loaded_row(int number, float weight) {
+void add_loaded_rows(int number) {
     int cells = 1 << piece_shift(number);
-    [[unroll]] for (int i = 0; i < 16; i++) {
-        column_sums[i % 4][i / 4] += weight * piece_float(row_pieces[i - i % cells], i % cells, IN_TYPE);
+    [[unroll]] for (int i = 0; i < 16 * ROWS_AT_ONCE; i++) {
+        column_sums[i % 4][i / 4 % 4] +=
+            row_weights[i / 16] * piece_float(row_pieces[i - i % cells], i % cells, IN_TYPE);
     }
 }
 
@@ -79,21 +86,17 @@ void sum_short_columns(int number, ivec4 columns, ivec4 channels, int first) {
     }
     ivec2 down = taps[first];
     if (CARRIES_LOADS == 0) {
-        while (down.x != END_OF_LIST) {
-            load_row(number, columns, channels, down.x);
-            add_loaded_row(number, intBitsToFloat(down.y));
-            down = taps[++first];
+        for (; down.x != END_OF_LIST; down = taps[first += ROWS_AT_ONCE]) {
+            load_rows(number, columns, channels, first, down);
+            add_loaded_rows(number);
         }
     } else if (down.x != END_OF_LIST) {
-        load_row(number, columns, channels, down.x);
-        ivec2 next = taps[++first];
-        while (next.x != END_OF_LIST) {
-            add_loaded_row(number, intBitsToFloat(down.y));
-            load_row(number, columns, channels, next.x);
-            down = next;
-            next = taps[++first];
+        load_rows(number, columns, channels, first, down);
+        for (down = taps[first += ROWS_AT_ONCE]; down.x != END_OF_LIST; down = taps[first += ROWS_AT_ONCE]) {
+            add_loaded_rows(number);
+            load_rows(number, columns, channels, first, down);
         }
-        add_loaded_row(number, intBitsToFloat(down.y));
+        add_loaded_rows(number);
     }
     [[unroll]] for (int k = 0; k < 4; k++) {
         strips[k * PLANE_PITCH + int(gl_LocalInvocationID.x)] = column_sums[k];
@@ -187,6 +190,7 @@ void list_box(int row) {
                                 across ? level.size[X] : level.size[Y], across ? -first : int(level.origin),
                                 across ? 1 : level.stride[Y]);
         }
+        list.y = across ? list.y : pad_list(list.x, list.y, ROWS_AT_ONCE, false);
         for (int t = list.x; across && t < list.x + list.y; t++) {
             taps[t].x = place_of_column(taps[t].x, shift, members);
         }

@@ -35,3 +35,15 @@ ivec2 list_samples(int slot, Box box, int axis, int j, int size, int origin, int
     }
     return ivec2(start, count);
 }
+
+// Lengthens a list to a multiple of `width`, which is at most 4; or only to `width`, for a short row. The last cell's
+// weight is divided, since a weight of 0 would turn an infinite cell into NaN.
+int pad_list(int start, int count, int width, bool short_row) {
+    int extra = width == 3 ? int(uint(2 * count) % 3u) : -count & (width - 1);
+    extra = short_row && count > width ? 0 : extra;
+    for (int i = count - 1; i < count - 1 + extra; i++) {
+        ivec2 last = taps[start + i];
+        taps[start + i] = taps[start + i + 1] = ivec2(last.x, floatBitsToInt(intBitsToFloat(last.y) * 0.5));
+    }
+    return count + extra;
+}

@@ -85,6 +85,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_draft_set(&draft, K_AXIS_TAPS, vkp_room_for_taps(job));
+        const int64_t fixed_rows = 1;
+        const int64_t adaptive_rows = 1;
+        vkp_draft_set(&draft, K_ROWS_AT_ONCE, job->stage->roi.samples[ROI_Y] == 0 ? adaptive_rows : fixed_rows);
         vkp_draft_set(&draft, K_CARRIES_LOADS, strip_carries);
         vkp_draft_set(&draft, K_PIECE_SHIFTS, piece_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
         vkp_draft_set_items(&draft, job->out.map.size[AXIS_N] * records.items_per_box, 1);
