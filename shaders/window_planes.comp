@@ -8,15 +8,14 @@
 #include "running.glsl"
 #include "source.glsl"
 
-#include "first_zero.glsl"
 #include "packed_keys.glsl"
 
 WINDOW_PLANE_CONSTANTS
 #include "plane_tile.glsl"
+#include "slices.glsl"
 
 #include "plane_lines.glsl"
 
-WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
 
 const int MOST_WORDS_PER_MOVE = 16;
@@ -145,7 +144,6 @@ void drain_tile(int slice) {
     }
 }
 
-// Stores again each maximum that came out as +0, with the sign of its window's first zero.
 void settle_zeros(int slice) {
     memoryBarrierBuffer();
     barrier();
@@ -155,16 +153,9 @@ void settle_zeros(int slice) {
             LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
         ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
         if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell)) {
-            ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
-            ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw);
-            element = finish_maximum(first_zero(image, cell[C], ivec2(first.x, end.x), ivec2(first.y, end.y)));
-            out_store(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), element, OUT_TYPE);
+            settle_zero(image, cell, slice);
         }
     }
-}
-
-ivec4 reach_of(int slice) {
-    return slice < 0 ? ivec4(0) : ivec4(CELLS_LEFT[slice], CELLS_RIGHT[slice], CELLS_ABOVE[slice], CELLS_BELOW[slice]);
 }
 
 void pool_slice(int slice) {

@@ -2,60 +2,24 @@
  * that overlap. */
 #include "kernels/fast.h"
 #include "kernels/plane_tiles.h"
+#include "kernels/slices.h"
 #include "kernels/window.h"
 
-#define MOST_SLICES 4
-
 typedef struct planes {
-    const vkp_stage *slices[MOST_SLICES]; /* Smallest first. */
-    int slice_count;
+    vkp_slices slices;
     vkp_plane_tiles tiles;
 } planes;
 
-static bool contains(const vkp_stage *outer, const vkp_stage *inner) {
-    for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
-        const vkp_window_axis *a = &outer->window.axis[axis], *b = &inner->window.axis[axis];
-        if (a->pad_before < b->pad_before || vkp_cells_after(a) < vkp_cells_after(b)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool order_slices(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
-    plan->slice_count = job->kind == JOB_WINDOW_SLICES ? scheduler->op->stage_count : 1;
-    for (int i = 0; i < plan->slice_count; i++) {
-        const vkp_stage *stage = &job->stage[i];
-        if (i == MOST_SLICES || !vkp_window_slides(job, stage) ||
-            (plan->slice_count > 1 && stage->reduction.kind != REDUCE_MAX)) {
-            return false;
-        }
-        int place = i;
-        for (; place > 0 && !contains(stage, plan->slices[place - 1]); place--) {
-            plan->slices[place] = plan->slices[place - 1];
-            if (!contains(plan->slices[place], stage)) {
-                return false;
-            }
-        }
-        plan->slices[place] = stage;
-    }
-    return true;
-}
-
 static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
     return (job->kind == JOB_WINDOW || (job->kind == JOB_WINDOW_SLICES && !vkp_view_present(&job->indices))) &&
-           job->stage->reduction.kind != REDUCE_WEIGHTED && order_slices(scheduler, job, plan) &&
-           vkp_plan_plane_tiles(scheduler, job, &plan->slices[plan->slice_count - 1]->window, &plan->tiles);
-}
-
-static int64_t window_taps(const vkp_job *job, const vkp_stage *stage, int axis) {
-    return vkp_min(stage->window.axis[axis].size, job->in[0].map.size[axis]);
+           job->stage->reduction.kind != REDUCE_WEIGHTED && vkp_order_slices(scheduler, job, &plan->slices) &&
+           vkp_plan_plane_tiles(scheduler, job, &plan->slices.stages[plan->slices.count - 1]->window, &plan->tiles);
 }
 
 /* Whether one window is faster here than in blocks, or an axis at a time. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles) {
     const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
-    const int64_t rows = window_taps(job, job->stage, AXIS_H), columns = window_taps(job, job->stage, AXIS_W);
+    const int64_t rows = vkp_window_reach(scheduler, job, AXIS_H), columns = vkp_window_reach(scheduler, job, AXIS_W);
     const bool narrow = vkp_view_element_bytes(job->in) < 4;
     if (!tiles->packed || (tiles->channels_last && narrow && tiles->lanes == 1)) {
         /* A window that is nearly the whole map has few outputs, and needs little of what a line gives. */
@@ -75,16 +39,12 @@ static vkp_fit fit_forward(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
     const bool walks = job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
-    int64_t passes = 0;
-    for (int i = 0; i < plan.slice_count; i++) {
-        passes +=
-            16 + (walks ? window_taps(job, plan.slices[i], AXIS_H) * window_taps(job, plan.slices[i], AXIS_W) : 0);
-    }
+    const int64_t passes = 16 * (int64_t)plan.slices.count + (walks ? vkp_slices_taps(job, &plan.slices) : 0);
     const int64_t outputs = vkp_ceil_divide(plan.tiles.tile_words * plan.tiles.lanes, plan.tiles.group);
     if (outputs * passes > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return plan.slice_count > 1 || suits(scheduler, job, &plan.tiles) ? FIT_GOOD : FIT_POOR;
+    return plan.slices.count > 1 || suits(scheduler, job, &plan.tiles) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -96,15 +56,10 @@ static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_planes, tiles->words == 0);
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set_tiles(&draft, tiles);
-    vkp_draft_set(&draft, K_SLICES, plan.slice_count);
-    for (int i = 0; i < plan.slice_count; i++) {
-        const vkp_window *window = &plan.slices[i]->window;
-        vkp_draft_set_slice(&draft, i, window);
-        vkp_draft_set(&draft, K_SLICE_CHANNEL + i, job->kind == JOB_WINDOW_SLICES ? window->first_channel : 0);
-    }
+    vkp_draft_set_slices(&draft, job, &plan.slices);
     const bool apart = vkp_is_brief(scheduler, job);
     vkp_draft_set(&draft, K_SLICES_APART, apart);
-    vkp_emit_by_images(scheduler, job, &draft, tiles->per_image * (apart ? plan.slice_count : 1), 1, 1);
+    vkp_emit_by_images(scheduler, job, &draft, tiles->per_image * (apart ? plan.slices.count : 1), 1, 1);
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
