@@ -4,6 +4,7 @@
 
 #include "kernels/draft.h"
 
+extern const vkp_kernel vkp_kernel_window_columns;
 extern const vkp_kernel vkp_kernel_window_planes;
 extern const vkp_kernel vkp_kernel_window_axes;
 extern const vkp_kernel vkp_kernel_window_runs;

@@ -20,6 +20,7 @@ static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
 static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
 
 static const vkp_kernel *const kernels[] = {
+    &vkp_kernel_window_columns,
     &vkp_kernel_window_planes,
     &vkp_kernel_window_axes,
     &vkp_kernel_window_runs,

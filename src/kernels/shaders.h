@@ -28,6 +28,7 @@ extern const vkp_shader_variants vkp_shader_window_backward_planes;
 extern const vkp_shader_variants vkp_shader_window_backward_spread;
 extern const vkp_shader_variants vkp_shader_window_backward_strips;
 extern const vkp_shader_variants vkp_shader_window_teams;
+extern const vkp_shader_variants vkp_shader_window_columns;
 extern const vkp_shader_variants vkp_shader_window_planes;
 extern const vkp_shader_variants vkp_shader_repack;
 extern const vkp_shader_variants vkp_shader_key_windows;

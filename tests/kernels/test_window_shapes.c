@@ -50,6 +50,11 @@ static void a_small_pyramid_pools_its_slices_apart(void **state) {
                   vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 14, 10));
 }
 
+static void columns_pass_through_shared_memory_in_bands(void **state) {
+    check_forward(state, "window_columns", "torch.spp kernel_sizes=5,9,13 include_input=1",
+                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
+}
+
 static void large_groups_take_a_slice_of_the_channels_each(void **state) {
     vkp_trial trial = vkp_trial_on("onnx.global_average_pool", vkp_tensor_2d(VKP_F16, VKP_NHWC, 8, 264, 17, 17), 0);
     vkp_trial_fill(&trial, FILL_PLAIN, 1);
@@ -81,6 +86,7 @@ int main(void) {
         RIG_TEST(tiles_meet_without_a_seam),
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(a_small_pyramid_pools_its_slices_apart),
+        RIG_TEST(columns_pass_through_shared_memory_in_bands),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
         RIG_TEST(gradients_cross_the_seams_of_tiles),
         RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),

@@ -1,0 +1,90 @@
+/* Pyramids of maxima over small planes with channels last, whose columns invocations hold in registers. */
+#include "kernels/fast.h"
+#include "kernels/plane_tiles.h"
+#include "kernels/slices.h"
+#include "kernels/window.h"
+
+/* Beyond these a column spills registers, or its unrolled taps take too long to compile. */
+#define MOST_COLUMN_WORDS 96
+#define MOST_ROWS 24
+#define MOST_GAINED_CELLS 6
+
+/* A GPU moves the parts of a cache line no faster than the whole. */
+#define LINE_WORDS 32
+
+typedef struct columns {
+    vkp_slices slices;
+    int64_t words, units, band_rows;
+} columns;
+
+static bool widens_gently(const vkp_slices *slices) {
+    for (int i = 0; i < slices->count; i++) {
+        for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
+            const int64_t covered = i > 0 ? slices->stages[i - 1]->window.axis[axis].size : 1;
+            if (slices->stages[i]->window.axis[axis].size - covered > MOST_GAINED_CELLS * covered) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
+    const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
+    if (job->kind != JOB_WINDOW_SLICES || scheduler->resizable || vkp_view_present(&job->indices) ||
+        job->stage->finish.clamps || job->stage->finish.remaps || job->in[0].map.type != job->out.map.type ||
+        size[AXIS_D] != 1 || size[AXIS_H] > MOST_ROWS || size[AXIS_W] > scheduler->device->max_invocations ||
+        outputs[AXIS_H] != size[AXIS_H] || outputs[AXIS_W] != size[AXIS_W] ||
+        !vkp_job_fits_buffers(scheduler, job, 1) || !vkp_order_slices(scheduler, job, &plan->slices) ||
+        !widens_gently(&plan->slices)) {
+        return false;
+    }
+    const int64_t column_piece_words = 2;
+    const int64_t piece_bytes =
+        4 * vkp_power_of_two_below(vkp_min(column_piece_words, MOST_COLUMN_WORDS / size[AXIS_H]));
+    plan->words = vkp_min(vkp_piece_words(scheduler, job->in, AXIS_C, piece_bytes),
+                          vkp_piece_words(scheduler, &job->out, AXIS_C, piece_bytes));
+    if (plan->words == 0) {
+        return false;
+    }
+    const int64_t pieces = size[AXIS_C] * vkp_view_element_bytes(job->in) / (4 * plan->words);
+    plan->units =
+        vkp_divisor_up_to(pieces, vkp_min(LINE_WORDS / plan->words, scheduler->device->max_invocations / size[AXIS_W]));
+    const int64_t most_band_rows = 4;
+    const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units * plan->words;
+    plan->band_rows = vkp_min(most_band_rows, (scheduler->device->max_shared_bytes - 128) / both_rows_bytes);
+    return plan->band_rows > 0;
+}
+
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    columns plan;
+    if (!plan_columns(scheduler, job, &plan)) {
+        return FIT_NONE;
+    }
+    /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
+    const int64_t cells = job->in[0].map.size[AXIS_H] * 4 * plan.words / vkp_view_element_bytes(job->in);
+    if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
+        vkp_scheduler_loop_budget(scheduler)) {
+        return FIT_NONE;
+    }
+    const int64_t least_line_words = 64;
+    return plan.units * plan.words >= least_line_words && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
+}
+
+static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
+    columns plan;
+    if (!plan_columns(scheduler, job, &plan)) {
+        return;
+    }
+    const int64_t *size = job->in[0].map.size, lanes = 4 / vkp_view_element_bytes(job->in);
+    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_columns, false);
+    vkp_draft_set_group(&draft, plan.units * size[AXIS_W]);
+    vkp_draft_set_slices(&draft, job, &plan.slices);
+    vkp_draft_set(&draft, K_LANES, lanes);
+    vkp_draft_set(&draft, K_IN_WORDS, plan.words);
+    vkp_draft_set(&draft, K_UNITS, plan.units);
+    vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
+    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] / (plan.units * plan.words * lanes), 1, 1);
+}
+
+const vkp_kernel vkp_kernel_window_columns = {"window_columns", fit, emit};
