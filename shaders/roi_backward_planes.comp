@@ -196,16 +196,17 @@ void sweep() {
     barrier();
 }
 
-// The plane and the position of an invocation's i-th sum; only channels-last maps have several planes to a group.
-// The last invocations may lack their last.
+// The plane and the position of an invocation's i-th sum. The last invocations may lack their last.
 ivec2 own_sum(int i) {
     uint number = uint(i * GROUP) + gl_LocalInvocationID.x;
-    int plane = take_digit(number, TILE_CHANNELS);
-    return ivec2(plane, number);
+    int fastest = take_digit(number, CHANNELS_LAST != 0 ? TILE_CHANNELS : BAND_CELLS);
+    return TILE_CHANNELS == 1   ? ivec2(0, i * GROUP + gl_LocalInvocationID.x)
+           : CHANNELS_LAST != 0 ? ivec2(fastest, number)
+                                : ivec2(number, fastest);
 }
 
 int own_place(int i) {
-    return own_sum(i).x * BAND_CELLS + own_sum(i).y;
+    return CHANNELS_LAST != 0 ? own_sum(i).x * BAND_CELLS + own_sum(i).y : i * GROUP + int(gl_LocalInvocationID.x);
 }
 
 bool has_sum(int i) {

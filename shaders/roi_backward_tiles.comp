@@ -53,11 +53,15 @@ void park_sums() {
 }
 
 void fetch_parked_sums() {
-    [[dont_unroll]] for (int i = 0; parkings > 1 && i < SUMS; i++) {
-        parked[i] += float_total(earlier[i]);
+    [[dont_flatten]] if (parkings > 1) {
+        [[unroll]] for (int i = 0; i < SUMS; i++) {
+            sums[i] += float_total(earlier[i]);
+        }
     }
-    [[unroll]] for (int i = 0; i < SUMS; i++) {
-        sums[i] += parked[i];
+    [[dont_flatten]] if (parkings > 0) {
+        [[unroll]] for (int i = 0; i < SUMS; i++) {
+            sums[i] += parked[i];
+        }
     }
 }
 
@@ -92,14 +96,34 @@ void add_stamp(bool careful, int slot, uvec4 gradients) {
     }
 }
 
-void add_stamps(int count) {
-    [[dont_unroll]] for (int first = 0; first < count; first += LOADED_AT_ONCE) {
-        uvec4 gradients[LOADED_AT_ONCE];
+uvec4 loaded[BATCHES * LOADED_AT_ONCE];
+
+// The branch also keeps a compiler from moving the loads apart.
+void load_batch(int batch, int first, int count) {
+    [[dont_flatten]] if (first < count) {
         [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-            gradients[i] = load_gradients(first + i);
+            loaded[batch * LOADED_AT_ONCE + i] = load_gradients(first + i);
         }
-        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-            add_stamp(false, first + i, gradients[i]);
+    }
+}
+
+// While one batch of stamps is added, the others are on their way.
+void add_stamps(int count) {
+    [[unroll]] for (int i = 0; i < BATCHES * LOADED_AT_ONCE; i++) {
+        loaded[i] = uvec4(0u);
+    }
+    [[unroll]] for (int batch = 0; batch < BATCHES; batch++) {
+        load_batch(batch, batch * LOADED_AT_ONCE, count);
+    }
+    for (int start = 0; start < count; start += BATCHES * LOADED_AT_ONCE) {
+        [[unroll]] for (int batch = 0; batch < BATCHES; batch++) {
+            int first = start + batch * LOADED_AT_ONCE;
+            [[dont_flatten]] if (batch == 0 || first < count) {
+                [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+                    add_stamp(false, first + i, loaded[batch * LOADED_AT_ONCE + i]);
+                }
+            }
+            load_batch(batch, first + BATCHES * LOADED_AT_ONCE, count);
         }
     }
 }
@@ -143,9 +167,7 @@ void sum_tile(bool careful) {
             add_listed_boxes(careful, boxes);
         }
     }
-    [[dont_flatten]] if (parkings > 0) {
-        fetch_parked_sums();
-    }
+    fetch_parked_sums();
 }
 
 // Through its weights of 0, a gradient that is not finite spoils every cell of its channel's tile.

@@ -218,6 +218,7 @@
     OPTION(123, TILE_BINS_X) \
     OPTION(124, TILE_CHANNELS) \
     OPTION(125, LOADED_AT_ONCE) /* Boxes or stamps whose gradients are loaded before any is added. */ \
+    OPTION(112, BATCHES)        /* Of so many stamps each, that are loaded ahead. */ \
     OPTION(126, LISTED_BOXES) \
     OPTION(127, LISTED_STAMPS)
 

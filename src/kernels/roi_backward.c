@@ -6,12 +6,9 @@
 #define SIFTING_BYTES (SIFTED_BOXES / 4)
 #define SIFTING_PASSES 80
 
-/* The boxes that a band lists at a time, and the bytes of one of its sums. */
+/* The most boxes that a band lists at a time, and the bytes of one of its sums. */
 #define BAND_LIST INT64_C(256)
 #define SUM_BYTES 8
-
-/* The sums that an invocation keeps of a tile. */
-#define TILE_SUMS 32
 
 /* Neighbouring invocations of the repacking pass store this many neighbouring pieces. */
 #define REPACK_TEAM INT64_C(4)
@@ -19,6 +16,7 @@
 typedef struct tile {
     int64_t rows, columns, channels;
     int64_t lanes, group;
+    int64_t loaded_at_once, listed_boxes;
 } tile;
 
 static int64_t bins_along(const vkp_job *job, int axis) {
@@ -33,6 +31,8 @@ static vkp_draft draft_level(const vkp_scheduler *scheduler, const vkp_job *job,
     vkp_draft_set(&draft, K_LANES, plan->lanes);
     vkp_draft_set(&draft, K_TILE_ROWS, plan->rows);
     vkp_draft_set(&draft, K_TILE_COLUMNS, plan->columns);
+    vkp_draft_set(&draft, K_LOADED_AT_ONCE, plan->loaded_at_once);
+    vkp_draft_set(&draft, K_LISTED_BOXES, plan->listed_boxes);
     vkp_draft_bind(&draft, SLOT_IN, &job->in[level], NULL, true);
     vkp_draft_bind(&draft, SLOT_OUT, &job->out, NULL, false);
     vkp_draft_bind(&draft, SLOT_INDEX, &job->indices, NULL, false);
@@ -50,19 +50,24 @@ static int64_t room_for_sums(const vkp_scheduler *scheduler) {
 static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size, row_bytes = SUM_BYTES * size[AXIS_W];
     const int64_t room = room_for_sums(scheduler);
-    const int64_t band_channels = vkp_view_channels_last(&job->out) ? 4 : 1;
-    tile plan = {.columns = size[AXIS_W], .channels = band_channels};
-    /* A box is read once for each band that it touches, so bands must not get too thin. */
-    while (plan.channels > 1 &&
-           (plan.channels / 2 >= size[AXIS_C] || plan.channels * vkp_min(size[AXIS_H], 4) * row_bytes > room)) {
+    const bool channels_last = vkp_view_channels_last(&job->out);
+    const int64_t winner_planes = 1;
+    tile plan = {.columns = size[AXIS_W], .channels = channels_last ? 4 : winner_planes};
+    /* A box is read once for each band that it touches, so bands must not get thin. */
+    const int64_t least_rows = channels_last ? vkp_min(size[AXIS_H], 4) : size[AXIS_H];
+    while (plan.channels > 1 && (plan.channels / 2 >= size[AXIS_C] || plan.channels * least_rows * row_bytes > room)) {
         plan.channels /= 2;
     }
     const int64_t rows = vkp_max(room / (plan.channels * row_bytes), 1);
     plan.rows = vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows));
     plan.lanes = vkp_min(plan.channels, 2);
-    /* Where two bands fit side by side, one adds while the other sifts or stores. */
-    const int64_t band_group = 2 * plan.channels * plan.rows * row_bytes < room ? 512 : 1024;
-    plan.group = vkp_group_size(scheduler, band_group);
+    plan.listed_boxes = BAND_LIST / plan.lanes;
+    /* Where bands fit side by side on a core, one adds while another sifts or stores. */
+    const bool shares_core = !channels_last && plan.channels * plan.rows * row_bytes <= 30720;
+    const int64_t winner_group = 512;
+    const int64_t winner_boxes = 4;
+    plan.group = vkp_min(shares_core ? winner_group : 1024, vkp_group_size(scheduler, 1024));
+    plan.loaded_at_once = shares_core ? winner_boxes : 4 / plan.lanes;
     return plan;
 }
 
@@ -78,8 +83,8 @@ static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t most_terms = INT64_C(1) << 28, most_sweeps = 256 / 16 + 2;
     const int64_t rounds = vkp_ceil_divide(bins * plan.channels / plan.lanes, plan.group);
     const int64_t side_by_side = vkp_max(plan.group * plan.lanes / (bins * plan.channels), 1);
-    const int64_t per_list = rounds * (vkp_min(boxes, BAND_LIST) / side_by_side + 4) + SIFTING_PASSES;
-    const bool bounded = vkp_roi_fits_loops(scheduler, most_sweeps * (boxes / BAND_LIST + 1) * per_list);
+    const int64_t per_list = rounds * (vkp_min(boxes, plan.listed_boxes) / side_by_side + 4) + SIFTING_PASSES;
+    const bool bounded = vkp_roi_fits_loops(scheduler, most_sweeps * (boxes / plan.listed_boxes + 1) * per_list);
     /* The shader compares coordinates in 15 bits, and the last band may overhang. */
     const bool low_enough = job->in[0].largest.size[AXIS_H] + plan.rows <= INT16_MAX;
     const bool narrow_enough = SUM_BYTES * plan.columns <= room_for_sums(scheduler);
@@ -88,15 +93,12 @@ static vkp_fit fit_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
     const tile plan = plan_bands(scheduler, job);
-    const int64_t band_boxes = 4 / plan.lanes;
     vkp_records records = {.has_edges = true};
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_draft draft = draft_level(scheduler, job, &records, 0, vkp_shader_roi_backward_planes, &plan);
     vkp_draft_set(&draft, K_TILE_CHANNELS, plan.channels);
     vkp_draft_set(&draft, K_TILE_BINS_Y, bins_along(job, ROI_Y));
     vkp_draft_set(&draft, K_TILE_BINS_X, bins_along(job, ROI_X));
-    vkp_draft_set(&draft, K_LISTED_BOXES, BAND_LIST);
-    vkp_draft_set(&draft, K_LOADED_AT_ONCE, band_boxes);
     vkp_emit(scheduler, &draft, NULL);
 }
 
@@ -105,21 +107,23 @@ const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit_pl
 static tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     const int64_t channels = job->out.map.size[AXIS_C];
-    const int64_t lanes = channels > 32 && roi->channel_rule == CHANNEL_SAME ? 2 : 1;
-    /* A square tile gets the fewest stamps, but short rows of a channels-first map are slow to store. */
-    const bool square = lanes == 2 && (vkp_view_channels_last(job->in) || roi->geometry == BOX_SAMPLES_ROTATED);
-    const int64_t tile_columns = square ? 4 : 8;
-    tile plan = {TILE_SUMS / lanes / tile_columns, tile_columns, .lanes = lanes,
-                 .group = vkp_group_size(scheduler, 128)};
+    const int64_t wide_lanes = 2;
+    const int64_t wide_sums = 32;
+    const int64_t stamp_loads = 8;
+    tile plan = {4, 8, .lanes = 1, .group = vkp_group_size(scheduler, 128), .loaded_at_once = stamp_loads};
+    if (channels > 32 && roi->channel_rule == CHANNEL_SAME) {
+        /* A square tile gets the fewest stamps, but short rows of a channels-first map are slow to store. */
+        const bool square = vkp_view_channels_last(job->in) || roi->geometry == BOX_SAMPLES_ROTATED;
+        plan.lanes = square ? 2 : wide_lanes;
+        plan.columns = square ? 4 : 8;
+        plan.rows = square ? 4 : wide_sums / wide_lanes / plan.columns;
+    }
     while (plan.group > 32 && plan.group / 2 * plan.lanes >= channels) {
         plan.group /= 2;
     }
     plan.channels = plan.group * plan.lanes;
+    plan.listed_boxes = vkp_min(plan.group, 64);
     return plan;
-}
-
-static int64_t listed_boxes(const tile *plan) {
-    return vkp_min(plan->group, 64);
 }
 
 static int64_t listed_stamps(const tile *plan) {
@@ -161,9 +165,9 @@ static vkp_fit fit_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* If a gradient is not finite, everything is done twice, and the second time a stamp takes a pass. */
     const int64_t stated = roi->samples[ROI_Y] + roi->samples[ROI_X];
     const int64_t samples = !vkp_roi_has_samples(roi) ? 0 : roi->samples[ROI_X] > 0 ? stated : adaptive_samples(&plan);
-    const int64_t per_list = 2 * (listed_boxes(&plan) + samples + TILE_SUMS + 16) + listed_stamps(&plan) * 5 / 4;
+    const int64_t per_list = 2 * (plan.listed_boxes + samples + 32) + listed_stamps(&plan) * 5 / 4;
     const int64_t siftings = boxes / SIFTED_BOXES + 1;
-    const int64_t lists = boxes * stamps / listed_stamps(&plan) + boxes / listed_boxes(&plan) + siftings;
+    const int64_t lists = boxes * stamps / listed_stamps(&plan) + boxes / plan.listed_boxes + siftings;
     return vkp_roi_fits_loops(scheduler, lists * per_list + 2 * siftings * SIFTING_PASSES) ? FIT_GOOD : FIT_NONE;
 }
 
@@ -217,7 +221,7 @@ static void emit_tiles(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_records records = repacks ? records_for_repacking(scheduler, job) : (vkp_records){0};
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_view source = repacks ? emit_repack(scheduler, job, &records) : job->out;
-    const int64_t tile_loads = 8;
+    const int64_t stamp_batches = 1;
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_view *gradient = &job->in[level];
         const int64_t row_words = vkp_piece_words(scheduler, gradient, AXIS_W, 4 * vkp_view_element_bytes(gradient));
@@ -226,9 +230,8 @@ static void emit_tiles(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_draft_set(&draft, K_OUT_WORDS, lane_words(scheduler, &source, &plan));
         vkp_draft_set(&draft, K_IN_WORDS,
                       vkp_view_channels_last(gradient) ? lane_words(scheduler, gradient, &plan) : row_words);
-        vkp_draft_set(&draft, K_LISTED_BOXES, listed_boxes(&plan));
         vkp_draft_set(&draft, K_LISTED_STAMPS, listed_stamps(&plan));
-        vkp_draft_set(&draft, K_LOADED_AT_ONCE, tile_loads);
+        vkp_draft_set(&draft, K_BATCHES, stamp_batches);
         vkp_emit(scheduler, &draft, NULL);
     }
 }
