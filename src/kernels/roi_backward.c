@@ -110,10 +110,11 @@ static tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t wide_lanes = 2;
     const int64_t wide_sums = 32;
     const int64_t stamp_loads = 8;
-    tile plan = {4, 8, .lanes = 1, .group = vkp_group_size(scheduler, 128), .loaded_at_once = stamp_loads};
+    tile plan = {4, 8, .lanes = 1, .group = vkp_group_size(scheduler, 128), .loaded_at_once = 4};
     if (channels > 32 && roi->channel_rule == CHANNEL_SAME) {
         /* A square tile gets the fewest stamps, but short rows of a channels-first map are slow to store. */
         const bool square = vkp_view_channels_last(job->in) || roi->geometry == BOX_SAMPLES_ROTATED;
+        plan.loaded_at_once = stamp_loads;
         plan.lanes = square ? 2 : wide_lanes;
         plan.columns = square ? 4 : 8;
         plan.rows = square ? 4 : wide_sums / wide_lanes / plan.columns;
