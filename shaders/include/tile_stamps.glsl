@@ -50,12 +50,24 @@ int tile_lines(int axis) {
     return axis == Y ? TILE_ROWS : TILE_COLUMNS;
 }
 
-// One stamp's weights, until they are listed.
-float line_weights[4 * STAMP_QUADS];
+// One stamp's weights, until they are listed, and what their additions lost.
+float line_weights[4 * STAMP_QUADS], lost_weights[4 * STAMP_QUADS];
+
+// No more adaptive samples than this weigh on a line either. More stated ones need a compensated sum.
+const int MOST_PLAIN_SAMPLES = 4;
 
 void weigh_taps(int axis, Taps taps, float share) {
     [[unroll]] for (int i = 0; i < tile_lines(axis); i++) {
-        line_weights[4 * axis + i] += weight_on(taps, corner[axis] + i) * share;
+        int at = 4 * axis + i;
+        float weight = weight_on(taps, corner[axis] + i) * share;
+        if ((axis == Y ? SAMPLES_Y : SAMPLES_X) <= MOST_PLAIN_SAMPLES) {
+            line_weights[at] += weight;
+        } else {
+            ivec2 sum = floatBitsToInt(vec2(line_weights[at], lost_weights[at]));
+            vec2 parts = intBitsToFloat(add_float_partials(sum, float_partial(weight)));
+            line_weights[at] = parts.x;
+            lost_weights[at] = parts.y;
+        }
     }
 }
 
@@ -104,7 +116,7 @@ ivec2 weigh_stamp(ivec4 visit, int number) {
 // Lists what find_stamp found. A slot without a stamp gets no weight, and an address that is safe to load.
 void list_stamp(int slot, bool exists, ivec2 found) {
     [[unroll]] for (int i = 0; i < 4 * STAMP_QUADS; i++) {
-        line_weights[i] = 0.0;
+        line_weights[i] = lost_weights[i] = 0.0;
     }
     ivec4 visit = listed[found.x];
     ivec2 bin = ivec2(0);

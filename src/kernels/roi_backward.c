@@ -97,8 +97,8 @@ static void emit_planes(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_draft draft = draft_level(scheduler, job, &records, 0, vkp_shader_roi_backward_planes, &plan);
     vkp_draft_set(&draft, K_TILE_CHANNELS, plan.channels);
-    vkp_draft_set(&draft, K_TILE_BINS_Y, bins_along(job, ROI_Y));
-    vkp_draft_set(&draft, K_TILE_BINS_X, bins_along(job, ROI_X));
+    vkp_draft_set(&draft, K_TILE_BINS_Y, job->out.map.size[AXIS_H]);
+    vkp_draft_set(&draft, K_TILE_BINS_X, job->out.map.size[AXIS_W]);
     vkp_emit(scheduler, &draft, NULL);
 }
 

@@ -51,16 +51,30 @@ static void an_infinite_gradient_reaches_only_its_bin(void **state) {
     check(state, &trial, "roi_backward_tiles");
 }
 
+/* All boxes become the same square of image 0. */
+static void set_gradient_and_boxes(const vkp_trial *trial, double gradient, double low, double high) {
+    const double box[] = {0, low, low, high, high};
+    EACH_ELEMENT(walk, &trial->blocks[VKP_GRAD_OUTPUT]) {
+        vkp_block_set(&trial->blocks[VKP_GRAD_OUTPUT], walk.offset, gradient);
+    }
+    EACH_ELEMENT(walk, &trial->blocks[VKP_BOXES]) {
+        vkp_block_set(&trial->blocks[VKP_BOXES], walk.offset, box[walk.at[1]]);
+    }
+}
+
 /* Equal terms of one sign are the worst case of a running sum: every addition rounds the same way. */
 static void a_tile_under_many_boxes_keeps_its_accuracy(void **state) {
     vkp_trial trial = start("torchvision.roi_align output_size=1 sampling_ratio=1",
                             vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 8, 8), 2000);
-    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
-        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, 0.1);
-    }
-    EACH_ELEMENT(walk, &trial.blocks[VKP_BOXES]) {
-        vkp_block_set(&trial.blocks[VKP_BOXES], walk.offset, walk.at[1] < 3 ? 0 : 4);
-    }
+    set_gradient_and_boxes(&trial, 0.1, 0, 4);
+    check(state, &trial, "roi_backward_tiles");
+}
+
+/* Every sample of every box lies on one point. */
+static void a_bin_of_many_samples_keeps_its_accuracy(void **state) {
+    vkp_trial trial = start("torchvision.roi_align output_size=1 sampling_ratio=251 aligned=1",
+                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 8, 8), 96);
+    set_gradient_and_boxes(&trial, 0.3, 2.5, 2.5);
     check(state, &trial, "roi_backward_tiles");
 }
 
@@ -71,12 +85,33 @@ static void many_channels_under_many_boxes(void **state) {
     check(state, &trial, "roi_backward_tiles");
 }
 
+/* The kernel's items are fixed by its bins. */
+static void a_resize_keeps_the_bins(void **state) {
+    const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 12, 12);
+    vkp_trial trial = start("torchvision.roi_pool output_size=3", input, 2);
+    vkp_trial largest = vkp_trial_on("torchvision.roi_pool output_size=7", input, 2);
+    vkp_trial_reverse(&largest, VKP_GRADIENT_OVERWRITE);
+    trial.largest = largest.op;
+    trial.resizable = true;
+    vkp_plan *plan = vkp_rig_plan(*state, &trial, "roi_backward_planes");
+    vkp_upload upload = vkp_upload_make(*state, plan, &trial);
+    vkp_binding *binding = NULL;
+    EXPECT_OK(vkp_binding_create(plan, &binding, &error));
+    EXPECT_ERROR(VKP_ERROR_RESIZE, vkp_binding_update(binding, &upload.views, &error));
+    vkp_binding_destroy(binding);
+    vkp_upload_finish(&upload, &trial);
+    vkp_plan_destroy(plan);
+    vkp_trial_free(&trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_small_term_keeps_its_accuracy_beside_large_ones),
         RIG_TEST(an_infinite_gradient_reaches_only_its_bin),
         RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),
+        RIG_TEST(a_bin_of_many_samples_keeps_its_accuracy),
         RIG_TEST(many_channels_under_many_boxes),
+        RIG_TEST(a_resize_keeps_the_bins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
