@@ -29,7 +29,10 @@ static int64_t chunk_count(const vkp_job *job, const bins *plan) {
 static bool fits_device(const vkp_scheduler *scheduler, const vkp_job *job, const bins *plan) {
     const int64_t items = plan->group_boxes * vkp_ceil_divide(vkp_bin_count(job) * plan->chunk_items, plan->group);
     const int64_t redone = job->stage->reduction.kind == REDUCE_MAX ? plan->lanes + 1 : 1;
-    return vkp_roi_fits_loops(scheduler, (vkp_roi_taps_per_bin(job) + 32) * items * redone) &&
+    /* The loops are over cells, and a sample has two along each axis; adaptive samples are already counted by cells. */
+    const vkp_roi *roi = &job->stage->roi;
+    const int64_t cells = vkp_roi_taps_per_bin(job) << ((roi->samples[ROI_Y] > 0) + (roi->samples[ROI_X] > 0));
+    return vkp_roi_fits_loops(scheduler, (cells + 32) * items * redone) &&
            vkp_fits_shared(scheduler, shared_bytes(job, plan));
 }
 

@@ -48,7 +48,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
     const int64_t *size = job->out.largest.size;
     const int64_t strip_passes = 4 * (plan.tallest + 2) + vkp_ceil_divide(size[AXIS_W], plan.group) * (plan.widest + 4);
-    if (plan.widest > 4 * plan.group || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)) ||
+    /* Further out, f16 geometry can round a sample past the columns that its box reaches. */
+    const int64_t widest = roi->half_geometry ? vkp_min(4 * plan.group, 1024) : 4 * plan.group;
+    if (plan.widest > widest || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)) ||
         !vkp_roi_fits_loops(scheduler, plan.chunk_items * size[AXIS_H] * strip_passes)) {
         return FIT_NONE;
     }

@@ -147,6 +147,12 @@ static void more_cells_than_one_invocation_may_visit(void **state) {
     check_constant_average(state, "torch.avg_pool kernel_size=300 stride=20", input, 0.1);
     check_random(state, "torch.max_unpool kernel_size=1", input, 0, false);
     check_random(state, "torch.adaptive_avg_pool output_size=300", map(VKP_F32, 1, 1, 1, 1), 0, true);
+    vkp_trial sampled = vkp_trial_on("torchvision.roi_align layout=nhwc output_size=1 sampling_ratio=150",
+                                     vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 4, 300, 300), 1);
+    vkp_trial_allocate(&sampled, &(vkp_rng){1});
+    set_all(&sampled.blocks[VKP_INPUT], 1);
+    vkp_block_set_all(&sampled.blocks[VKP_BOXES], (const double[]){0, 0, 0, 299, 299}, 5);
+    check(state, &sampled);
     for (int i = 0; i < COUNT(whole_map); i++) {
         vkp_trial trial = vkp_trial_on(whole_map[i], input, 1);
         vkp_trial_allocate(&trial, &(vkp_rng){1});

@@ -185,6 +185,19 @@ static void resizing(void **state) {
     close_bench(&b);
 }
 
+static void resizing_to_fewer_bins(void **state) {
+    const char *const problems[][2] = {
+        {"torch.adaptive_avg_pool output_size=8", "torch.adaptive_avg_pool output_size=1"},
+        {"torchvision.roi_pool output_size=3", "torchvision.roi_pool output_size=3,2"}};
+    for (int i = 0; i < COUNT(problems); i++) {
+        const vkp_op op = op_on(problems[i][0], VKP_F32, 1, 4, 8), fewer = op_on(problems[i][1], VKP_F32, 1, 4, 8);
+        bench b = open_bench(*state, (vkp_plan_desc){.op = &op, .resizable = true});
+        b.good.boxes = (vkp_buffer_view){b.ring.buffer, 4096, 0};
+        REFUSE_CHANGE(b, VKP_ERROR_RESIZE, op, &fewer);
+        close_bench(&b);
+    }
+}
+
 static void images(void **state) {
     const vkp_op op = op_on(POOL, VKP_F32, 1, 1, 8);
     const vkp_image_desc format = {.format = VK_FORMAT_R32_SFLOAT};
@@ -284,10 +297,15 @@ static void calls_that_submit(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        HOST_TEST(contexts),          HOST_TEST(plans),
-        HOST_TEST(plans_with_images), HOST_TEST(buffers),
-        HOST_TEST(resizing),          HOST_TEST(images),
-        HOST_TEST(regions),           HOST_TEST(recording_and_profilers),
+        HOST_TEST(contexts),
+        HOST_TEST(plans),
+        HOST_TEST(plans_with_images),
+        HOST_TEST(buffers),
+        HOST_TEST(resizing),
+        HOST_TEST(resizing_to_fewer_bins),
+        HOST_TEST(images),
+        HOST_TEST(regions),
+        HOST_TEST(recording_and_profilers),
         HOST_TEST(calls_that_submit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
