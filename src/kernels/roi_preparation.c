@@ -1,18 +1,12 @@
 #include "kernels/roi_preparation.h"
 
+#include "kernels/fast.h"
 #include "kernels/roi.h"
-
-static vkp_view with_whole_pieces(const vkp_view *map) {
-    const int64_t lanes = 16 / vkp_view_element_bytes(map);
-    vkp_view padded = *map;
-    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_ceil_divide(map->map.size[AXIS_C], lanes) * lanes;
-    return padded;
-}
 
 static int64_t repacked_bytes(const vkp_job *job) {
     int64_t cells = 0;
     for (int level = 0; level < job->stage->roi.levels; level++) {
-        const vkp_view padded = with_whole_pieces(&job->in[level]);
+        const vkp_view padded = vkp_with_whole_pieces(&job->in[level]);
         cells += vkp_map_elements(&padded.largest);
     }
     return cells * vkp_view_element_bytes(job->in);
@@ -52,7 +46,7 @@ static vkp_draft start_copy(const vkp_scheduler *scheduler, const vkp_job *copy,
 }
 
 vkp_view vkp_emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map) {
-    const vkp_view padded = with_whole_pieces(map);
+    const vkp_view padded = vkp_with_whole_pieces(map);
     const vkp_job copy = {JOB_ROI, job->stage, .in = {*map},
                           .out = vkp_scratch_like(scheduler, &padded, map->map.type, true)};
     const int64_t *size = padded.map.size;
