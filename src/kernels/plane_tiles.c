@@ -136,11 +136,7 @@ static bool uses_keys(const vkp_job *job) {
 static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_plane_tiles *plan) {
     const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
     /* One 32-byte memory transaction, or half of one if indices double the tile. */
-    const int64_t whole_cell_words = 8;
-    const int64_t *size = job->in[0].map.size;
-    const bool fits_whole =
-        size[AXIS_H] * pitch_of(plan, size[AXIS_W]) * whole_cell_words <= words_in(scheduler, job, whole_room);
-    const int64_t cell_words = vkp_view_present(&job->indices) ? 4 : fits_whole ? whole_cell_words : 8;
+    const int64_t cell_words = vkp_view_present(&job->indices) ? 4 : 8;
     const bool packs = uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
     plan->lanes = packs ? 4 / element : 1;
     for (int64_t most_units = cell_words; most_units > 0; most_units /= 2) {
@@ -184,8 +180,7 @@ static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pl
 }
 
 static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *tiles) {
-    const bool many_moves =
-        tiles->packed && tiles->channels_last && tiles->units <= 8 && tiles->tile_words / tiles->move_words > 512;
+    const bool many_moves = tiles->packed && tiles->channels_last && tiles->tile_words / tiles->move_words > 512;
     const int64_t least_group = many_moves ? 512 : tiles->channels_last || !tiles->packed ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
     const int64_t lines = tiles->units * vkp_max(tiles->down.held, tiles->across.held);
