@@ -199,14 +199,12 @@ void sweep() {
 // The plane and the position of an invocation's i-th sum. The last invocations may lack their last.
 ivec2 own_sum(int i) {
     uint number = uint(i * GROUP) + gl_LocalInvocationID.x;
-    int fastest = take_digit(number, CHANNELS_LAST != 0 ? TILE_CHANNELS : BAND_CELLS);
-    return TILE_CHANNELS == 1   ? ivec2(0, i * GROUP + gl_LocalInvocationID.x)
-           : CHANNELS_LAST != 0 ? ivec2(fastest, number)
-                                : ivec2(number, fastest);
+    int plane = take_digit(number, TILE_CHANNELS);
+    return ivec2(plane, number);
 }
 
 int own_place(int i) {
-    return CHANNELS_LAST != 0 ? own_sum(i).x * BAND_CELLS + own_sum(i).y : i * GROUP + int(gl_LocalInvocationID.x);
+    return own_sum(i).x * BAND_CELLS + own_sum(i).y;
 }
 
 bool has_sum(int i) {

@@ -146,7 +146,7 @@ void pool_box(int slot, ivec4 facts, int first_channel) {
         }
         pool_bin(slot, facts, cell[C], cell.zw);
         if (STAGE_PITCH != 0) {
-            stage_results(slot, own, bin);
+            stage_results(own, bin);
         }
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             if (STAGE_PITCH == 0 && (OUT_SIZE[C] % LANES == 0 || cell[C] + lane < OUT_SIZE[C])) {
@@ -176,9 +176,9 @@ void main() {
             barrier();
         }
         if (STAGE_PITCH != 0 && served) {
-            drain_stage(slot, facts.x, first_channel);
+            drain_stage(facts.x, first_channel);
         }
-        if (STAGE_PITCH != 0 && GROUP_BOXES > 1 && STAGES == 1) {
+        if (STAGE_PITCH != 0 && GROUP_BOXES > 1) {
             barrier();
         }
     }

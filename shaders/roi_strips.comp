@@ -85,12 +85,7 @@ void sum_short_columns(int number, ivec4 columns, ivec4 channels, int first) {
         column_sums[k] = vec4(0.0);
     }
     ivec2 down = taps[first];
-    if (CARRIES_LOADS == 0) {
-        for (; down.x != END_OF_LIST; down = taps[first += ROWS_AT_ONCE]) {
-            load_rows(number, columns, channels, first, down);
-            add_loaded_rows(number);
-        }
-    } else if (down.x != END_OF_LIST) {
+    if (down.x != END_OF_LIST) {
         load_rows(number, columns, channels, first, down);
         for (down = taps[first += ROWS_AT_ONCE]; down.x != END_OF_LIST; down = taps[first += ROWS_AT_ONCE]) {
             add_loaded_rows(number);

@@ -55,13 +55,7 @@ void add_rows(int number, ivec2 rows, int left, int width) {
     [[unroll]] for (int k = 0; k < width; k++) {
         column_taps[k] = taps[left + k];
     }
-    if (CARRIES_LOADS == 0) {
-        for (int row = rows.x; row < rows.x + rows.y; row += ROWS_AT_ONCE) {
-            load_rows(number, row, width);
-            add_loaded_rows(width);
-        }
-        return;
-    }
+    // Carried round the loop, the loads are all issued before a compiler can wait for the first.
     load_rows(number, rows.x, width);
     for (int row = rows.x + ROWS_AT_ONCE; row < rows.x + rows.y; row += ROWS_AT_ONCE) {
         add_loaded_rows(width);

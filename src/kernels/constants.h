@@ -196,11 +196,9 @@
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
     OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
     OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
-    OPTION(121, RUN_BINS) \
+    OPTION(121, RUN_BINS)      /* Bins that a group takes in turn. */ \
     OPTION(122, SHARED_CELLS)  /* Of LANES channels each. */ \
-    OPTION(123, ROWS_AT_ONCE) \
-    OPTION(124, CARRIES_LOADS) \
-    OPTION(125, STAGES) \
+    OPTION(123, ROWS_AT_ONCE)  /* Rows of a bin whose loads are issued together. */ \
     OPTION(126, PIECE_SHIFTS)  /* Two bits a level: the logarithm of the cells that one load takes from a row. */
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */

@@ -13,6 +13,9 @@
 /* Neighbouring invocations of the repacking pass store this many neighbouring pieces. */
 #define REPACK_TEAM INT64_C(4)
 
+/* Batches of loads in a pass of the loop over stamps. */
+#define STAMP_BATCHES 2
+
 typedef struct tile {
     int64_t rows, columns, channels;
     int64_t lanes, group;
@@ -51,10 +54,9 @@ static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size, row_bytes = SUM_BYTES * size[AXIS_W];
     const int64_t room = room_for_sums(scheduler);
     const bool channels_last = vkp_view_channels_last(&job->out);
-    const int64_t winner_planes = 1;
-    tile plan = {.columns = size[AXIS_W], .channels = channels_last ? 4 : winner_planes};
+    tile plan = {.columns = size[AXIS_W], .channels = channels_last ? 4 : 1};
     /* A box is read once for each band that it touches, so bands must not get thin. */
-    const int64_t least_rows = channels_last ? vkp_min(size[AXIS_H], 4) : size[AXIS_H];
+    const int64_t least_rows = vkp_min(size[AXIS_H], 4);
     while (plan.channels > 1 && (plan.channels / 2 >= size[AXIS_C] || plan.channels * least_rows * row_bytes > room)) {
         plan.channels /= 2;
     }
@@ -62,12 +64,10 @@ static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan.rows = vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows));
     plan.lanes = vkp_min(plan.channels, 2);
     plan.listed_boxes = BAND_LIST / plan.lanes;
-    /* Where bands fit side by side on a core, one adds while another sifts or stores. */
-    const bool shares_core = !channels_last && plan.channels * plan.rows * row_bytes <= 30720;
-    const int64_t winner_group = 512;
-    const int64_t winner_boxes = 4;
-    plan.group = vkp_min(shares_core ? winner_group : 1024, vkp_group_size(scheduler, 1024));
-    plan.loaded_at_once = shares_core ? winner_boxes : 4 / plan.lanes;
+    plan.group = vkp_group_size(scheduler, 1024);
+    /* Where bands fit side by side on a core, registers must not keep them apart. */
+    const bool shares_core = !channels_last && plan.rows * row_bytes <= 30720;
+    plan.loaded_at_once = shares_core ? 2 : 4 / plan.lanes;
     return plan;
 }
 
@@ -107,17 +107,13 @@ const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit_pl
 static tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     const int64_t channels = job->out.map.size[AXIS_C];
-    const int64_t wide_lanes = 2;
-    const int64_t wide_sums = 32;
-    const int64_t stamp_loads = 8;
     tile plan = {4, 8, .lanes = 1, .group = vkp_group_size(scheduler, 128), .loaded_at_once = 4};
     if (channels > 32 && roi->channel_rule == CHANNEL_SAME) {
         /* A square tile gets the fewest stamps, but short rows of a channels-first map are slow to store. */
         const bool square = vkp_view_channels_last(job->in) || roi->geometry == BOX_SAMPLES_ROTATED;
-        plan.loaded_at_once = stamp_loads;
-        plan.lanes = square ? 2 : wide_lanes;
+        plan.lanes = square ? 2 : 4;
         plan.columns = square ? 4 : 8;
-        plan.rows = square ? 4 : wide_sums / wide_lanes / plan.columns;
+        plan.rows = square ? 4 : 1;
     }
     while (plan.group > 32 && plan.group / 2 * plan.lanes >= channels) {
         plan.group /= 2;
@@ -222,7 +218,6 @@ static void emit_tiles(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_records records = repacks ? records_for_repacking(scheduler, job) : (vkp_records){0};
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_view source = repacks ? emit_repack(scheduler, job, &records) : job->out;
-    const int64_t stamp_batches = 1;
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_view *gradient = &job->in[level];
         const int64_t row_words = vkp_piece_words(scheduler, gradient, AXIS_W, 4 * vkp_view_element_bytes(gradient));
@@ -232,7 +227,7 @@ static void emit_tiles(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_draft_set(&draft, K_IN_WORDS,
                       vkp_view_channels_last(gradient) ? lane_words(scheduler, gradient, &plan) : row_words);
         vkp_draft_set(&draft, K_LISTED_STAMPS, listed_stamps(&plan));
-        vkp_draft_set(&draft, K_BATCHES, stamp_batches);
+        vkp_draft_set(&draft, K_BATCHES, STAMP_BATCHES);
         vkp_emit(scheduler, &draft, NULL);
     }
 }

@@ -13,10 +13,8 @@ static int64_t shared_bytes(const vkp_job *job, const bin_planes *plan) {
 static bin_planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->out.largest.size, boxes = vkp_max(size[AXIS_N], 1);
     const int64_t most = vkp_group_size(scheduler, 1024);
-    const int64_t ps_lanes = 4;
-    const int64_t ps_run = 4;
-    bin_planes plan = {.lanes = ps_lanes,
-                       .run_bins = vkp_min(ps_run, vkp_bin_count(job)),
+    bin_planes plan = {.lanes = 4,
+                       .run_bins = vkp_min(4, vkp_bin_count(job)),
                        .group_boxes = vkp_ceil_divide(boxes, vkp_ceil_divide(boxes, vkp_min(most, 512)))};
     if (size[AXIS_C] == 1 || !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
         plan.lanes = 1;

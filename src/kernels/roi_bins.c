@@ -6,7 +6,7 @@ typedef struct bins {
     bool repacks;        /* The maps are first copied into the scratch, channels last. */
     bool by_piece;       /* A cell's lanes are one piece. */
     int64_t window_side; /* Of the windows whose maxima are prepared; 0 for none. */
-    int64_t lanes, chunk_items, group, group_boxes, stages, rows_at_once, carries_loads;
+    int64_t lanes, chunk_items, group, group_boxes, rows_at_once;
     int64_t axis_taps, stage_pitch;
 } bins;
 
@@ -19,7 +19,7 @@ static int64_t stage_bytes(const bins *plan) {
 }
 
 static int64_t shared_bytes(const vkp_job *job, const bins *plan) {
-    return plan->group_boxes * box_bytes(job, plan) + plan->stages * stage_bytes(plan);
+    return plan->group_boxes * box_bytes(job, plan) + stage_bytes(plan);
 }
 
 static int64_t chunk_count(const vkp_job *job, const bins *plan) {
@@ -37,9 +37,8 @@ static bool fits_device(const vkp_scheduler *scheduler, const vkp_job *job, cons
 }
 
 static void choose_chunk(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan) {
-    const int64_t keyed_chunk = 32;
-    const int64_t staged_chunk = 8;
-    const int64_t chunk_items = plan->window_side == 0 ? 8 : plan->stage_pitch == 0 ? keyed_chunk : staged_chunk;
+    /* Maxima of prepared windows are so cheap that a group needs more of them to repay the listing. */
+    const int64_t chunk_items = plan->window_side > 0 && plan->stage_pitch == 0 ? 32 : 8;
     const int64_t most_stage_bytes = 16384;
     plan->chunk_items = vkp_min(chunk_items, vkp_ceil_divide(job->out.map.size[AXIS_C], plan->lanes));
     while (plan->chunk_items > 1 && (!vkp_fits_shared(scheduler, box_bytes(job, plan) + stage_bytes(plan)) ||
@@ -52,26 +51,12 @@ static void choose_chunk(const vkp_scheduler *scheduler, const vkp_job *job, bin
  * memory from limiting how many run at once; and in order, so large that few share a cache. */
 static void set_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan, int64_t boxes) {
     plan->group_boxes = boxes;
-    const int64_t ordered_stages = 2;
-    plan->stages = boxes > 1 ? ordered_stages : 1;
     const int64_t few_items = 1 << 19;
     const bool few = vkp_view_present(&job->box_count) || vkp_map_elements(&job->out.largest) < few_items * plan->lanes;
-    const int64_t keyed_group = 256;
-    const int64_t staged_group = 256;
-    const int64_t narrow_group = 128;
-    const int64_t sampled_group = vkp_view_element_bytes(job->in) == 4 ? 128 : narrow_group;
-    const int64_t least = plan->window_side == 0 ? sampled_group : plan->stage_pitch == 0 ? keyed_group : staged_group;
+    const int64_t least = plan->window_side > 0 && plan->stage_pitch == 0 ? 256 : 128;
     const int64_t wanted = few || boxes > 1 ? 512 : vkp_max(shared_bytes(job, plan) / 32, least);
     plan->group = vkp_group_for(scheduler, vkp_bin_count(job) * plan->chunk_items, wanted);
-    const int64_t few_rows = 2;
-    const int64_t few_carries = 0;
-    const int64_t wide_rows = 1;
-    const int64_t wide_carries = 0;
-    const int64_t narrow_rows = 1;
-    const int64_t narrow_carries = 0;
-    const bool wide = vkp_view_element_bytes(job->in) == 4;
-    plan->rows_at_once = few ? few_rows : wide ? wide_rows : narrow_rows;
-    plan->carries_loads = few ? few_carries : wide ? wide_carries : narrow_carries;
+    plan->rows_at_once = few ? 2 : 1;
 }
 
 /* Overlapping boxes share cells in the cache if one group takes them in turn. That pays for samples of f32: narrower
@@ -158,11 +143,11 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const bins *
     vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, plan->lanes));
     vkp_draft_set(&draft, K_CHUNK_ITEMS, plan->chunk_items);
     vkp_draft_set(&draft, K_GROUP_BOXES, plan->group_boxes);
-    vkp_draft_set(&draft, K_STAGES, plan->stages);
+
     vkp_draft_set(&draft, K_AXIS_TAPS, plan->axis_taps);
     vkp_draft_set(&draft, K_STAGE_PITCH, plan->stage_pitch);
     vkp_draft_set(&draft, K_ROWS_AT_ONCE, plan->rows_at_once);
-    vkp_draft_set(&draft, K_CARRIES_LOADS, plan->carries_loads);
+
     if (plan->group_boxes > 1) {
         vkp_draft_bind(&draft, SLOT_INDEX, order, NULL, false);
     }

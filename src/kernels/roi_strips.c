@@ -24,14 +24,9 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool adaptive = roi->samples[ROI_Y] == 0 || roi->samples[ROI_X] == 0;
     const int64_t quads = vkp_ceil_divide(job->out.map.size[AXIS_C], 4);
     const int64_t boxes = vkp_view_present(&job->box_count) ? 128 : job->out.largest.size[AXIS_N];
-    const int64_t strip_groups = 512;
-    const int64_t fixed_chunk = 8;
-    const int64_t adaptive_chunk = 8;
-    const int64_t most_chunk = vkp_min(adaptive ? adaptive_chunk : fixed_chunk, quads);
-    plan.chunk_items = vkp_min(vkp_power_of_two_below(vkp_max(boxes * quads / strip_groups, 1)), most_chunk);
-    const int64_t fixed_group = 128;
-    const int64_t adaptive_group = 384;
-    plan.group = vkp_max(adaptive ? adaptive_group : fixed_group, vkp_ceil_divide(plan.widest, 4 * 32) * 32);
+    const int64_t least_groups = 512, most_chunk = vkp_min(adaptive ? 16 : 8, quads);
+    plan.chunk_items = vkp_min(vkp_power_of_two_below(vkp_max(boxes * quads / least_groups, 1)), most_chunk);
+    plan.group = vkp_max(adaptive ? 640 : 96, vkp_ceil_divide(plan.widest, 4 * INT64_C(32)) * 32);
     while (plan.group > 32 && (plan.group > scheduler->device->max_invocations ||
                                !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
         plan.group -= 32;
@@ -80,17 +75,11 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     for (int pass = 0; pass < passes; pass++) {
         vkp_draft draft =
             vkp_bins_draft(scheduler, job, &records, pass, vkp_shader_roi_strips, vkp_shader_roi_strips_pyramid, true);
-        const int64_t fixed_carries = 1;
-        const int64_t adaptive_carries = 1;
-        const int64_t strip_carries = job->stage->roi.samples[ROI_Y] == 0 ? adaptive_carries : fixed_carries;
         vkp_draft_set_group(&draft, plan.group);
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_draft_set(&draft, K_AXIS_TAPS, vkp_room_for_taps(job));
-        const int64_t fixed_rows = 1;
-        const int64_t adaptive_rows = 1;
-        vkp_draft_set(&draft, K_ROWS_AT_ONCE, job->stage->roi.samples[ROI_Y] == 0 ? adaptive_rows : fixed_rows);
-        vkp_draft_set(&draft, K_CARRIES_LOADS, strip_carries);
+        vkp_draft_set(&draft, K_ROWS_AT_ONCE, 2);
         vkp_draft_set(&draft, K_PIECE_SHIFTS, piece_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
         vkp_draft_set_items(&draft, job->out.map.size[AXIS_N] * records.items_per_box, 1);
         vkp_roi_follow_count(job, &records, &draft);

@@ -39,7 +39,7 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
         !widens_gently(&plan->slices)) {
         return false;
     }
-    const int64_t column_piece_words = 2;
+    const int64_t column_piece_words = 1;
     const int64_t piece_bytes =
         4 * vkp_power_of_two_below(vkp_min(column_piece_words, MOST_COLUMN_WORDS / size[AXIS_H]));
     plan->words = vkp_min(vkp_piece_words(scheduler, job->in, AXIS_C, piece_bytes),
@@ -67,8 +67,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    const int64_t least_line_words = 64;
-    return plan.units * plan.words >= least_line_words && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
+    return plan.units * plan.words >= LINE_WORDS && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -60,7 +60,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *given) {
                                    .in_words = PIECE_BYTES / 4,
                                    .out_words = PIECE_BYTES / 4};
     vkp_draft draft = vkp_block_draft(scheduler, &job, vkp_shader_window_runs, &piece);
-    const int64_t run_group = 256;
+    const int64_t run_group = 512;
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, run_group));
     vkp_draft_set(&draft, K_PATCH_COLUMNS, patch_columns(&job));
     vkp_emit_by_images(scheduler, &job, &draft, image_bytes(job.in) / PIECE_BYTES, draft.pass.constants[K_GROUP], 1);
