@@ -1,4 +1,4 @@
-// Pyramids of maxima over small planes, channels last. An invocation holds a whole column of pieces in registers, so a
+// Pyramids of maxima over small planes, channels last. An invocation holds a whole column of words in registers, so a
 // group can take a full cache line of each cell, which would not fit shared memory. Only a few rows at a time pass
 // through there, for the windows to widen along them. Each slice widens the one before it.
 #version 450
@@ -16,11 +16,11 @@ WINDOW_PLANE_CONSTANTS
 const int HEIGHT = IN_SIZE_FIXED_2, WIDTH = IN_SIZE_FIXED_3;
 
 // Two bands of HELD_ROWS rows take turns, so one barrier serves for each. After them comes a flag: the group holds -0.
-const int BAND_WORDS = HELD_ROWS * GROUP * IN_WORDS, ZERO_FLAG = 2 * BAND_WORDS;
+const int BAND_WORDS = HELD_ROWS * GROUP, ZERO_FLAG = 2 * BAND_WORDS;
 shared uint bands[ZERO_FLAG + 1];
 int turn = 0;
 
-uint column[HEIGHT * IN_WORDS];
+uint column[HEIGHT];
 int image;
 ivec4 top;
 
@@ -58,11 +58,9 @@ uint joined_lanes(uvec4 lanes) {
 void load_column() {
     uint zeros_seen = 0u;
     [[unroll]] for (int y = 0; y < HEIGHT; y++) {
-        uvec4 piece = in_piece(address_of(SLOT_IN, image, top + ivec4(0, 0, y, 0)), IN_WORDS);
-        [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-            column[y * IN_WORDS + word] = keys_of(piece[word]);
-            zeros_seen |= negative_zeros(piece[word]);
-        }
+        uint word = in_word(address_of(SLOT_IN, image, top + ivec4(0, 0, y, 0)));
+        column[y] = keys_of(word);
+        zeros_seen |= negative_zeros(word);
     }
     if (any_negative_zero(zeros_seen)) {
         bands[ZERO_FLAG] = 1u;
@@ -70,30 +68,27 @@ void load_column() {
 }
 
 void widen_down(int before, int after, int covered) {
-    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-        uint narrow[HEIGHT];
-        [[unroll]] for (int y = 0; y < HEIGHT; y++) {
-            narrow[y] = column[y * IN_WORDS + word];
+    uint narrow[HEIGHT];
+    [[unroll]] for (int y = 0; y < HEIGHT; y++) {
+        narrow[y] = column[y];
+    }
+    [[unroll]] for (int y = 0; y < HEIGHT; y++) {
+        uvec4 greatest = uvec4(0u);
+        [[unroll]] for (int tap = 0; tap < tap_count(before, after, covered); tap++) {
+            int row = min(max(y + tap_distance(tap, before, after, covered), 0), HEIGHT - 1);
+            greatest = greater_lanes(greatest, narrow[row], tap == 0);
         }
-        [[unroll]] for (int y = 0; y < HEIGHT; y++) {
-            uvec4 greatest = uvec4(0u);
-            [[unroll]] for (int tap = 0; tap < tap_count(before, after, covered); tap++) {
-                int row = min(max(y + tap_distance(tap, before, after, covered), 0), HEIGHT - 1);
-                greatest = greater_lanes(greatest, narrow[row], tap == 0);
-            }
-            column[y * IN_WORDS + word] = joined_lanes(greatest);
-        }
+        column[y] = joined_lanes(greatest);
     }
 }
 
-// Of word i of the rows that an invocation shares in a turn, where the invocation is `distance` cells from this one.
+// Of row i of those that an invocation shares in a turn, where the invocation is `distance` cells from this one.
 int band_place(int i, int distance) {
     int local = int(gl_LocalInvocationID.x) + (clamp(top[W] + distance, 0, WIDTH - 1) - top[W]) * UNITS;
-    return turn * BAND_WORDS +
-           (i / IN_WORDS * GROUP + (distance == 0 ? int(gl_LocalInvocationID.x) : local)) * IN_WORDS + i % IN_WORDS;
+    return turn * BAND_WORDS + i * GROUP + (distance == 0 ? int(gl_LocalInvocationID.x) : local);
 }
 
-// The whole group must call this, for the words [first, end) of the column.
+// The whole group must call this, for the rows [first, end).
 void widen_across(int first, int end, int before, int after, int covered) {
     [[unroll]] for (int i = first; i < end; i++) {
         bands[band_place(i - first, 0)] = column[i];
@@ -112,11 +107,8 @@ void widen_across(int first, int end, int before, int after, int covered) {
 }
 
 void store_row(int slice, int y) {
-    uvec4 piece = uvec4(0u);
-    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-        piece[word] = elements_of(column[y * IN_WORDS + word]);
-    }
-    out_store_piece(address_of(SLOT_OUT, image, top + ivec4(SLICE_CHANNEL[slice], 0, y, 0)), IN_WORDS, piece);
+    out_store(address_of(SLOT_OUT, image, top + ivec4(SLICE_CHANNEL[slice], 0, y, 0)), elements_of(column[y]),
+              TYPE_I32);
 }
 
 void pool_slice(int slice) {
@@ -127,7 +119,7 @@ void pool_slice(int slice) {
     [[unroll]] for (int first = 0; first < HEIGHT; first += HELD_ROWS) {
         int end = min(first + HELD_ROWS, HEIGHT);
         if (gained.x + gained.y > 0) {
-            widen_across(first * IN_WORDS, end * IN_WORDS, gained.x, gained.y, had.x + had.y + 1);
+            widen_across(first, end, gained.x, gained.y, had.x + had.y + 1);
         }
         [[unroll]] for (int y = first; y < end; y++) {
             store_row(slice, y);
@@ -138,9 +130,9 @@ void pool_slice(int slice) {
 // Reads the invocation's outputs back, to find those that came out as +0.
 void settle_zeros() {
     memoryBarrierBuffer();
-    for (uint number = 0u; number < uint(SLICES * HEIGHT * IN_WORDS * LANES); number++) {
+    for (uint number = 0u; number < uint(SLICES * HEIGHT * LANES); number++) {
         uint slice = number;
-        int channel = take_digit(slice, IN_WORDS * LANES), y = take_digit(slice, HEIGHT);
+        int channel = take_digit(slice, LANES), y = take_digit(slice, HEIGHT);
         ivec4 cell = top + ivec4(channel, 0, y, 0);
         if (out_element(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), OUT_TYPE) == 0u) {
             settle_zero(image, cell, int(slice));
@@ -153,8 +145,8 @@ void main() {
     if (group >= push.items) {
         return;
     }
-    int piece_channels = IN_WORDS * LANES, slab = take_digit(group, IN_SIZE[C] / (UNITS * piece_channels));
-    top = ivec4((slab * UNITS + int(local % uint(UNITS))) * piece_channels, 0, 0, local / uint(UNITS));
+    int slab = take_digit(group, IN_SIZE[C] / (UNITS * LANES));
+    top = ivec4((slab * UNITS + int(local % uint(UNITS))) * LANES, 0, 0, local / uint(UNITS));
     image = push.begin[0] + int(group);
     if (local == 0u) {
         bands[ZERO_FLAG] = 0u;

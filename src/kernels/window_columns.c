@@ -5,7 +5,6 @@
 #include "kernels/window.h"
 
 /* Beyond these a column spills registers, or its unrolled taps take too long to compile. */
-#define MOST_COLUMN_WORDS 96
 #define MOST_ROWS 24
 #define MOST_GAINED_CELLS 6
 
@@ -14,7 +13,7 @@
 
 typedef struct columns {
     vkp_slices slices;
-    int64_t words, units, band_rows;
+    int64_t units, band_rows;
 } columns;
 
 static bool widens_gently(const vkp_slices *slices) {
@@ -39,19 +38,13 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
         !widens_gently(&plan->slices)) {
         return false;
     }
-    const int64_t column_piece_words = 1;
-    const int64_t piece_bytes =
-        4 * vkp_power_of_two_below(vkp_min(column_piece_words, MOST_COLUMN_WORDS / size[AXIS_H]));
-    plan->words = vkp_min(vkp_piece_words(scheduler, job->in, AXIS_C, piece_bytes),
-                          vkp_piece_words(scheduler, &job->out, AXIS_C, piece_bytes));
-    if (plan->words == 0) {
+    if (vkp_piece_words(scheduler, job->in, AXIS_C, 4) == 0 || vkp_piece_words(scheduler, &job->out, AXIS_C, 4) == 0) {
         return false;
     }
-    const int64_t pieces = size[AXIS_C] * vkp_view_element_bytes(job->in) / (4 * plan->words);
-    plan->units =
-        vkp_divisor_up_to(pieces, vkp_min(LINE_WORDS / plan->words, scheduler->device->max_invocations / size[AXIS_W]));
+    const int64_t words = size[AXIS_C] * vkp_view_element_bytes(job->in) / 4;
+    plan->units = vkp_divisor_up_to(words, vkp_min(LINE_WORDS, scheduler->device->max_invocations / size[AXIS_W]));
     const int64_t most_band_rows = 4;
-    const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units * plan->words;
+    const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units;
     plan->band_rows = vkp_min(most_band_rows, (scheduler->device->max_shared_bytes - 128) / both_rows_bytes);
     return plan->band_rows > 0;
 }
@@ -62,12 +55,12 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const int64_t cells = job->in[0].map.size[AXIS_H] * 4 * plan.words / vkp_view_element_bytes(job->in);
+    const int64_t cells = job->in[0].map.size[AXIS_H] * 4 / vkp_view_element_bytes(job->in);
     if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return plan.units * plan.words >= LINE_WORDS && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
+    return plan.units >= LINE_WORDS && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -80,10 +73,10 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set_group(&draft, plan.units * size[AXIS_W]);
     vkp_draft_set_slices(&draft, job, &plan.slices);
     vkp_draft_set(&draft, K_LANES, lanes);
-    vkp_draft_set(&draft, K_IN_WORDS, plan.words);
+
     vkp_draft_set(&draft, K_UNITS, plan.units);
     vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
-    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] / (plan.units * plan.words * lanes), 1, 1);
+    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] / (plan.units * lanes), 1, 1);
 }
 
 const vkp_kernel vkp_kernel_window_columns = {"window_columns", fit, emit};
