@@ -141,3 +141,17 @@ class Rows(BenchTest):
         self.assertIn(f"| stem f32 nchw | {stem:.1f} | 4000000.0 | 2000000.0 | - | - |", text)
         self.assertIn(f"all rows (2 of 2): {(2e6 / stem * 8e6 / boxes) ** 0.5:.2f}x", text)
         self.assertIn(f"ROI rows (1 of 1): {8e6 / boxes:.2f}x", text)
+
+    def test_the_sweep_finds_a_cliff_only_within_a_family(self):
+        sys.path.insert(0, str(ROOT / "tools/peers"))
+        from results import PROBLEM_COLUMNS, Row
+        from sweep import cliffs, problems
+
+        rows = [Row(dict(zip(PROBLEM_COLUMNS, problem, strict=True))) for problem in problems()]
+        for row in rows:
+            row.fields |= {"floor_us": "10", "us": "50" if row.backward else "10", "kernel": "made up"}
+        rows[0].fields["us"] = "20"
+        self.assertEqual(list(cliffs(rows)), [])
+        rows[0].fields["us"] = "21"
+        (found,) = cliffs(rows)
+        self.assertRegex(found, r"^width f32 nchw: 48% of the floor for \d+,64,56,56 .* beside 100% .*,57,57 ")
