@@ -1,5 +1,6 @@
 /* Large overlapping windows on planes of any size, as two small ones: along the rows, and then across them. The cost
  * grows with the window's side. Rows come first, so that of equal maxima the first in row-major order still wins. */
+#include "core/tensor.h"
 #include "kernels/fast.h"
 #include "kernels/window.h"
 
@@ -44,7 +45,7 @@ static const vkp_kernel *half_kernel(const vkp_job *job) {
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_BACKWARD) || vkp_view_present(&job->indices) ||
-        !(kind == REDUCE_MAX || (kind == REDUCE_SUM && job->in[0].map.type <= VKP_BF16))) {
+        !(kind == REDUCE_MAX || (kind == REDUCE_SUM && vkp_type_in(job->in[0].map.type, TYPES_FLOAT)))) {
         return FIT_NONE;
     }
     const vkp_view middle = between(job);
