@@ -69,7 +69,7 @@ static void long_strips_keep_their_accuracy(void **state) {
 
 static void position_sensitive_planes_follow_each_other(void **state) {
     assert_int_equal(passes(state, "roi_bin_planes", "torchvision.ps_roi_pool output_size=7",
-                            vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 49 * 6, 9, 11), 600),
+                            vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, INT64_C(49) * 6, 9, 11), 600),
                      1);
 }
 
