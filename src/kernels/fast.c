@@ -10,6 +10,11 @@ int64_t vkp_piece_words(const vkp_scheduler *scheduler, const vkp_view *view, in
     return (bits & -bits) / 4;
 }
 
+int64_t vkp_run_words(const vkp_view *view, int64_t lengths) {
+    const int64_t bits = vkp_view_alignment(view, AXIS_C, AXIS_W) | lengths;
+    return (bits & -bits) / 4;
+}
+
 int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run) {
     const int64_t bytes = vkp_max(vkp_view_element_bytes(indices), 4);
     return vkp_max(vkp_piece_words(scheduler, indices, axis, run * bytes), bytes / 4);
@@ -43,9 +48,9 @@ bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, in
     return true;
 }
 
-bool vkp_fits_shared(const vkp_scheduler *scheduler, int64_t bytes) {
+int64_t vkp_shared_room(const vkp_scheduler *scheduler) {
     /* The margin holds a kernel's flags, the arrays that its constants shrink to one element, and padding. */
-    return bytes + 128 <= scheduler->device->max_shared_bytes;
+    return (int64_t)scheduler->device->max_shared_bytes - 128;
 }
 
 int64_t vkp_divisor_up_to(int64_t number, int64_t limit) {

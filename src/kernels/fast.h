@@ -25,7 +25,11 @@ extern const vkp_kernel vkp_kernel_roi_backward_tiles;
  * that is less than a word. */
 int64_t vkp_piece_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes);
 
-/* The same for indices, which always fill a word, when an item has `run` of them along `axis`. */
+/* The words of the widest piece that is aligned at the start of every image, and divides each of the byte counts that
+ * are ORed in `lengths`. */
+int64_t vkp_run_words(const vkp_view *view, int64_t lengths);
+
+/* vkp_piece_words for indices, which always fill a word, when an item has `run` of them along `axis`. */
 int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run);
 
 /* The channels in the view's widest piece across them; 1 if its channels are not last. */
@@ -37,7 +41,22 @@ vkp_view vkp_with_whole_pieces(const vkp_view *view);
 /* Whether the job has only buffers, each of which can hold `images` images at once, and a grid can cover them. */
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images);
 
-bool vkp_fits_shared(const vkp_scheduler *scheduler, int64_t bytes);
+/* The bytes of shared memory that a kernel's arrays may take. */
+int64_t vkp_shared_room(const vkp_scheduler *scheduler);
+
+static inline bool vkp_fits_shared(const vkp_scheduler *scheduler, int64_t bytes) {
+    return bytes <= vkp_shared_room(scheduler);
+}
+
+/* Whether the job is a maximum without indices, which running.glsl compares as keys. */
+static inline bool vkp_job_uses_keys(const vkp_job *job) {
+    return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
+}
+
+/* The length of the fewest even parts, of at most `most` each, that cover `total`. */
+static inline int64_t vkp_even_share(int64_t total, int64_t most) {
+    return vkp_ceil_divide(total, vkp_ceil_divide(total, most));
+}
 
 /* The greatest divisor of `number` up to `limit`; 1 if the limit is lower. */
 int64_t vkp_divisor_up_to(int64_t number, int64_t limit);

@@ -83,7 +83,7 @@ static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
 
 /* The words of a tile's values. With indices each has a position too. */
 static int64_t words_in(const vkp_scheduler *scheduler, const vkp_job *job, room space) {
-    return vkp_min(scheduler->device->max_shared_bytes - 128, space.bytes) / (vkp_view_present(&job->indices) ? 8 : 4);
+    return vkp_min(vkp_shared_room(scheduler), space.bytes) / (vkp_view_present(&job->indices) ? 8 : 4);
 }
 
 /* Of the tiles that have room, those that hold the fewest cells in all. False if they hold the map more than
@@ -124,12 +124,7 @@ static int64_t common_words(const vkp_scheduler *scheduler, const vkp_job *job, 
 /* The words of the widest piece that divides a tile of whole packed planes, with channels first. */
 static int64_t run_words(const vkp_view *view, const vkp_plane_tiles *plan, int64_t most_bytes) {
     const int64_t run_bytes = plan->units * plan->down.held * plan->across.held * vkp_view_element_bytes(view);
-    const int64_t bits = vkp_view_alignment(view, AXIS_C, AXIS_W) | run_bytes | most_bytes;
-    return (bits & -bits) / 4;
-}
-
-static bool uses_keys(const vkp_job *job) {
-    return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
+    return vkp_run_words(view, run_bytes | most_bytes);
 }
 
 /* Channels last: a group takes a run of words from each cell, and a shorter run if its tiles would be mostly halo. */
@@ -137,7 +132,7 @@ static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, vkp_p
     const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
     /* One 32-byte memory transaction, or half of one if indices double the tile. */
     const int64_t cell_words = vkp_view_present(&job->indices) ? 4 : 8;
-    const bool packs = uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
+    const bool packs = vkp_job_uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
     plan->lanes = packs ? 4 / element : 1;
     for (int64_t most_units = cell_words; most_units > 0; most_units /= 2) {
         plan->words = common_words(scheduler, job, AXIS_C, most_units * plan->lanes * element | 16);
@@ -156,7 +151,7 @@ static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pl
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
     const int64_t move_cells = 8;
     /* Planes that share words save instructions, but make each group's work longer. */
-    const int64_t most_lanes = uses_keys(job) && !vkp_is_brief(scheduler, job) ? 4 / element : 1;
+    const int64_t most_lanes = vkp_job_uses_keys(job) && !vkp_is_brief(scheduler, job) ? 4 / element : 1;
     const int64_t move_bytes = vkp_min(move_cells * element, 16);
     plan->lanes = size[AXIS_C] % most_lanes == 0 ? most_lanes : 1;
     plan->words = common_words(scheduler, job, AXIS_W, move_bytes);
@@ -184,7 +179,7 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *
     const int64_t least_group = many_moves ? 512 : tiles->channels_last || !tiles->packed ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
     const int64_t lines = tiles->units * vkp_max(tiles->down.held, tiles->across.held);
-    const int64_t lines_at_once = vkp_ceil_divide(lines, vkp_ceil_divide(lines, most));
+    const int64_t lines_at_once = vkp_even_share(lines, most);
     return vkp_min(vkp_max(round_up(lines_at_once, 32), least_group), most);
 }
 
@@ -229,7 +224,7 @@ void vkp_draft_set_tiles(vkp_draft *draft, const vkp_plane_tiles *tiles) {
     vkp_draft_set(draft, K_HELD_COLUMNS, tiles->across.held);
     vkp_draft_set(draft, K_PITCH, tiles->pitch);
     vkp_draft_set(draft, K_PACKED_PLANES, tiles->packed);
-    vkp_draft_set(draft, K_MOVES_AT_ONCE, vkp_ceil_divide(moves, vkp_ceil_divide(moves, most_moves)));
+    vkp_draft_set(draft, K_MOVES_AT_ONCE, vkp_even_share(moves, most_moves));
 }
 
 void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window) {

@@ -61,7 +61,7 @@ static tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *job) {
         plan.channels /= 2;
     }
     const int64_t rows = vkp_max(room / (plan.channels * row_bytes), 1);
-    plan.rows = vkp_ceil_divide(size[AXIS_H], vkp_ceil_divide(size[AXIS_H], rows));
+    plan.rows = vkp_even_share(size[AXIS_H], rows);
     plan.lanes = vkp_min(plan.channels, 2);
     plan.listed_boxes = BAND_LIST / plan.lanes;
     plan.group = vkp_group_size(scheduler, 1024);

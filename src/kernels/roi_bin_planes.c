@@ -15,7 +15,7 @@ static bin_planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job
     const int64_t most = vkp_group_size(scheduler, 1024);
     bin_planes plan = {.lanes = 4,
                        .run_bins = vkp_min(4, vkp_bin_count(job)),
-                       .group_boxes = vkp_ceil_divide(boxes, vkp_ceil_divide(boxes, vkp_min(most, 512)))};
+                       .group_boxes = vkp_even_share(boxes, vkp_min(most, 512))};
     if (size[AXIS_C] == 1 || !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
         plan.lanes = 1;
     }

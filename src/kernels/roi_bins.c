@@ -47,6 +47,12 @@ static void choose_chunk(const vkp_scheduler *scheduler, const vkp_job *job, bin
     }
 }
 
+/* The size of a group that covers `items` in equal rounds, with at most about `wanted` invocations. */
+static int64_t group_for(const vkp_scheduler *scheduler, int64_t items, int64_t wanted) {
+    const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / 32, 1) * 32;
+    return vkp_ceil_divide(items, 32 * vkp_ceil_divide(items, most)) * 32;
+}
+
 /* Few boxes wait on latency, and want an invocation for every item. Many want groups no smaller than keeps shared
  * memory from limiting how many run at once; and in order, so large that few share a cache. */
 static void set_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan, int64_t boxes) {
@@ -55,7 +61,7 @@ static void set_group(const vkp_scheduler *scheduler, const vkp_job *job, bins *
     const bool few = vkp_view_present(&job->box_count) || vkp_map_elements(&job->out.largest) < few_items * plan->lanes;
     const int64_t least = plan->window_side > 0 && plan->stage_pitch == 0 ? 256 : 128;
     const int64_t wanted = few || boxes > 1 ? 512 : vkp_max(shared_bytes(job, plan) / 32, least);
-    plan->group = vkp_group_for(scheduler, vkp_bin_count(job) * plan->chunk_items, wanted);
+    plan->group = group_for(scheduler, vkp_bin_count(job) * plan->chunk_items, wanted);
     plan->rows_at_once = few ? 2 : 1;
 }
 
@@ -99,12 +105,10 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
 }
 
 static bool has_simple_bins(const vkp_job *job) {
-    const vkp_reduction *reduction = &job->stage->reduction;
     if (vkp_roi_has_samples(&job->stage->roi)) {
         return vkp_roi_averages_samples(job);
     }
-    const bool from_first_cell =
-        reduction->kind == REDUCE_MAX && reduction->max_rule == MAX_FIRST_CELL && !vkp_view_present(&job->indices);
+    const bool from_first_cell = vkp_job_uses_keys(job) && job->stage->reduction.max_rule == MAX_FIRST_CELL;
     return job->stage->roi.levels == 1 && (vkp_roi_reduces_plainly(job) || from_first_cell);
 }
 
@@ -123,9 +127,8 @@ static int64_t output_words(const vkp_scheduler *scheduler, const vkp_job *job, 
     }
     /* Only a stage without gaps can be read 16 bytes at a time. */
     const int64_t most_bytes = plan->stage_pitch == vkp_bin_count(job) ? 4 * element : 4;
-    const int64_t bits = vkp_view_alignment(&job->out, AXIS_C, AXIS_W) | job->out.map.size[AXIS_C] * channel_bytes |
-                         plan->lanes * channel_bytes | most_bytes;
-    return (bits & -bits) / 4;
+    return vkp_run_words(&job->out,
+                         job->out.map.size[AXIS_C] * channel_bytes | plan->lanes * channel_bytes | most_bytes);
 }
 
 static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const bins *plan, const vkp_records *records,

@@ -28,11 +28,6 @@ int64_t vkp_room_for_taps(const vkp_job *job) {
     return room;
 }
 
-int64_t vkp_group_for(const vkp_scheduler *scheduler, int64_t items, int64_t wanted) {
-    const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / 32, 1) * 32;
-    return vkp_ceil_divide(items, 32 * vkp_ceil_divide(items, most)) * 32;
-}
-
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job) {
     return scheduler->device->max_buffers >= PASS_MAX_BUFFERS ? 1 : job->stage->roi.levels;
 }

@@ -26,9 +26,6 @@ bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map);
 /* The entries that the lists of one axis of a box may need. */
 int64_t vkp_room_for_taps(const vkp_job *job);
 
-/* The size of a group that covers `items` in equal rounds, with at most about `wanted` invocations. */
-int64_t vkp_group_for(const vkp_scheduler *scheduler, int64_t items, int64_t wanted);
-
 /* One pass serves every level, if the device can bind them all. */
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job);
 

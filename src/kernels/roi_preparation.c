@@ -28,8 +28,7 @@ bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
 }
 
 int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const bool has_keys =
-        job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices) && vkp_roi_reduces_plainly(job);
+    const bool has_keys = vkp_job_uses_keys(job) && vkp_roi_reduces_plainly(job);
     /* Each size of window is another copy of the map, and together they should be smaller than the output. */
     const int64_t side = 2, copies = side * side;
     return has_keys && may_copy(scheduler, job, copies) && (copies + 1) * repacked_bytes(job) <= output_bytes(job)

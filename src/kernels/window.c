@@ -33,6 +33,13 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
     return draft;
 }
 
+vkp_view vkp_window_pooled_rows(const vkp_job *job) {
+    vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
+    view.map.size[AXIS_W] = job->out.map.size[AXIS_W];
+    view.largest.size[AXIS_W] = job->out.largest.size[AXIS_W];
+    return view;
+}
+
 int64_t vkp_longest_part(int64_t cells, int64_t parts) {
     return cells % parts == 0 ? cells / parts : vkp_min(cells / parts + 2, cells);
 }

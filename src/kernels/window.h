@@ -18,6 +18,9 @@ static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
 /* Whether an axis has one window, which holds all its cells. */
 bool vkp_window_is_global(const vkp_job *job, int axis);
 
+/* The input, with its rows already as long as the output's. Only its sizes and type hold. */
+vkp_view vkp_window_pooled_rows(const vkp_job *job);
+
 /* The most cells in one of `parts` adaptive windows over `cells`. */
 int64_t vkp_longest_part(int64_t cells, int64_t parts);
 

@@ -11,9 +11,7 @@ typedef struct halves {
 
 /* The map between the halves: sums stay in f32, so that they are rounded once. */
 static vkp_view between(const vkp_job *job) {
-    vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
-    view.map.size[AXIS_W] = job->out.map.size[AXIS_W];
-    view.largest.size[AXIS_W] = job->out.largest.size[AXIS_W];
+    vkp_view view = vkp_window_pooled_rows(job);
     view.map.type = view.largest.type = job->stage->reduction.kind == REDUCE_SUM ? VKP_F32 : view.map.type;
     vkp_map_pack(&view.map, vkp_view_channels_last(job->in));
     vkp_map_pack(&view.largest, vkp_view_channels_last(job->in));

@@ -37,7 +37,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
            (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
         shape.rows += stride;
     }
-    shape.rows = vkp_ceil_divide(vkp_ceil_divide(height, vkp_ceil_divide(height, shape.rows)), stride) * stride;
+    shape.rows = vkp_ceil_divide(vkp_even_share(height, shape.rows), stride) * stride;
     return shape;
 }
 

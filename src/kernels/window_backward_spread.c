@@ -18,9 +18,8 @@ static int64_t run_words(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     const int64_t *size = in->map.size;
     const int64_t plane_bytes = size[AXIS_D] * size[AXIS_H] * size[AXIS_W] * vkp_view_element_bytes(in);
-    const int64_t bits =
-        vkp_view_alignment(in, AXIS_C, AXIS_W) | size[AXIS_C] * plane_bytes | vkp_power_of_two_below(plane_bytes);
-    return size[AXIS_C] * plane_bytes <= INT32_MAX ? (bits & -bits) / 4 : 0;
+    const int64_t image_bytes = size[AXIS_C] * plane_bytes;
+    return image_bytes <= INT32_MAX ? vkp_run_words(in, image_bytes | vkp_power_of_two_below(plane_bytes)) : 0;
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {

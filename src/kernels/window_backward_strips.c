@@ -2,21 +2,13 @@
 #include "kernels/fast.h"
 #include "kernels/window.h"
 
-/* A strip for each row of cells and column of outputs. */
-static vkp_view shape_of_strips(const vkp_job *job) {
-    vkp_view shape = job->in[0];
-    shape.map.size[AXIS_W] = job->out.map.size[AXIS_W];
-    shape.largest.size[AXIS_W] = job->out.largest.size[AXIS_W];
-    return shape;
-}
-
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     const bool by_columns = kind == REDUCE_MAX && scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR;
     if (job->kind != JOB_WINDOW_BACKWARD || kind == REDUCE_WEIGHTED || by_columns || vkp_window_pools(job, AXIS_C)) {
         return FIT_NONE;
     }
-    const vkp_view shape = shape_of_strips(job);
+    const vkp_view shape = vkp_window_pooled_rows(job);
     const int64_t along = vkp_window_overlap(scheduler, job, AXIS_W);
     const int64_t layers = vkp_window_overlap(scheduler, job, AXIS_D),
                   rows = vkp_window_overlap(scheduler, job, AXIS_H);
@@ -50,7 +42,8 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const vkp_vi
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_view shape = shape_of_strips(job);
+    /* A strip for each row of cells and column of outputs. */
+    const vkp_view shape = vkp_window_pooled_rows(job);
     const vkp_view strips = vkp_scratch_like(scheduler, &shape, VKP_I64, vkp_view_channels_last(job->in));
     emit_pass(scheduler, job, &strips, true);
     emit_pass(scheduler, job, &strips, false);

@@ -91,8 +91,8 @@ static vkp_block_shape block_of_channels(const vkp_scheduler *scheduler, const v
 
 /* A maximum of wide elements in whole pieces waits only for memory, and a shared row or so gains it nothing. */
 static bool has_time_to_spare(const vkp_job *job, const vkp_block_shape *shape) {
-    return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices) && shape->in_words == 4 &&
-           vkp_small_window_taps(job) <= 9 && vkp_view_element_bytes(job->in) >= (shape->along_rows ? 4 : 2);
+    return vkp_job_uses_keys(job) && shape->in_words == 4 && vkp_small_window_taps(job) <= 9 &&
+           vkp_view_element_bytes(job->in) >= (shape->along_rows ? 4 : 2);
 }
 
 /* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
@@ -131,7 +131,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     while (shape.rows > 1 && is_too_tall(scheduler, job, &shape)) {
         shape.rows--;
     }
-    shape.rows = vkp_ceil_divide(height, vkp_ceil_divide(height, shape.rows));
+    shape.rows = vkp_even_share(height, shape.rows);
     return shape;
 }
 

@@ -45,7 +45,7 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
     plan->units = vkp_divisor_up_to(words, vkp_min(LINE_WORDS, scheduler->device->max_invocations / size[AXIS_W]));
     const int64_t most_band_rows = 4;
     const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units;
-    plan->band_rows = vkp_min(most_band_rows, (scheduler->device->max_shared_bytes - 128) / both_rows_bytes);
+    plan->band_rows = vkp_min(most_band_rows, vkp_shared_room(scheduler) / both_rows_bytes);
     return plan->band_rows > 0;
 }
 
@@ -73,7 +73,6 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set_group(&draft, plan.units * size[AXIS_W]);
     vkp_draft_set_slices(&draft, job, &plan.slices);
     vkp_draft_set(&draft, K_LANES, lanes);
-
     vkp_draft_set(&draft, K_UNITS, plan.units);
     vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
     vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] / (plan.units * lanes), 1, 1);

@@ -38,8 +38,8 @@ static vkp_fit fit_forward(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const bool walks = job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
-    const int64_t passes = 16 * (int64_t)plan.slices.count + (walks ? vkp_slices_taps(job, &plan.slices) : 0);
+    const int64_t passes =
+        16 * (int64_t)plan.slices.count + (vkp_job_uses_keys(job) ? vkp_slices_taps(job, &plan.slices) : 0);
     const int64_t outputs = vkp_ceil_divide(plan.tiles.tile_words * plan.tiles.lanes, plan.tiles.group);
     if (outputs * passes > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;

@@ -13,7 +13,7 @@ static int64_t image_bytes(const vkp_view *view) {
 
 static bool is_run_of_pieces(const vkp_view *view) {
     return view->map.stride[AXIS_W] == 1 && vkp_view_contiguous_from(view, AXIS_C) &&
-           (vkp_view_alignment(view, AXIS_C, AXIS_W) | image_bytes(view)) % PIECE_BYTES == 0;
+           vkp_run_words(view, image_bytes(view)) == PIECE_BYTES / 4;
 }
 
 static int64_t patch_columns(const vkp_job *job) {

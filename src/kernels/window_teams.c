@@ -62,8 +62,7 @@ static int64_t row_piece_words(const vkp_scheduler *scheduler, const vkp_view *i
         return 0;
     }
 
-    const int64_t bits = vkp_view_alignment(in, AXIS_C, AXIS_W) | (int64_t)vkp_view_span(in, 1);
-    const int64_t words = scheduler->resizable ? 1 : vkp_max((bits & -bits) / 4, 1);
+    const int64_t words = scheduler->resizable ? 1 : vkp_max(vkp_run_words(in, (int64_t)vkp_view_span(in, 1)), 1);
     return 4 * words > vkp_view_element_bytes(in) ? words : 0;
 }
 
@@ -179,7 +178,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_CHUNKS, plan->chunks);
     vkp_draft_set(&draft, K_MERGES, merges);
     vkp_draft_set(&draft, K_RAGGED_ROWS, plan->ragged);
-    vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_ceil_divide(each, vkp_ceil_divide(each, most_in_flight)));
+    vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
     const int64_t items = out->size[AXIS_C] / plan->lanes * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
     vkp_emit_by_images(scheduler, job, &draft, items, plan->group_items, merges ? 1 : plan->chunks);
