@@ -10,6 +10,7 @@
 
 #include "gradient_pieces.glsl"
 
+WINDOW_SLICE_CONSTANTS
 WINDOW_PLANE_CONSTANTS
 #include "plane_tile.glsl"
 

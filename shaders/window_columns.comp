@@ -10,6 +10,7 @@
 
 #include "packed_keys.glsl"
 
+WINDOW_SLICE_CONSTANTS
 WINDOW_PLANE_CONSTANTS
 #include "slices.glsl"
 

@@ -1,5 +1,6 @@
 // Loading a row of the patch, the cells under a block's windows. With ALONG_ROWS the row is one run of memory; without,
 // each tap is a run of LANES channels. Runs are read in aligned pieces, or else in words that are shifted into place.
+#include "shifted_words.glsl"
 
 ivec2 patch_row[PATCH_COLUMNS * LANES];
 
@@ -19,15 +20,6 @@ uvec4 load_aligned(uint address, int first, int count) {
     int per_word = elements_per_word(IN_TYPE);
     int first_word = max(-first, 0) / per_word, last_word = (min(count, PATCH_COLUMNS * LANES - first) - 1) / per_word;
     return first_word == last_word ? uvec4(in_word(address + uint(4 * first_word))) : in_piece(address, IN_WORDS);
-}
-
-// A word that starts with the `count` elements at base + offset. Offsets are constants, so few of the shifts differ.
-// Words off the input may lie outside the buffer, and the one at `last` is read for them.
-uint load_shifted(uint base, uint offset, int count, uint last) {
-    uint skewed = base + (offset & 3u), address = (skewed & ~3u) + (offset & ~3u);
-    uint shift = type_bytes(IN_TYPE) == 4 ? 0u : 8u * (skewed & 3u), word = in_word(min(address, last)) >> shift;
-    // A multiplication can shift by 32.
-    return count == 1 ? word : word + in_word(min(address + 4u, last)) * (2u << 31u - shift);
 }
 
 uint landing_bits(ivec4 start, int first, int count) {

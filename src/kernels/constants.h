@@ -167,13 +167,15 @@
     OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */
 
 /* Slices are in order of size. Their windows are stated by the cells before and after the output's own. */
-#define WINDOW_PLANE_CONSTANTS \
+#define WINDOW_SLICE_CONSTANTS \
     OPTION4(96, CELLS_ABOVE) \
     OPTION4(100, CELLS_BELOW) \
     OPTION4(104, CELLS_LEFT) \
     OPTION4(108, CELLS_RIGHT) \
     OPTION4(124, SLICE_CHANNEL) \
-    OPTION(120, SLICES) \
+    OPTION(120, SLICES)
+
+#define WINDOW_PLANE_CONSTANTS \
     OPTION(121, UNITS)         /* Planes of words in a group's tile. */ \
     OPTION(122, PITCH) \
     OPTION(112, HELD_ROWS)     /* Of the tile, with its halo. */ \
@@ -181,6 +183,22 @@
     OPTION(95, SLICES_APART)   /* Each slice has groups of its own. */ \
     OPTION(114, MOVES_AT_ONCE) \
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
+
+#define WINDOW_BAND_CONSTANTS \
+    OPTION4(128, BAND)         /* Its outputs along each axis. */ \
+    OPTION(120, BAND_PITCH)    /* In quads, from one row to the next. */ \
+    OPTION(121, HELD_QUADS)    /* Along a row, for one channel or quad of channels. */ \
+    OPTION(122, COLUMN_OUTPUTS) /* Of an item that pools down columns, and of one that pools along a row. */ \
+    OPTION(123, ROW_OUTPUTS) \
+    OPTION(124, STAGED)        /* Outputs pass through shared memory too. */
+
+#define WINDOW_TILE_CONSTANTS \
+    OPTION4(128, TILE)         /* Its cells along each axis. */ \
+    OPTION4(132, TILE_ITEMS)   /* The items that cover the outputs whose windows may meet a tile. */ \
+    OPTION(121, TILE_PITCH)    /* From one channel to the next. */ \
+    OPTION(122, MOST_TERMS)    /* Of one cell's sum. */ \
+    OPTION(123, ITEM_ROWS) \
+    OPTION(114, ITEMS_AT_ONCE)
 
 /* Every fast forward ROI kernel. */
 #define ROI_FAST_CONSTANTS \
@@ -233,7 +251,8 @@
 #define ALL_CONSTANTS \
     COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \
     WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS WINDOW_SPREAD_CONSTANTS BOX_READING_CONSTANTS ROI_FAST_CONSTANTS \
-    ROI_GRADIENT_CONSTANTS
+    ROI_GRADIENT_CONSTANTS \
+    WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_TILE_CONSTANTS
 /* clang-format on */
 
 #endif

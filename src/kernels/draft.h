@@ -47,7 +47,12 @@ int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted);
 int64_t vkp_draft_set_team(vkp_scheduler *scheduler, vkp_draft *draft, int64_t team, int64_t taps, int64_t budget);
 
 static inline bool vkp_job_is_backward(const vkp_job *job) {
-    return job->kind == JOB_WINDOW_BACKWARD || job->kind == JOB_ROI_BACKWARD || job->kind == JOB_UNPOOL_BACKWARD;
+    return job->kind == JOB_WINDOW_BACKWARD || job->kind == JOB_WINDOW_SLICES_BACKWARD ||
+           job->kind == JOB_ROI_BACKWARD || job->kind == JOB_UNPOOL_BACKWARD;
+}
+
+static inline bool vkp_job_is_sliced(const vkp_job *job) {
+    return job->kind == JOB_WINDOW_SLICES || job->kind == JOB_WINDOW_SLICES_BACKWARD;
 }
 
 #endif

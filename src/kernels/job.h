@@ -6,8 +6,9 @@
 
 typedef enum vkp_job_kind {
     JOB_WINDOW,
-    JOB_WINDOW_SLICES, /* All the operator's stages, which read one input. No generic kernel takes it. */
     JOB_WINDOW_BACKWARD,
+    JOB_WINDOW_SLICES, /* All the operator's stages, which read one input. No generic kernel takes these two. */
+    JOB_WINDOW_SLICES_BACKWARD,
     JOB_ROI,
     JOB_ROI_BACKWARD,
     JOB_UNPOOL,

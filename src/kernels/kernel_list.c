@@ -5,7 +5,7 @@
 
 static vkp_fit fit_generic(const vkp_scheduler *scheduler, const vkp_job *job) {
     (void)scheduler;
-    return job->kind == JOB_WINDOW_SLICES ? FIT_NONE : FIT_GOOD;
+    return vkp_job_is_sliced(job) ? FIT_NONE : FIT_GOOD;
 }
 
 static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -22,10 +22,12 @@ static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
 static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_columns,
     &vkp_kernel_window_planes,
+    &vkp_kernel_window_bands,
     &vkp_kernel_window_axes,
     &vkp_kernel_window_runs,
     &vkp_kernel_window_blocks,
     &vkp_kernel_window_teams,
+    &vkp_kernel_window_backward_tiles,
     &vkp_kernel_window_backward_planes,
     &vkp_kernel_window_backward_strips,
     &vkp_kernel_window_backward_spread,

@@ -56,23 +56,40 @@ static vkp_job job_for(const vkp_scheduler *scheduler, const vkp_stage *stage, b
     return job;
 }
 
-/* Narrows a window's job to its own slice, or puts the map between two stages at one of its ends. */
+/* Puts the map between two stages at one of the job's ends. */
 static void connect(vkp_job *job, const vkp_view *intermediate) {
-    const vkp_stage *stage = job->stage;
-    if (stage->source == VKP_INTERMEDIATE) {
+    if (job->stage->source == VKP_INTERMEDIATE) {
         job->in[0] = *intermediate;
     }
-    if (stage->destination == VKP_INTERMEDIATE) {
+    if (job->stage->destination == VKP_INTERMEDIATE) {
         job->out = *intermediate;
     }
-    if (stage->kind == STAGE_WINDOW) {
-        job->out = vkp_view_channels(&job->out, stage->window.first_channel, stage->window.channels);
-        job->indices = vkp_view_channels(&job->indices, stage->window.first_channel, stage->window.channels);
+}
+
+/* The job of the stage that comes `number` after this job's; a window's is narrowed to its own channels. */
+static vkp_job slice_of(const vkp_job *all, int number) {
+    vkp_job job = *all;
+    job.stage += number;
+    if (job.stage->kind == STAGE_WINDOW) {
+        job.out = vkp_view_channels(&job.out, job.stage->window.first_channel, job.stage->window.channels);
+        job.indices = vkp_view_channels(&job.indices, job.stage->window.first_channel, job.stage->window.channels);
+    }
+    return job;
+}
+
+static void run_slices(vkp_scheduler *scheduler, const vkp_job *all, int count) {
+    for (int i = 0; i < count; i++) {
+        const vkp_job slice = slice_of(all, i);
+        vkp_run_job(scheduler, &slice);
     }
 }
 
 static bool is_chain(const vkp_description *op) {
     return op->stages[0].destination == VKP_INTERMEDIATE;
+}
+
+static bool is_sliced(const vkp_description *op) {
+    return op->stage_count > 1 && !is_chain(op);
 }
 
 static vkp_view intermediate_of(vkp_scheduler *scheduler) {
@@ -83,25 +100,26 @@ static vkp_view intermediate_of(vkp_scheduler *scheduler) {
     return vkp_scratch_like(scheduler, &shape, VKP_F32, vkp_view_channels_last(&shape));
 }
 
-static void schedule_forward(vkp_scheduler *scheduler) {
-    const vkp_description *op = scheduler->op;
-    if (op->stage_count > 1 && !is_chain(op)) {
-        vkp_job slices = job_for(scheduler, op->stages, false);
-        slices.kind = JOB_WINDOW_SLICES;
-        if (vkp_run_job(scheduler, &slices)) {
-            return;
-        }
+static void schedule_slices(vkp_scheduler *scheduler) {
+    const vkp_job all = job_for(scheduler, scheduler->op->stages, false);
+    vkp_job together = all;
+    together.kind = JOB_WINDOW_SLICES;
+    if (!vkp_run_job(scheduler, &together)) {
+        run_slices(scheduler, &all, scheduler->op->stage_count);
     }
+}
+
+static void schedule_forward(vkp_scheduler *scheduler) {
     const vkp_view intermediate = intermediate_of(scheduler);
-    for (int i = 0; i < op->stage_count; i++) {
-        vkp_job job = job_for(scheduler, &op->stages[i], false);
+    for (int i = 0; i < scheduler->op->stage_count; i++) {
+        vkp_job job = job_for(scheduler, &scheduler->op->stages[i], false);
         connect(&job, &intermediate);
         vkp_run_job(scheduler, &job);
     }
 }
 
-/* Runs the forward stage again, into the scratch, for the winners or power sums that the derivative needs. */
-static void recompute(vkp_scheduler *scheduler, vkp_job *backward) {
+/* Runs `count` stages again, into the scratch, for the winners or power sums that the derivative needs. */
+static void recompute(vkp_scheduler *scheduler, vkp_job *backward, int count) {
     const vkp_stage *stage = backward->stage;
     const bool needs_winners = stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&backward->indices);
     if (stage->kind == STAGE_UNPOOL || !(needs_winners || stage->reduction.kind == REDUCE_POWER)) {
@@ -117,30 +135,44 @@ static void recompute(vkp_scheduler *scheduler, vkp_job *backward) {
         backward->partials = forward.out;
         backward->forward_input = forward.in[0];
     }
-    vkp_run_job(scheduler, &forward);
+    run_slices(scheduler, &forward, count);
+}
+
+static void schedule_slices_backward(vkp_scheduler *scheduler) {
+    const vkp_description *op = scheduler->op;
+    vkp_job all = job_for(scheduler, op->stages, true);
+    recompute(scheduler, &all, op->stage_count);
+    vkp_job together = all;
+    together.kind = JOB_WINDOW_SLICES_BACKWARD;
+    together.accumulates = op->accumulates;
+    if (vkp_run_job(scheduler, &together)) {
+        return;
+    }
+    /* Slices add up in f32, so that the result is rounded once. */
+    const vkp_view gradient = all.in[0];
+    const bool widened = gradient.map.type != VKP_F32;
+    if (widened) {
+        all.in[0] = vkp_scratch_like(scheduler, &gradient, VKP_F32, vkp_view_channels_last(&gradient));
+    }
+    for (int i = 0; i < op->stage_count; i++) {
+        vkp_job slice = slice_of(&all, i);
+        slice.accumulates = i > 0 || (op->accumulates && !widened);
+        vkp_run_job(scheduler, &slice);
+    }
+    if (widened) {
+        vkp_round_gradient(scheduler, all.in, &gradient, op->accumulates);
+    }
 }
 
 static void schedule_backward(vkp_scheduler *scheduler) {
     const vkp_description *op = scheduler->op;
-    const vkp_view intermediate = intermediate_of(scheduler), gradient = view_of(scheduler, VKP_GRAD_INPUT);
-    /* Slices add up in f32, so that the result is rounded once. */
-    const bool widened = op->stage_count > 1 && !is_chain(op) && gradient.map.type != VKP_F32;
-    const vkp_view sum =
-        widened ? vkp_scratch_like(scheduler, &gradient, VKP_F32, vkp_view_channels_last(&gradient)) : gradient;
-    bool started = op->accumulates && !widened;
+    const vkp_view intermediate = intermediate_of(scheduler);
     for (int i = op->stage_count - 1; i >= 0; i--) {
         vkp_job job = job_for(scheduler, &op->stages[i], true);
-        job.in[0] = sum;
         connect(&job, &intermediate);
-        if (job.stage->source == VKP_INPUT) {
-            job.accumulates = started;
-            started = true;
-        }
-        recompute(scheduler, &job);
+        job.accumulates = op->accumulates && job.stage->source == VKP_INPUT;
+        recompute(scheduler, &job, 1);
         vkp_run_job(scheduler, &job);
-    }
-    if (widened) {
-        vkp_round_gradient(scheduler, &sum, &gradient, op->accumulates);
     }
 }
 
@@ -156,9 +188,9 @@ vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, u
                                .summary.kernel = "",
                                .error = error};
     if (request->op->backward) {
-        schedule_backward(&scheduler);
+        (is_sliced(request->op) ? schedule_slices_backward : schedule_backward)(&scheduler);
     } else {
-        schedule_forward(&scheduler);
+        (is_sliced(request->op) ? schedule_slices : schedule_forward)(&scheduler);
     }
     VKP_TRY(scheduler.status);
     if (request->kernel && strcmp(request->kernel, scheduler.summary.kernel) != 0) {

@@ -21,9 +21,11 @@ extern const vkp_shader_variants vkp_shader_unpool_claim;
 extern const vkp_shader_variants vkp_shader_unpool_gather;
 extern const vkp_shader_variants vkp_shader_unpool_backward;
 
+extern const vkp_shader_variants vkp_shader_window_bands;
 extern const vkp_shader_variants vkp_shader_window_runs;
 extern const vkp_shader_variants vkp_shader_window_blocks;
 extern const vkp_shader_variants vkp_shader_window_backward_blocks;
+extern const vkp_shader_variants vkp_shader_window_backward_tiles;
 extern const vkp_shader_variants vkp_shader_window_backward_planes;
 extern const vkp_shader_variants vkp_shader_window_backward_spread;
 extern const vkp_shader_variants vkp_shader_window_backward_strips;

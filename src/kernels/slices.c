@@ -14,7 +14,7 @@ static bool contains(const vkp_stage *outer, const vkp_stage *inner) {
 }
 
 bool vkp_order_slices(const vkp_scheduler *scheduler, const vkp_job *job, vkp_slices *slices) {
-    slices->count = job->kind == JOB_WINDOW_SLICES ? scheduler->op->stage_count : 1;
+    slices->count = vkp_job_is_sliced(job) ? scheduler->op->stage_count : 1;
     for (int i = 0; i < slices->count; i++) {
         const vkp_stage *stage = &job->stage[i];
         if (i == MOST_SLICES || !vkp_window_slides(job, stage) ||
@@ -48,6 +48,6 @@ void vkp_draft_set_slices(vkp_draft *draft, const vkp_job *job, const vkp_slices
     for (int i = 0; i < slices->count; i++) {
         const vkp_window *window = &slices->stages[i]->window;
         vkp_draft_set_slice(draft, i, window);
-        vkp_draft_set(draft, K_SLICE_CHANNEL + i, job->kind == JOB_WINDOW_SLICES ? window->first_channel : 0);
+        vkp_draft_set(draft, K_SLICE_CHANNEL + i, vkp_job_is_sliced(job) ? window->first_channel : 0);
     }
 }

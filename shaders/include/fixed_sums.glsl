@@ -1,0 +1,121 @@
+// Sums in shared memory that any invocation may add to. They are integers, so the order of their terms does not matter.
+// A sweep over the terms takes those within one window of exponents, and finds the top of the next window, if any.
+//
+// The includer defines SUMS, a multiple of 4, and MOST_TERMS of one sum.
+
+// A sum is high + low / 2^PART_BITS. The parts have room for every term, so neither carries. After them come the guess
+// at the first window, and the top of the next.
+const int GUESS = 2 * SUMS, NEXT_TOP = GUESS + 1;
+shared int parts[NEXT_TOP + 1];
+
+// Infinities and NaN have a window of their own, where a low part only notes which infinities it met; NaN is both.
+const int NOT_FINITE = 255, MET_POSITIVE = 1, MET_NEGATIVE = 2;
+
+// How far the first window reaches above the terms that it is guessed from.
+const int GUESS_MARGIN = 2;
+
+// Adding it leaves a whole number of up to 22 bits in the last places of a float.
+const float ROUNDER = 12582912.0;
+
+// The sweep takes `width` exponents up to `top`, and `left` is the largest other one up to `ceiling`.
+int top, width, ceiling = NOT_FINITE, left = 0;
+
+int part_bits() {
+    int bits = 22;
+    [[unroll]] for (int terms = MOST_TERMS; terms > 511; terms /= 2) {
+        bits--;
+    }
+    return bits;
+}
+
+int exponent_of(float term) {
+    return int(magnitude_bits(term) >> 23);
+}
+
+// An f32 term is held exactly. For the narrower types, the least keeps 18 bits above the unit.
+void open_window(int exponent) {
+    top = exponent;
+    width = top == NOT_FINITE ? 0 : min(2 * part_bits() - (IN_TYPE == TYPE_F32 ? 23 : 18), top);
+}
+
+// The whole group must call this, before anything else here.
+void start_sums() {
+    if (gl_LocalInvocationID.x == 0u) {
+        parts[GUESS] = parts[NEXT_TOP] = 0;
+    }
+    barrier();
+}
+
+void clear_sums() {
+    [[unroll]] for (int first = 0; first < 2 * SUMS; first += 4 * GROUP) {
+        int at = first + 4 * int(gl_LocalInvocationID.x);
+        if (first + 4 * GROUP <= 2 * SUMS || at < 2 * SUMS) {
+            parts[at] = parts[at + 1] = parts[at + 2] = parts[at + 3] = 0;
+        }
+    }
+}
+
+// The whole group must call this, each with the greatest exponent among some of its terms.
+void guess_window(int exponent) {
+    if (gl_LocalInvocationID.x % 8u == 0u) {
+        atomicMax(parts[GUESS], exponent);
+    }
+    barrier();
+    // Where those terms are all 0, 1 is as good a guess as any.
+    open_window(min((parts[GUESS] > 0 ? parts[GUESS] : 127) + GUESS_MARGIN, NOT_FINITE - 1));
+}
+
+// Doubling drops the sign.
+bool in_window(float term) {
+    return 2u * floatBitsToUint(term) - (uint(top - width + 1) << 24) < uint(width) << 24;
+}
+
+// For a term in the window.
+void add_term(int place, float term) {
+    float scaled = intBitsToFloat(floatBitsToInt(term) + (part_bits() + 126 - top << 23));
+    float high = exact_add(scaled, ROUNDER), rest = exact_add(scaled, -exact_add(high, -ROUNDER));
+    atomicAdd(parts[place], floatBitsToInt(high) - floatBitsToInt(ROUNDER));
+    atomicAdd(parts[SUMS + place],
+              floatBitsToInt(fma(rest, float(1 << part_bits()), ROUNDER)) - floatBitsToInt(ROUNDER));
+}
+
+// For any other.
+void pass_over(int place, float term) {
+    if (top == NOT_FINITE && !is_finite(term)) {
+        int met = floatBitsToInt(term) < 0 ? MET_NEGATIVE : MET_POSITIVE;
+        atomicOr(parts[SUMS + place], is_nan(term) ? MET_POSITIVE | MET_NEGATIVE : met);
+    } else if (exponent_of(term) <= ceiling) {
+        left = max(left, exponent_of(term));
+    }
+}
+
+// Returns the top of the next window; 0 if there is none. The whole group must call this.
+int end_sweep() {
+    if (left > 0) {
+        atomicMax(parts[NEXT_TOP], left);
+    }
+    barrier();
+    return parts[NEXT_TOP];
+}
+
+// The whole group must call this.
+void next_sweep(int next_top) {
+    barrier();
+    clear_sums();
+    start_sums();
+    left = 0;
+    ceiling = next_top;
+    open_window(next_top);
+}
+
+float finite_sum(int place) {
+    float unit = 1.0 / float(1 << part_bits());
+    return exact_multiply(fma(float(parts[SUMS + place]), 2.0 * unit * unit, float(parts[place]) * (2.0 * unit)),
+                          intBitsToFloat(top << 23));
+}
+
+float non_finite_sum(int place) {
+    int met = parts[SUMS + place];
+    uint infinity = met == MET_NEGATIVE ? SIGN_BIT | F32_INFINITY : F32_INFINITY;
+    return uintBitsToFloat(met == 0 ? 0u : met == (MET_POSITIVE | MET_NEGATIVE) ? F32_NAN : infinity);
+}

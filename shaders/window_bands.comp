@@ -1,0 +1,261 @@
+// Overlapping windows on planes of any size, an axis at a time. A group pools down the columns under a band of outputs,
+// from memory into shared memory, and then along those rows. Values travel in quads: four neighbours in memory.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "running.glsl"
+#include "source.glsl"
+
+#include "memory_order.glsl"
+#include "shifted_words.glsl"
+#include "window_walk.glsl"
+
+WINDOW_BAND_CONSTANTS
+
+// The quads of one cell, the columns of one quad, and the outputs of an item along a row.
+const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / 4 : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
+const int ITEM_RESULTS = ROW_OUTPUTS * 4 / QUAD_COLUMNS;
+const int BAND_OUTPUTS = BAND_0 * BAND_2 * BAND_3, ROW_ITEMS = BAND_OUTPUTS / ITEM_RESULTS;
+const int ROW_TURNS = (ROW_ITEMS + GROUP - 1) / GROUP;
+
+// After the band comes a flag: it met -0.
+const int BAND_QUADS = (CHANNELS_LAST != 0 ? 1 : BAND_0) * BAND_2 * BAND_PITCH;
+shared ivec4 band[BAND_QUADS + 1];
+
+uint results[ITEM_RESULTS > 4 ? ITEM_RESULTS : 4];
+ivec2 result_indices[1];
+#include "result_runs.glsl"
+
+const int COLUMN_TAPS = (COLUMN_OUTPUTS - 1) * STEP_2 + TAPS_2, ROW_TAPS = (ROW_OUTPUTS - 1) * STEP_3 + TAPS_3;
+ivec4 line[COLUMN_TAPS > ROW_TAPS ? COLUMN_TAPS : ROW_TAPS];
+ivec4 pooled[COLUMN_OUTPUTS > ROW_OUTPUTS ? COLUMN_OUTPUTS : ROW_OUTPUTS];
+
+int image;
+ivec4 corner; // The band's first output.
+uint zeros_seen = 0u;
+
+bool watches_zeros() {
+    return uses_keys() && is_float(IN_TYPE);
+}
+
+bool spans_rows() {
+    return BAND[W] >= OUT_SIZE[W];
+}
+
+// The column of the band's first quad. Only a band that is narrower than the map holds columns off it.
+int first_column() {
+    return spans_rows() ? 0 : corner[W] * STEP[W] - divide_up(PAD_BEFORE[W], QUAD_COLUMNS) * QUAD_COLUMNS;
+}
+
+// `offset` counts channels and rows of the band, and quads along its rows.
+int place_of(ivec4 offset) {
+    return CHANNELS_LAST != 0 ? offset[H] * BAND_PITCH + offset[W] * CELL_QUADS + offset[C] / 4
+                              : (offset[C] * BAND[H] + offset[H]) * BAND_PITCH + offset[W];
+}
+
+ivec4 add_quads(ivec4 a, ivec4 b) {
+    if (sums_floats()) {
+        return floatBitsToInt(intBitsToFloat(a) + intBitsToFloat(b));
+    }
+    return REDUCTION == REDUCE_MAX ? max(a, b) : a + b;
+}
+
+// Cut the line in runs as long as the window: any window is then the end of one run and the start of the next.
+void pool_line(int outputs, int taps, int step) {
+    int last_start = (outputs - 1) * step;
+    ivec4 part = ivec4(0);
+    [[unroll]] for (int i = (last_start / taps + 1) * taps - 1; i >= 0; i--) {
+        part = i % taps == taps - 1 ? line[i] : add_quads(line[i], part);
+        if (i % step == 0 && i <= last_start) {
+            pooled[i / step] = part;
+        }
+    }
+    [[unroll]] for (int i = taps; i < last_start + taps; i++) {
+        int start = i - taps + 1;
+        part = i % taps == 0 ? line[i] : add_quads(part, line[i]);
+        if (start % step == 0 && start % taps != 0) {
+            pooled[start / step] = add_quads(pooled[start / step], part);
+        }
+    }
+}
+
+// A quad off the input is loaded from somewhere on it and then replaced, so that no branch stands between loads.
+ivec4 load_quad(ivec4 start, int layer, int row) {
+    ivec4 cell = start + ivec4(0, layer, row, 0);
+    bool lands = uint(cell[H]) < uint(IN_SIZE[H]) && (!is_pooled(D) || uint(cell[D]) < uint(IN_SIZE[D]));
+    uint base = address_of(SLOT_IN, image, start), offset = uint(layer * IN_STRIDE[D] + row * IN_STRIDE[H]);
+    uvec4 piece = uvec4(0u);
+    if (IN_WORDS != 0) {
+        piece = in_piece(lands ? base + offset : address_of(SLOT_IN, image, ivec4(0)), IN_WORDS);
+    }
+    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
+        if (IN_WORDS == 0) {
+            piece[word] = load_shifted(base, offset + uint(4 * word), elements_per_word(IN_TYPE),
+                                       address_of(SLOT_IN, image, IN_SIZE - 1));
+        }
+        piece[word] = lands ? piece[word] : neutral_word();
+        zeros_seen |= negative_zeros(piece[word]);
+    }
+    return ivec4(running_cell(piece, 0, 0).x, running_cell(piece, 1, 0).x, running_cell(piece, 2, 0).x,
+                 running_cell(piece, 3, 0).x);
+}
+
+ivec4 column_items() {
+    return ivec4(BAND[C] * QUAD_COLUMNS / 4, 1, BAND[H] / COLUMN_OUTPUTS, HELD_QUADS);
+}
+
+void pool_columns(uint number) {
+    ivec4 offset = take_cell(number, column_items()) * ivec4(4 / QUAD_COLUMNS, 1, COLUMN_OUTPUTS, 1);
+    int column = first_column() + offset[W] * QUAD_COLUMNS;
+    ivec4 start = (corner + offset) * STEP - PAD_BEFORE;
+    start[C] = min(start[C], IN_SIZE[C] - 4 / QUAD_COLUMNS);
+    start[W] = uint(column) < uint(IN_SIZE[W]) ? column : 0;
+    [[unroll]] for (int row = 0; row < COLUMN_TAPS; row++) {
+        line[row] = load_quad(start, 0, row);
+        [[unroll]] for (int layer = 1; layer < TAPS[D]; layer++) {
+            line[row] = add_quads(line[row], load_quad(start, layer, row));
+        }
+    }
+    pool_line(COLUMN_OUTPUTS, TAPS[H], STEP[H]);
+    bool may_overhang = !spans_rows() || IN_SIZE[W] % QUAD_COLUMNS != 0;
+    bvec4 lands = lessThan(uvec4(column + ivec4(0, 1, 2, 3) % QUAD_COLUMNS), uvec4(IN_SIZE[W]));
+    [[unroll]] for (int row = 0; row < COLUMN_OUTPUTS; row++) {
+        band[place_of(offset) + row * BAND_PITCH] =
+            may_overhang ? mix(ivec4(running_start().x), pooled[row], lands) : pooled[row];
+    }
+}
+
+// With channels last, neighbouring items take different rows, which lie in different banks.
+ivec4 row_item(uint number) {
+    if (CHANNELS_LAST == 0) {
+        return take_cell(number, BAND / run_of(ROW_OUTPUTS)) * run_of(ROW_OUTPUTS);
+    }
+    int quad = take_digit(number, CELL_QUADS), row = take_digit(number, BAND[H]);
+    return ivec4(4 * quad, 0, row, int(number) * ROW_OUTPUTS);
+}
+
+ivec4 result_offset(int i) {
+    return CHANNELS_LAST != 0 ? ivec4(i % 4, 0, 0, i / 4) : ivec4(0, 0, 0, i);
+}
+
+// Fills `results`, and returns a bit for each that is a maximum of +0.
+uint pool_row(ivec4 offset) {
+    int lead = divide_up(PAD_BEFORE[W], QUAD_COLUMNS), skew = lead * QUAD_COLUMNS - PAD_BEFORE[W];
+    int first = offset[W] / ROW_OUTPUTS * (ROW_OUTPUTS * STEP[W] / QUAD_COLUMNS) - (spans_rows() ? lead : 0);
+    int last_first = (BAND[W] - ROW_OUTPUTS) * STEP[W] / QUAD_COLUMNS - lead;
+    [[unroll]] for (int i = 0; i * QUAD_COLUMNS < skew + ROW_TAPS; i++) {
+        bool held = !spans_rows() || (i >= lead && last_first + i < HELD_QUADS) || uint(first + i) < uint(HELD_QUADS);
+        ivec4 quad = band[held ? place_of(ivec4(offset.xyz, first + i)) : BAND_QUADS - 1];
+        quad = held ? quad : ivec4(running_start().x);
+        [[unroll]] for (int j = max(skew - 4 * i, 0); j < min(QUAD_COLUMNS, skew + ROW_TAPS - i * QUAD_COLUMNS); j++) {
+            line[i * QUAD_COLUMNS + j - skew] = CHANNELS_LAST != 0 ? quad : ivec4(quad[j]);
+        }
+    }
+    pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+        ivec2 value = ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0);
+        results[i] = running_result(value, window_of(corner + offset + result_offset(i)).counts);
+    }
+    uint zeros = 0u;
+    [[dont_flatten]] if (watches_zeros() && band[BAND_QUADS].x != 0) {
+        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+            zeros |= uint(is_positive_zero(ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0))) << i;
+        }
+    }
+    return zeros;
+}
+
+int staged_place(ivec4 offset) {
+    return (offset[C] * BAND[H] + offset[H]) * BAND[W] + offset[W];
+}
+
+// The first of a window's zeros gives its sign.
+void settle_zeros(ivec4 offset, uint zeros) {
+    for (; zeros != 0u; zeros &= zeros - 1u) {
+        ivec4 own = offset + result_offset(findLSB(zeros)), cell = corner + own;
+        if (tiles_hold(cell, BAND, OUT_SIZE)) {
+            Window window = window_of(cell);
+            uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
+            if (STAGED != 0) {
+                band[staged_place(own) / 4][staged_place(own) % 4] = int(element);
+            } else {
+                out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
+            }
+        }
+    }
+}
+
+void store_rows() {
+    for (uint number = gl_LocalInvocationID.x; number < uint(ROW_ITEMS); number += uint(GROUP)) {
+        ivec4 offset = row_item(number);
+        uint zeros = pool_row(offset);
+        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += piece_elements(OUT_WORDS, OUT_TYPE)) {
+            if (tiles_hold(corner + offset + result_offset(i), BAND, OUT_SIZE)) {
+                store_results(image, corner + offset + result_offset(i), i);
+            }
+        }
+        settle_zeros(offset, zeros);
+    }
+}
+
+// Memory is slow to take scattered elements, so rows that are not whole pieces replace the band and are stored in order.
+void stage_rows() {
+    uint kept[ROW_TURNS * ITEM_RESULTS], zeros[ROW_TURNS];
+    [[unroll]] for (int turn = 0; turn < ROW_TURNS; turn++) {
+        zeros[turn] = pool_row(row_item(min(uint(turn * GROUP) + gl_LocalInvocationID.x, uint(ROW_ITEMS - 1))));
+        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+            kept[turn * ITEM_RESULTS + i] = results[i];
+        }
+    }
+    barrier();
+    [[unroll]] for (int turn = 0; turn < ROW_TURNS; turn++) {
+        uint number = uint(turn * GROUP) + gl_LocalInvocationID.x;
+        if (number < uint(ROW_ITEMS)) {
+            [[unroll]] for (int i = turn * ITEM_RESULTS; i + 3 < (turn + 1) * ITEM_RESULTS; i += 4) {
+                band[(int(number) - turn) * (ITEM_RESULTS / 4) + i / 4] =
+                    ivec4(kept[i], kept[i + 1], kept[i + 2], kept[i + 3]);
+            }
+            settle_zeros(row_item(number), zeros[turn]);
+        }
+    }
+    barrier();
+    int count = piece_elements(OUT_WORDS, OUT_TYPE);
+    for (uint number = gl_LocalInvocationID.x; number < uint(BAND_OUTPUTS / count); number += uint(GROUP)) {
+        uint first = number * uint(count), rest = number;
+        ivec4 cell = corner + take_cell(rest, BAND / run_of(count)) * run_of(count);
+        [[unroll]] for (int i = 0; i < count; i++) {
+            results[i] = uint(band[(first + uint(i)) / 4u][(first + uint(i)) % 4u]);
+        }
+        if (tiles_hold(cell, BAND, OUT_SIZE)) {
+            store_results(image, cell, 0);
+        }
+    }
+}
+
+void main() {
+    uint group = group_index();
+    if (group >= push.items) {
+        return;
+    }
+    corner = take_cell(group, (OUT_SIZE + BAND - 1) / BAND) * BAND;
+    image = push.begin[0] + int(group);
+    if (watches_zeros()) {
+        if (gl_LocalInvocationID.x == 0u) {
+            band[BAND_QUADS].x = 0;
+        }
+        barrier();
+    }
+    for (uint number = gl_LocalInvocationID.x; number < uint(int_product(column_items())); number += uint(GROUP)) {
+        pool_columns(number);
+    }
+    if (any_negative_zero(zeros_seen)) {
+        band[BAND_QUADS].x = 1;
+    }
+    barrier();
+    if (STAGED != 0) {
+        stage_rows();
+    } else {
+        store_rows();
+    }
+}
