@@ -55,6 +55,8 @@ vkp_shader(unpool_gather)
 vkp_shader(unpool_backward)
 
 vkp_shader(window_bands)
+vkp_shader(unpool_blocks)
+vkp_shader(unpool_grid SINKS words)
 vkp_shader(window_runs)
 vkp_shader(window_blocks)
 vkp_shader(window_backward_blocks)

@@ -8,34 +8,21 @@
 
 READS(SLOT_EXTRA, input)
 
-// An output's gradient times its derivative by one of its cells, for the sums.
-float share_of_sum(int image, ivec4 output_cell, ivec4 cell) {
-    float gradient = output_gradient(image, output_cell), factor;
-    if (REDUCTION != REDUCE_POWER) {
-        return gradient * sum_derivative(output_cell, cell);
-    }
-    if (!output_factor(image, output_cell, factor)) {
-        return 0.0;
-    }
-    return gradient * (factor * cell_factor(input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE)));
-}
-
 float share_of(int image, ivec4 output_cell, ivec4 cell) {
     if (steps_over(output_cell, cell)) {
         return 0.0;
     }
-    return INDEX_TYPE == 0 ? share_of_sum(image, output_cell, cell) : share_of_maximum(image, output_cell, cell);
+    if (REDUCTION == REDUCE_POWER) {
+        return share_of_power(image, output_cell, input_float(address_of(SLOT_EXTRA, image, cell), OUT_TYPE));
+    }
+    return INDEX_TYPE == 0 ? output_gradient(image, output_cell) * sum_derivative(output_cell, cell)
+                           : share_of_maximum(image, output_cell, cell);
 }
 
 void main() {
     uint item = team_item();
     int image;
-    ivec4 cell = piece_cell(item, IN_SIZE, image), first, counts;
-    [[unroll]] for (int axis = 0; axis < 4; axis++) {
-        ivec2 outputs = outputs_spanning(axis, cell[axis]);
-        first[axis] = outputs.x;
-        counts[axis] = outputs.y - outputs.x;
-    }
+    ivec4 cell = piece_cell(item, IN_SIZE, image), first, counts = outputs_spanning(cell, first);
     uint total = item < push.items ? uint(int_product(counts)) : 0u;
     ivec2 sum = ivec2(0);
     ivec4 offset = ivec4(0);

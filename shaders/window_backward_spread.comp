@@ -1,5 +1,5 @@
-// The gradient of windows that overlap little, however large: few outputs reach a cell. An item is LANES channels of a
-// cell, which share its geometry. With ALONG_PLANES each plane is one window, and an item is a piece of the packed
+// The gradient of windows that overlap little, however large: few outputs reach a cell. An item is LANES cells that share
+// their geometry. With ALONG_PLANES each plane is one window, and an item is a piece of the packed
 // image.
 #version 450
 #extension GL_GOOGLE_include_directive : require
@@ -22,29 +22,29 @@ float lane_gradient(int image, ivec4 output_cell, int lane) {
     return gradient_in_piece(address_of(SLOT_OUT, image, output_cell), lane);
 }
 
-ivec2 lane_winner(int image, ivec4 output_cell, int lane) {
-    if (INDEX_TYPE == 0) {
-        return ivec2(0);
-    }
-    output_cell[C] += piece_start(lane, INDEX_WORDS, INDEX_TYPE);
-    return winner_in_piece(address_of(SLOT_INDEX, image, output_cell), lane);
+ivec4 item_counts() {
+    ivec4 counts = IN_SIZE;
+    counts[LANE_AXIS] = divide_up(IN_SIZE[LANE_AXIS], LANES);
+    return counts;
 }
 
-void gather_channels(int image, ivec4 cell) {
-    ivec4 first = cell, counts = ivec4(1), offset = ivec4(0);
-    [[unroll]] for (int axis = D; axis <= W; axis++) {
-        ivec2 outputs = outputs_spanning(axis, cell[axis]);
-        first[axis] = outputs.x;
-        counts[axis] = outputs.y - outputs.x;
-    }
+ivec4 lane_cell(ivec4 cell, int lane) {
+    cell[LANE_AXIS] += LANE_AXIS == C ? lane : lane * item_counts()[LANE_AXIS];
+    return cell;
+}
+
+void gather_lanes(int image, ivec4 cell) {
+    ivec4 first, counts = outputs_spanning(cell, first), offset = ivec4(0);
     for (int left = int_product(counts); left > 0; left--) {
         ivec4 output_cell = first + offset;
         if (!steps_over(output_cell, cell)) {
             float derivative = sum_derivative(output_cell, cell);
             [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                sums[lane] +=
-                    share_of(lane_gradient(image, output_cell, lane), derivative, lane_winner(image, output_cell, lane),
-                             index_of(image, cell[C] + lane, position_in_plane(cell, IN_SIZE)));
+                int channel = LANE_AXIS == C ? lane : 0;
+                ivec4 own = lane_cell(cell, lane);
+                ivec2 winner = INDEX_TYPE == 0 ? ivec2(0) : lane_winner(image, output_cell, channel);
+                sums[lane] += share_of(lane_gradient(image, output_cell, channel), derivative, winner,
+                                       index_of(image, own[C], position_in_plane(own, IN_SIZE)));
             }
         }
         offset = next_tap(offset, counts);
@@ -57,7 +57,7 @@ void gather_run(int image, uint first) {
     ivec4 own = ivec4(channel, 0, 0, 0), next = ivec4(channel + int(position + LANES > cells), 0, 0, 0);
     vec2 gradients = vec2(output_gradient(image, own), output_gradient(image, next));
     ivec2 own_winner = winner_at(image, own), next_winner = winner_at(image, next);
-    float derivative = 1.0 / backward_divisor(ivec4(0));
+    float derivative = inverse_divisor(ivec4(0));
     [[unroll]] for (int i = 0; i < LANES; i++) {
         bool passed = cells % LANES != 0 && position + i >= cells;
         sums[i] = share_of(passed ? gradients.y : gradients.x, derivative, passed ? next_winner : own_winner,
@@ -77,12 +77,14 @@ void main() {
         return;
     }
     int image;
-    ivec4 cell = piece_cell(item, ivec4(IN_SIZE[C] / LANES, IN_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+    ivec4 cell = piece_cell(item, item_counts(), image) * ivec4(LANE_AXIS == C ? LANES : 1, 1, 1, 1);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         sums[lane] = 0.0;
     }
-    gather_channels(image, cell);
+    gather_lanes(image, cell);
     [[unroll]] for (int lane = 0; lane < LANES; lane += piece_elements(IN_WORDS, IN_TYPE)) {
-        store_sums(address_of(SLOT_IN, image, cell + ivec4(lane, 0, 0, 0)), lane);
+        if (LANE_AXIS == C || lane_cell(cell, lane)[LANE_AXIS] < IN_SIZE[LANE_AXIS]) {
+            store_sums(address_of(SLOT_IN, image, lane_cell(cell, lane)), lane);
+        }
     }
 }

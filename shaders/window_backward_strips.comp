@@ -11,7 +11,7 @@
 
 #include "window_gradient.glsl"
 
-// The first pass writes the strips. In the second, a power sum has the forward input in place of its partial results.
+// The first pass writes the strips. In the second, a power sum has the forward input in place of its means.
 WRITES(SLOT_EXTRA, strips)
 
 // Only indices that no forward pass wrote can name several columns.
@@ -46,7 +46,7 @@ void add_output(inout Strip strip, int image, ivec4 output_cell, ivec4 cell, int
         strip.note = !gains ? strip.note : strip.note == NO_COLUMN || strip.note == column ? column : SEVERAL_COLUMNS;
     } else if (REDUCTION == REDUCE_SUM) {
         strip.sum = add_term(strip.sum, gradient * sum_derivative(output_cell, cell));
-    } else if (output_factor(image, output_cell, factor)) {
+    } else if (output_factor(saved_mean(image, output_cell), output_cell, factor)) {
         float term = gradient * factor;
         strip.sum = add_term(strip.sum, term);
         strip.note |= magnitude_bits(term) == 0u ? AT_ZERO : floatBitsToInt(term) < 0 ? BELOW_ZERO : ABOVE_ZERO;

@@ -97,12 +97,12 @@ void store_block_row(int image, ivec4 corner, int row) {
 
 void pool_block(uint item) {
     int image;
-    ivec4 corner = block_corner(item, OUT_SIZE, image);
-    patch_origin = position_in_plane(corner * STEP - PAD_BEFORE, IN_SIZE);
+    ivec4 corner = block_corner(item, OUT_SIZE, image), start = start_patch(corner);
+    patch_origin = position_in_plane(start - PAD_BEFORE, IN_SIZE);
     place_block(image, corner);
     [[unroll]] for (int layer = 0; layer < TAPS[D]; layer++) {
         [[unroll]] for (int row = 0; row < PATCH_ROWS; row++) {
-            load_patch_row(image, corner * STEP, layer, row);
+            load_patch_row(image, start, layer, row);
             add_patch_row(row, layer == 0);
         }
     }

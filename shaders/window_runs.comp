@@ -8,6 +8,7 @@
 #include "source.glsl"
 
 #include "blocks.glsl"
+#include "memory_order.glsl"
 #include "window_walk.glsl"
 
 #include "block_reduction.glsl"
@@ -19,6 +20,7 @@ ivec2 result_indices[1];
 ivec2 columns[PATCH_COLUMNS];
 int image;
 uint first; // The item's first output in its image.
+uvec4 tail = uvec4(0u);
 
 // Whether a cell, `offset` past the item's first, stays in its row or plane of `period` cells when moved by `shift`.
 // Those that do not are `abs(shift)` cells in every period, and the planner sees that an item meets one such stretch.
@@ -28,39 +30,66 @@ bool stays(int offset, int shift, int period) {
     return uint(place + offset) >= uint(abs(shift));
 }
 
+// The distances between columns and between rows. With channels last, a cell has them all.
+int cell_elements() {
+    return CHANNELS_LAST != 0 ? IN_SIZE[C] : 1;
+}
+
+int row_elements() {
+    return IN_SIZE[W] * cell_elements();
+}
+
 bool row_lands(int offset, int tap) {
-    return stays(offset, (tap - PAD_BEFORE[H]) * IN_SIZE[W], IN_SIZE[H] * IN_SIZE[W]);
+    return stays(offset, (tap - PAD_BEFORE[H]) * row_elements(), IN_SIZE[H] * row_elements());
 }
 
 bool column_lands(int offset, int tap) {
-    return stays(offset, tap - PAD_BEFORE[W], IN_SIZE[W]);
+    return stays(offset, (tap - PAD_BEFORE[W]) * cell_elements(), row_elements());
 }
 
-ivec4 along_run(int element) {
-    return ivec4(0, 0, 0, element);
+int image_elements() {
+    return IN_SIZE[C] * volume(IN_SIZE);
+}
+
+// The elements after the image's last whole piece.
+int tail_elements() {
+    return image_elements() % BLOCK_WIDTH;
+}
+
+uint address_in_run(int slot, int element) {
+    return address_of(slot, image, ivec4(0)) + uint(element * type_bytes(IN_TYPE));
+}
+
+void load_tail() {
+    int whole = image_elements() - tail_elements(), reach = TAPS[H] * row_elements() + BLOCK_WIDTH;
+    [[dont_flatten]] if (tail_elements() != 0 && int(first) > whole - reach) {
+        [[unroll]] for (int word = 0; word * elements_per_word(IN_TYPE) < tail_elements(); word++) {
+            tail[word] = in_word(address_in_run(SLOT_IN, whole) + uint(4 * word));
+        }
+    }
 }
 
 // Of the piece that is `offset` elements past the item's own, only elements [wanted.x, wanted.y) are used. A piece off
-// the image may lie outside the buffer, and the image's last is read for it.
+// the image may lie outside the buffer, and the image's last whole one is read for it.
 uvec4 load_piece(int offset, ivec2 wanted) {
-    uint last = address_of(SLOT_IN, image, along_run(IN_SIZE[C] * volume(IN_SIZE) - BLOCK_WIDTH));
-    uint address = address_of(SLOT_IN, image, along_run(int(first))) + uint(offset * type_bytes(IN_TYPE));
-    address = offset == 0 ? address : min(address, last);
+    uint last = address_in_run(SLOT_IN, image_elements() - tail_elements() - BLOCK_WIDTH);
+    uint own = address_in_run(SLOT_IN, int(first) + offset);
+    uint address = offset == 0 && tail_elements() == 0 ? own : min(own, last);
     ivec2 words = (wanted - ivec2(0, 1)) / elements_per_word(IN_TYPE);
-    if (words.x == words.y) {
-        return uvec4(in_word(address + uint(4 * words.x)));
-    }
-    return words.x / 2 == words.y / 2 ? in_piece(address + uint(4 * words.x), 2).xyxy : in_piece(address, 4);
+    uvec4 piece = words.x == words.y           ? uvec4(in_word(address + uint(4 * words.x)))
+                  : words.x / 2 == words.y / 2 ? in_piece(address + uint(4 * words.x), 2).xyxy
+                                               : in_piece(address, 4);
+    return tail_elements() != 0 && offset >= 0 && own > last ? tail : piece;
 }
 
 // Adds one tap of the window's height to each column under the item's windows.
 void add_row(int tap) {
-    int start = (tap - PAD_BEFORE[H]) * IN_SIZE[W] - PAD_BEFORE[W], skew = start & (BLOCK_WIDTH - 1);
-    [[unroll]] for (int base = -skew; base < PATCH_COLUMNS; base += BLOCK_WIDTH) {
+    int lead = PAD_BEFORE[W] * cell_elements(), start = (tap - PAD_BEFORE[H]) * row_elements() - lead;
+    [[unroll]] for (int base = -(start & (BLOCK_WIDTH - 1)); base < PATCH_COLUMNS; base += BLOCK_WIDTH) {
         ivec2 wanted = clamp(ivec2(0, PATCH_COLUMNS) - base, 0, BLOCK_WIDTH);
         uvec4 piece = load_piece(start + base, wanted);
         [[unroll]] for (int i = wanted.x; i < wanted.y; i++) {
-            bool lands = row_lands(base + i - PAD_BEFORE[W], tap);
+            bool lands = row_lands(base + i - lead, tap);
             ivec2 value = tap_value(lands ? piece : uvec4(neutral_word()), i, 0, lands);
             columns[base + i] = tap == 0 ? value : add_taps(columns[base + i], value);
         }
@@ -76,10 +105,9 @@ Counts counts_of(int i) {
 }
 
 void redo_piece() {
-    [[dont_unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
-        uint channel = first + uint(i);
-        int position = take_digit(channel, volume(IN_SIZE));
-        ivec4 cell = cell_at_position(int(channel), position, IN_SIZE);
+    [[dont_unroll]] for (int i = int(first); i < min(int(first) + BLOCK_WIDTH, image_elements()); i++) {
+        uint number = uint(i);
+        ivec4 cell = take_cell(number, IN_SIZE);
         Window window = window_of(cell);
         uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
         out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
@@ -91,8 +119,9 @@ void main() {
     if (item >= push.items) {
         return;
     }
-    first = uint(take_digit(item, IN_SIZE[C] * volume(IN_SIZE) / BLOCK_WIDTH) * BLOCK_WIDTH);
+    first = uint(take_digit(item, divide_up(image_elements(), BLOCK_WIDTH)) * BLOCK_WIDTH);
     image = push.begin[0] + int(item);
+    load_tail();
     [[unroll]] for (int tap = 0; tap < TAPS[H]; tap++) {
         add_row(tap);
     }
@@ -100,14 +129,18 @@ void main() {
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
         ivec2 taps = column_lands(i, 0) ? columns[i] : nothing;
         [[unroll]] for (int tap = 1; tap < TAPS[W]; tap++) {
-            taps = add_taps(taps, column_lands(i, tap) ? columns[i + tap] : nothing);
+            taps = add_taps(taps, column_lands(i, tap) ? columns[i + tap * cell_elements()] : nothing);
         }
         block[i] = close_window(taps);
         results[i] = window_result(block[i], counts_of(i));
     }
     if (compares_bits() && is_in_doubt()) {
         redo_piece();
+    } else if (tail_elements() != 0 && int(first) == image_elements() - tail_elements()) {
+        [[unroll]] for (int i = 0; i < tail_elements(); i++) {
+            out_store(address_in_run(SLOT_OUT, int(first) + i), result_element(results[i]), OUT_TYPE);
+        }
     } else {
-        store_results(image, along_run(int(first)), 0);
+        store_results(image, along_memory(int(first)), 0);
     }
 }

@@ -50,7 +50,7 @@ uint finish_maximum(uint element) {
 
 // The output before it is rounded to its type.
 float finish_mean(float mean) {
-    if (REDUCTION == REDUCE_POWER) {
+    if (REDUCTION == REDUCE_POWER && KEEPS_MEANS == 0) {
         float exponent = intBitsToFloat(EXPONENT_BITS);
         mean = exponent == 2.0 ? power(mean, 0.5) : exponent == 1.0 ? mean : power(mean, exact_divide(1.0, exponent));
     }

@@ -20,6 +20,12 @@ int piece_start(int i, int words, int type) {
     return i - i % piece_elements(words, type);
 }
 
+// Of the channel that is `lane` past the output's.
+ivec2 lane_winner(int image, ivec4 output_cell, int lane) {
+    output_cell[C] += piece_start(lane, INDEX_WORDS, INDEX_TYPE);
+    return winner_in_piece(address_of(SLOT_INDEX, image, output_cell), lane);
+}
+
 const int LONGEST_PIECE = 8;
 float sums[LONGEST_PIECE];
 

@@ -3,9 +3,20 @@
 #include "shifted_words.glsl"
 
 ivec2 patch_row[PATCH_COLUMNS * LANES];
+ivec4 adaptive_taps; // Along an adaptive axis a block is one output, and TAPS are those of the longest window.
+
+// The block's corner times the stride, or where an adaptive window starts.
+ivec4 start_patch(ivec4 corner) {
+    Window window = window_of(corner);
+    adaptive_taps = window.counts.cells;
+    return corner * STEP + ADAPTIVE * (window.first - corner);
+}
 
 // Whether tap `tap` of the patch is on the input. For most taps the answer is the same in every block, and constant.
 bool lands(int axis, int start, int tap, int block_size) {
+    if (ADAPTIVE[axis] != 0) {
+        return tap < divide_up(IN_SIZE[axis], OUT_SIZE[axis]) || tap < adaptive_taps[axis];
+    }
     int offset = tap * DILATION[axis] - PAD_BEFORE[axis];
     int last_start = (OUT_SIZE[axis] - 1) / block_size * block_size * STEP[axis];
     return (offset >= 0 && last_start + offset < IN_SIZE[axis]) || uint(start + offset) < uint(IN_SIZE[axis]);
@@ -51,7 +62,6 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
     return uvec4(word & kept | neutral_word() & ~kept);
 }
 
-// `start` is the block's corner times the stride.
 void load_patch_row(int image, ivec4 start, int layer, int row) {
     ivec4 reach = ivec4(0, layer, row, 0) * DILATION - ivec4(0, PAD_BEFORE.yzw);
     bool row_lands = lands(D, start[D], layer, 1) && lands(H, start[H], row, BLOCK_ROWS);

@@ -47,6 +47,17 @@ ivec2 outputs_spanning(int axis, int cell) {
     return ivec2(min(padded > reach ? (padded - reach - 1u) / step + 1u : 0u, end), end);
 }
 
+// The same along every axis: their counts, and the first.
+ivec4 outputs_spanning(ivec4 cell, out ivec4 first) {
+    ivec4 counts;
+    [[unroll]] for (int axis = C; axis <= W; axis++) {
+        ivec2 outputs = WALKED[axis] != 0 ? outputs_spanning(axis, cell[axis]) : cell[axis] + ivec2(0, 1);
+        first[axis] = outputs.x;
+        counts[axis] = outputs.y - outputs.x;
+    }
+    return counts;
+}
+
 // A window across channels has no spatial extent, so its winner's position is the channel.
 bool across_channels() {
     return TAPS[C] != 1;

@@ -1,7 +1,7 @@
 // The derivative of a window's output by one of its cells.
 #include "gradient.glsl"
 
-// A maximum's indices, or a power sum's partial results.
+// A maximum's indices, or a power sum's means: its outputs before their root.
 READS(SLOT_INDEX, saved)
 
 bool steps_over(ivec4 output_cell, ivec4 cell) {
@@ -9,25 +9,38 @@ bool steps_over(ivec4 output_cell, ivec4 cell) {
     return distance % uvec4(DILATION) != uvec4(0);
 }
 
-float backward_divisor(ivec4 output_cell) {
-    return BACKWARD_DIVISOR != 0 ? float(BACKWARD_DIVISOR) : float_divisor(window_of(output_cell).counts);
+// A product over the axes, so that outputs in one row or column share its factors.
+float inverse_divisor(ivec4 output_cell) {
+    vec4 factors = 1.0 / vec4(divisor_factors(window_of(output_cell).counts));
+    return BACKWARD_DIVISOR != 0 ? 1.0 / float(BACKWARD_DIVISOR) : factors.x * factors.y * factors.z * factors.w;
 }
 
 float sum_derivative(ivec4 output_cell, ivec4 cell) {
-    return (REDUCTION == REDUCE_WEIGHTED ? tap_weight(output_cell, cell) : 1.0) / backward_divisor(output_cell);
+    return (REDUCTION == REDUCE_WEIGHTED ? tap_weight(output_cell, cell) : 1.0) * inverse_divisor(output_cell);
 }
 
 // A power sum's derivative has a factor from the output, and one from the cell. An output of 0 gives no gradient.
-bool output_factor(int image, ivec4 output_cell, out float factor) {
-    float exponent = intBitsToFloat(EXPONENT_BITS), divisor = backward_divisor(output_cell);
-    float mean = mean_of(float_total(saved_index(address_of(SLOT_INDEX, image, output_cell), TYPE_I64)), divisor, true);
-    float by_mean = exponent == 1.0 ? 1.0 : power(mean, exact_divide(1.0, exponent) - 1.0);
-    factor = intBitsToFloat(MULTIPLIER_BITS) / divisor * by_mean;
+bool output_factor(float mean, ivec4 output_cell, out float factor) {
+    float exponent = intBitsToFloat(EXPONENT_BITS);
+    float by_mean = exponent == 1.0   ? 1.0
+                    : exponent == 2.0 ? power(mean, -0.5)
+                                      : power(mean, exact_divide(1.0, exponent) - 1.0);
+    factor = intBitsToFloat(MULTIPLIER_BITS) * inverse_divisor(output_cell) * by_mean;
     return magnitude_bits(mean) != 0u;
+}
+
+float saved_mean(int image, ivec4 output_cell) {
+    return saved_float(address_of(SLOT_INDEX, image, output_cell), TYPE_F32);
 }
 
 float cell_factor(float value) {
     return power(value, intBitsToFloat(EXPONENT_BITS) - 1.0);
+}
+
+float share_of_power(int image, ivec4 output_cell, float value) {
+    float factor;
+    bool gives = output_factor(saved_mean(image, output_cell), output_cell, factor);
+    return gives ? output_gradient(image, output_cell) * (factor * cell_factor(value)) : 0.0;
 }
 
 float share_of_maximum(int image, ivec4 output_cell, ivec4 cell) {

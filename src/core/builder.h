@@ -46,8 +46,8 @@ vkp_stage *vkp_build_maximum(vkp_builder *builder, vkp_stage_kind kind, int32_t 
 vkp_stage *vkp_build_sum(vkp_builder *builder, vkp_stage_kind kind, int32_t divisor);
 vkp_stage *vkp_build_power(vkp_builder *builder, float exponent, int32_t divisor);
 
-/* Adds an unpooling stage and its indices. */
-vkp_status vkp_build_unpool(vkp_builder *builder, int32_t index_rule);
+/* Adds an unpooling stage and its indices. `slides` are those of the pooling, one for each spatial axis. */
+vkp_status vkp_build_unpool(vkp_builder *builder, const vkp_slide *slides, int32_t index_rule);
 
 /* Makes the first stage write VKP_INTERMEDIATE, with the sizes so far, for the next one to read. */
 vkp_status vkp_build_chain(vkp_builder *builder);

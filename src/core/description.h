@@ -98,7 +98,8 @@ typedef struct vkp_roi {
 
 typedef enum vkp_stage_kind { STAGE_WINDOW, STAGE_ROI, STAGE_UNPOOL } vkp_stage_kind;
 
-/* Stages are always stated forwards. REDUCE_MAX over samples takes the greatest product of a weight and a cell. */
+/* Stages are always stated forwards. REDUCE_MAX over samples takes the greatest product of a weight and a cell. An
+ * unpooling's window is that of the pooling which it undoes: its indices usually lie there, but need not. */
 typedef struct vkp_stage {
     vkp_stage_kind kind;
     int32_t source;      /* VKP_INPUT or VKP_INTERMEDIATE */

@@ -128,7 +128,7 @@ static vkp_status describe_max_unpool(vkp_builder *builder, const void *given) {
     if (desc->output_shape.count > 0) {
         VKP_TRY(apply_output_shape(builder, &desc->output_shape));
     }
-    return vkp_build_unpool(builder, INDEX_IN_TENSOR);
+    return vkp_build_unpool(builder, slides, INDEX_IN_TENSOR);
 }
 
 static vkp_status describe_max_roi_pool(vkp_builder *builder, const void *given) {

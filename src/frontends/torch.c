@@ -141,7 +141,7 @@ static vkp_status describe_max_unpool(vkp_builder *builder, const void *given) {
         }
         VKP_TRY(vkp_build_size(builder, axis, size));
     }
-    return vkp_build_unpool(builder, INDEX_IN_PLANE);
+    return vkp_build_unpool(builder, slides, INDEX_IN_PLANE);
 }
 
 static vkp_status add_slice(vkp_builder *builder, int32_t size, int32_t slice) {

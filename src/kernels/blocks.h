@@ -16,13 +16,12 @@ typedef struct vkp_block_shape {
     bool tiled;      /* It would rather be stored through shared memory; see block_tile.glsl. */
 } vkp_block_shape;
 
-static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
-    return &job->stage->window.axis[axis];
-}
-
 static inline int64_t vkp_words_of(const vkp_view *view, int64_t elements) {
     return elements * vkp_view_element_bytes(view) / 4;
 }
+
+/* Along one axis; of the longest window, if they are adaptive. */
+int64_t vkp_block_taps(const vkp_job *job, int axis);
 
 /* Whether blocks can hold the job's windows, and then the taps of one. */
 bool vkp_windows_are_small(const vkp_scheduler *scheduler, const vkp_job *job);
@@ -35,5 +34,9 @@ int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);
 vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                           const vkp_block_shape *shape);
 void vkp_emit_blocks(vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape, vkp_draft *draft);
+
+/* For a shader that includes block_gather.glsl, and a job that window_backward_blocks fits. It chooses the shape. */
+vkp_draft vkp_gathering_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                              vkp_block_shape *shape);
 
 #endif

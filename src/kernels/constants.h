@@ -58,6 +58,7 @@
     OPTION(22, PAD_VALUE) \
     OPTION(23, TEAM)           /* Invocations that share one item's reduction. */ \
     OPTION(24, MULTIPLIER_BITS) \
+    OPTION(139, KEEPS_MEANS)   /* A power sum's root is not taken. */ \
     SIZE(25, FIXED_DIVISOR) \
     SIZE(26, BATCH) \
     SIZE(27, IN_BATCH) \
@@ -131,7 +132,11 @@
     OPTION(84, ITEMS_PER_GROUP)
 
 #define UNPOOL_CONSTANTS \
-    OPTION(60, CLEARS)
+    OPTION(60, CLEARS) \
+    OPTION(61, ELEMENTS_EACH)  /* Of an invocation. */
+
+#define UNPOOL_GRID_CONSTANTS \
+    OPTION4(128, WHOLE_GRID)   /* The groups that cover any of the generic passes. */
 
 /* Every fast kernel. A piece is 1, 2 or 4 words, moved at once; 0 words stands for a single element. */
 #define FAST_CONSTANTS \
@@ -152,7 +157,8 @@
     OPTION(126, ALONG_ROWS)    /* A row of the patch is one run of memory. */ \
     OPTION(127, TAGGED)        /* Taps carry their places; see block_reduction.glsl. */ \
     OPTION(113, STRIPS)        /* Not 0: stores pass through a tile; see block_tile.glsl. */ \
-    OPTION(114, TILE_ELEMENTS)
+    OPTION(114, TILE_ELEMENTS) \
+    OPTION(112, SAVED_WORDS)   /* Backward: of a piece of the forward input. */
 
 #define WINDOW_TEAM_CONSTANTS \
     SIZE(120, ROW_LOADS)       /* The most loads along a window's row, rows in a layer, and loads in all. */ \
@@ -164,7 +170,8 @@
     OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */
 
 #define WINDOW_SPREAD_CONSTANTS \
-    OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */
+    OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */ \
+    OPTION(121, LANE_AXIS)     /* Otherwise: C, or an axis with one window, over which the lanes are spaced evenly. */
 
 /* Slices are in order of size. Their windows are stated by the cells before and after the output's own. */
 #define WINDOW_SLICE_CONSTANTS \
@@ -252,7 +259,7 @@
     COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \
     WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS WINDOW_SPREAD_CONSTANTS BOX_READING_CONSTANTS ROI_FAST_CONSTANTS \
     ROI_GRADIENT_CONSTANTS \
-    WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_TILE_CONSTANTS
+    UNPOOL_GRID_CONSTANTS WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_TILE_CONSTANTS
 /* clang-format on */
 
 #endif

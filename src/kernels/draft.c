@@ -71,7 +71,7 @@ vkp_draft vkp_draft_start(const vkp_scheduler *scheduler, const vkp_job *job, co
     draft.pass.writes_image = job->out.memory == VIEW_IMAGE;
     draft.pass.push.flags = job->accumulates ? FLAG_ACCUMULATES : 0;
     vkp_draft_set(&draft, K_RESIZABLE, scheduler->resizable);
-    vkp_draft_set_group(&draft, vkp_group_size(scheduler, 128));
+    vkp_draft_set_group(&draft, vkp_usual_group(scheduler));
     vkp_draft_set(&draft, K_TEAM, 1);
     vkp_draft_set(&draft, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
     vkp_draft_set(&draft, K_IN_TYPE, job->in[0].map.type);
@@ -87,6 +87,7 @@ vkp_draft vkp_draft_start(const vkp_scheduler *scheduler, const vkp_job *job, co
     }
     set_reduction(&draft, &job->stage->reduction);
     set_finish(&draft, &job->stage->finish);
+    vkp_draft_set(&draft, K_KEEPS_MEANS, job->keeps_means);
     if (job->stage->finish.remaps) {
         memcpy(&draft.pass.uniforms[PASS_CONSTANTS], scheduler->op->table, sizeof scheduler->op->table);
     }

@@ -43,6 +43,11 @@ void vkp_draft_set_other_piece(vkp_draft *draft, const vkp_region *piece);
 /* The largest power of two up to `wanted` that the device allows in a group. */
 int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted);
 
+/* That of a draft, until its kernel sets another. */
+static inline int64_t vkp_usual_group(const vkp_scheduler *scheduler) {
+    return vkp_group_size(scheduler, 128);
+}
+
 /* Grows `team` until each member's share of `taps` fits `budget`, and sets the group size to hold it. */
 int64_t vkp_draft_set_team(vkp_scheduler *scheduler, vkp_draft *draft, int64_t team, int64_t taps, int64_t budget);
 

@@ -18,12 +18,13 @@ typedef enum vkp_job_kind {
 typedef struct vkp_job {
     vkp_job_kind kind;
     const vkp_stage *stage;
-    /* Backward, these two are the gradients. A forward window whose `out` is VKP_I64 leaves partial results there. */
+    /* Backward, these two are the gradients. */
     vkp_view in[VKP_MAX_LEVELS], out;
     vkp_view indices;
-    vkp_view partials, forward_input; /* The backward pass of a power sum reads these. */
+    vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
     vkp_view boxes, batch_indices, box_count, offsets;
     bool accumulates;
+    bool keeps_means; /* A forward power sum stops before its root. */
 } vkp_job;
 
 typedef enum vkp_fit {
@@ -39,7 +40,7 @@ typedef struct vkp_kernel {
 } vkp_kernel;
 
 /* Gives a job to the kernel that the request names, or else to the first that fits it well. False if none does. */
-bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *job);
+bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given);
 
 /* The generic kernels, which take every job. */
 void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job);
@@ -48,6 +49,9 @@ void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job);
 void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
 void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job);
 void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
+
+/* The generic unpooling's passes. Unless `grid` is null, they wait for it in the scratch and take their groups from it. */
+void vkp_unpool_anywhere(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *grid);
 
 /* Rounds an f32 gradient that several passes summed in the scratch into the real one. */
 void vkp_round_gradient(vkp_scheduler *scheduler, const vkp_view *sum, const vkp_view *gradient, bool accumulates);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "kernels/fast.h"
+#include "kernels/restate.h"
 
 static vkp_fit fit_generic(const vkp_scheduler *scheduler, const vkp_job *job) {
     (void)scheduler;
@@ -27,6 +28,7 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_runs,
     &vkp_kernel_window_blocks,
     &vkp_kernel_window_teams,
+    &vkp_kernel_unpool_blocks,
     &vkp_kernel_window_backward_tiles,
     &vkp_kernel_window_backward_planes,
     &vkp_kernel_window_backward_strips,
@@ -59,13 +61,15 @@ static bool takes(const vkp_scheduler *scheduler, const vkp_kernel *kernel, cons
     return kernel->fit(scheduler, job) >= (named ? FIT_POOR : FIT_GOOD);
 }
 
-bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *job) {
+bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given) {
+    vkp_stage stage;
+    const vkp_job job = vkp_restate(scheduler, given, &stage);
     for (size_t i = 0; i < KERNEL_COUNT; i++) {
-        if (takes(scheduler, kernels[i], job)) {
+        if (takes(scheduler, kernels[i], &job)) {
             if (scheduler->summary.kernel[0] == '\0' || kernels[i] != &generic) {
                 scheduler->summary.kernel = kernels[i]->name;
             }
-            kernels[i]->emit(scheduler, job);
+            kernels[i]->emit(scheduler, &job);
             return true;
         }
     }

@@ -118,7 +118,7 @@ static void schedule_forward(vkp_scheduler *scheduler) {
     }
 }
 
-/* Runs `count` stages again, into the scratch, for the winners or power sums that the derivative needs. */
+/* Runs `count` stages again, into the scratch, for the winners or means that the derivative needs. */
 static void recompute(vkp_scheduler *scheduler, vkp_job *backward, int count) {
     const vkp_stage *stage = backward->stage;
     const bool needs_winners = stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&backward->indices);
@@ -128,11 +128,12 @@ static void recompute(vkp_scheduler *scheduler, vkp_job *backward, int count) {
     vkp_job forward = job_for(scheduler, stage, false);
     const bool channels_last = vkp_view_channels_last(forward.in);
     forward.out =
-        vkp_scratch_like(scheduler, &backward->out, needs_winners ? forward.in[0].map.type : VKP_I64, channels_last);
+        vkp_scratch_like(scheduler, &backward->out, needs_winners ? forward.in[0].map.type : VKP_F32, channels_last);
     if (needs_winners) {
         backward->indices = forward.indices = vkp_scratch_like(scheduler, &backward->out, VKP_I32, channels_last);
     } else {
-        backward->partials = forward.out;
+        forward.keeps_means = true;
+        backward->means = forward.out;
         backward->forward_input = forward.in[0];
     }
     run_slices(scheduler, &forward, count);

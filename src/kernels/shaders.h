@@ -22,6 +22,8 @@ extern const vkp_shader_variants vkp_shader_unpool_gather;
 extern const vkp_shader_variants vkp_shader_unpool_backward;
 
 extern const vkp_shader_variants vkp_shader_window_bands;
+extern const vkp_shader_variants vkp_shader_unpool_blocks;
+extern const vkp_shader_variants vkp_shader_unpool_grid;
 extern const vkp_shader_variants vkp_shader_window_runs;
 extern const vkp_shader_variants vkp_shader_window_blocks;
 extern const vkp_shader_variants vkp_shader_window_backward_blocks;

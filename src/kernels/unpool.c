@@ -33,7 +33,7 @@ static void emit_items(vkp_scheduler *scheduler, vkp_draft *draft, vkp_region re
     for (vkp_pieces_start(&pieces, region, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
         vkp_draft_bind(draft, first.slot, first.view, &pieces.piece, first.written);
         vkp_draft_bind(draft, second.slot, second.view, &pieces.piece, second.written);
-        vkp_draft_cover(scheduler, draft, &pieces.piece, &first.view->map, draft->pass.constants[K_GROUP]);
+        vkp_draft_cover(scheduler, draft, &pieces.piece, &first.view->map, (int64_t)draft->pass.constants[K_GROUP] * draft->pass.constants[K_ELEMENTS_EACH]);
         vkp_emit(scheduler, draft, &pieces);
     }
 }
@@ -49,25 +49,41 @@ static void emit_exchange(vkp_scheduler *scheduler, vkp_draft *draft, use other,
     }
 }
 
-void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job) {
-    if (!numbers_fit(scheduler, job)) {
-        return;
-    }
+static vkp_draft draft_on(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                          const vkp_view *grid) {
+    vkp_draft draft = vkp_draft_start(scheduler, job, shader, shader == vkp_shader_unpool_gather);
+    vkp_draft_set(&draft, K_ELEMENTS_EACH, 1);
+    draft.pass.indirect = grid != NULL;
+    draft.pass.indirect_offset = grid ? grid->offset : 0;
+    return draft;
+}
+
+void vkp_unpool_anywhere(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *grid) {
     const vkp_view owners = vkp_scratch_like(scheduler, &job->out, VKP_I32, vkp_view_channels_last(&job->out));
     const use claims = {SLOT_EXTRA, &owners, true}, indices = {SLOT_INDEX, &job->indices, false};
-    vkp_draft draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_claim, false);
+    vkp_draft draft = draft_on(scheduler, job, vkp_shader_unpool_claim, grid);
     vkp_draft_set(&draft, K_CLEARS, true);
+    draft.pass.waits = grid != NULL;
     emit_items(scheduler, &draft, vkp_map_whole(&owners.map), claims, claims);
     vkp_draft_set(&draft, K_CLEARS, false);
+    draft.pass.waits = false;
     emit_exchange(scheduler, &draft, claims, indices, indices);
-    draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_gather, true);
+    draft = draft_on(scheduler, job, vkp_shader_unpool_gather, grid);
     emit_exchange(scheduler, &draft, (use){SLOT_IN, job->in, false}, (use){SLOT_OUT, &job->out, true},
                   (use){SLOT_EXTRA, &owners, false});
+}
+
+void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    if (numbers_fit(scheduler, job)) {
+        vkp_unpool_anywhere(scheduler, job, NULL);
+    }
 }
 
 void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     if (numbers_fit(scheduler, job)) {
         vkp_draft draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_backward, true);
+        const int64_t elements_each = 4;
+        vkp_draft_set(&draft, K_ELEMENTS_EACH, elements_each);
         emit_exchange(scheduler, &draft, (use){SLOT_OUT, &job->out, false}, (use){SLOT_IN, job->in, true},
                       (use){SLOT_INDEX, &job->indices, false});
     }

@@ -64,6 +64,17 @@ bool vkp_view_contiguous_from(const vkp_view *view, int first) {
     return view->memory != VIEW_IMAGE;
 }
 
+bool vkp_view_packed_from(const vkp_view *view, int first, bool channels_last) {
+    vkp_map packed = view->map;
+    vkp_map_pack(&packed, channels_last);
+    for (int axis = first; axis < AXIS_COUNT; axis++) {
+        if (packed.size[axis] > 1 && packed.stride[axis] != view->map.stride[axis]) {
+            return false;
+        }
+    }
+    return view->memory != VIEW_IMAGE;
+}
+
 int64_t vkp_view_alignment(const vkp_view *view, int first_fixed, int last_fixed) {
     const int64_t element = vkp_view_element_bytes(view);
     int64_t bits = 16 | vkp_max(view->alignment, element) | (int64_t)view->offset;

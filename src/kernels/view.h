@@ -41,6 +41,9 @@ bool vkp_view_channels_last(const vkp_view *view);
 /* Whether the axes from `first` to W are one gapless run, in that order. */
 bool vkp_view_contiguous_from(const vkp_view *view, int first);
 
+/* Whether the axes from `first` to W have the strides of a packed tensor. */
+bool vkp_view_packed_from(const vkp_view *view, int first, bool channels_last);
+
 /* The greatest power of two, up to 16, that divides the address of each element whose coordinates are 0 on the axes
  * from `first_fixed` to `last_fixed`. */
 int64_t vkp_view_alignment(const vkp_view *view, int first_fixed, int last_fixed);

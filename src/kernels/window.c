@@ -41,7 +41,14 @@ vkp_view vkp_window_pooled_rows(const vkp_job *job) {
 }
 
 int64_t vkp_longest_part(int64_t cells, int64_t parts) {
-    return cells % parts == 0 ? cells / parts : vkp_min(cells / parts + 2, cells);
+    int64_t common = parts;
+    for (int64_t rest = cells % parts; rest != 0;) {
+        const int64_t next = common % rest;
+        common = rest;
+        rest = next;
+    }
+    /* A window starts a multiple of common / parts into a cell. */
+    return vkp_ceil_divide(parts - common + cells, parts);
 }
 
 /* A smaller operator may have fewer parts, and so longer ones. */

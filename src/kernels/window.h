@@ -7,6 +7,10 @@
 vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                            bool stores_elements);
 
+static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
+    return &job->stage->window.axis[axis];
+}
+
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
 
@@ -17,6 +21,10 @@ static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
 
 /* Whether an axis has one window, which holds all its cells. */
 bool vkp_window_is_global(const vkp_job *job, int axis);
+
+static inline bool vkp_windows_are_global(const vkp_job *job) {
+    return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
+}
 
 /* The input, with its rows already as long as the output's. Only its sizes and type hold. */
 vkp_view vkp_window_pooled_rows(const vkp_job *job);

@@ -4,6 +4,10 @@
 
 #define MOST_LANES 8
 
+static const vkp_view *saved_view(const vkp_job *job) {
+    return vkp_view_present(&job->means) ? &job->means : &job->indices;
+}
+
 static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
     const int64_t element = vkp_view_element_bytes(job->in), taps = vkp_small_window_taps(job);
     shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
@@ -22,7 +26,7 @@ static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vk
         }
     }
     shape->in_words = shape->in_words * 4 > element ? shape->in_words : 0;
-    shape->index_words = vkp_index_words(scheduler, &job->indices, AXIS_C, shape->lanes);
+    shape->index_words = vkp_index_words(scheduler, saved_view(job), AXIS_C, shape->lanes);
     shape->tiled = by_rows && shape->in_words == 0 && shape->columns > 1;
 }
 
@@ -42,12 +46,14 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const uint64_t range = vkp_scheduler_range(scheduler);
+    const int64_t images = job->in[0].map.size[AXIS_N];
     if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_are_small(scheduler, job) ||
-        job->stage->reduction.kind == REDUCE_POWER) {
+        vkp_view_span(&job->means, images) > range || vkp_view_span(&job->forward_input, images) > range) {
         return FIT_NONE;
     }
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        if (vkp_axis_of(job, axis)->dilation != 1) {
+        if (vkp_axis_of(job, axis)->dilation != 1 || vkp_axis_of(job, axis)->adaptive) {
             return FIT_NONE;
         }
     }
@@ -63,6 +69,15 @@ static void set_patch(vkp_draft *draft, const vkp_window_axis *window, int64_t c
     vkp_draft_set(draft, count_id, (cells - 1 + window->pad_before) / window->stride + 1 - first);
 }
 
+vkp_draft vkp_gathering_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                              vkp_block_shape *shape) {
+    *shape = choose_block(scheduler, job);
+    vkp_draft draft = vkp_block_draft(scheduler, job, shader, shape);
+    set_patch(&draft, vkp_axis_of(job, AXIS_H), shape->rows, K_PATCH_TOP, K_PATCH_ROWS);
+    set_patch(&draft, vkp_axis_of(job, AXIS_W), shape->columns, K_PATCH_LEFT, K_PATCH_COLUMNS);
+    return draft;
+}
+
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     /* The forward kernel shares more of its loads and sums. */
     vkp_stage mirrored;
@@ -71,11 +86,19 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_kernel_window_blocks.emit(scheduler, &forward);
         return;
     }
-    const vkp_block_shape shape = choose_block(scheduler, job);
-    vkp_draft draft = vkp_block_draft(scheduler, job, vkp_shader_window_backward_blocks, &shape);
-    set_patch(&draft, vkp_axis_of(job, AXIS_H), shape.rows, K_PATCH_TOP, K_PATCH_ROWS);
-    set_patch(&draft, vkp_axis_of(job, AXIS_W), shape.columns, K_PATCH_LEFT, K_PATCH_COLUMNS);
-    vkp_emit_blocks(scheduler, job, &shape, &draft);
+    vkp_block_shape shape;
+    vkp_draft draft = vkp_gathering_draft(scheduler, job, vkp_shader_window_backward_blocks, &shape);
+    if (vkp_view_present(&job->forward_input)) {
+        const int64_t run = shape.lanes > 1 ? shape.lanes : shape.columns;
+        vkp_draft_bind(&draft, SLOT_EXTRA, &job->forward_input, NULL, false);
+        vkp_draft_set(&draft, K_SAVED_WORDS,
+                      vkp_piece_words(scheduler, &job->forward_input, shape.lanes > 1 ? AXIS_C : AXIS_W,
+                                      run * vkp_view_element_bytes(job->in)));
+    }
+    /* The slot of the indices holds whatever was saved. */
+    vkp_job pass = *job;
+    pass.indices = *saved_view(job);
+    vkp_emit_blocks(scheduler, &pass, &shape, &draft);
 }
 
 const vkp_kernel vkp_kernel_window_backward_blocks = {"window_backward_blocks", fit, emit};

@@ -4,15 +4,12 @@
 
 /* Of the outputs that span one cell. Their shares are added in plain f32. */
 #define MOST_OVERLAP 64
-
-static bool is_global(const vkp_job *job) {
-    return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
-}
+#define SPREAD_LANES 8
 
 /* The words of a piece that runs along packed planes, each of them one window; 0 if there is none. */
 static int64_t run_words(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_view *in = job->in;
-    if (scheduler->resizable || !is_global(job) || job->stage->reduction.kind == REDUCE_WEIGHTED ||
+    if (scheduler->resizable || !vkp_windows_are_global(job) || job->stage->reduction.kind == REDUCE_WEIGHTED ||
         in->map.stride[AXIS_W] != 1 || !vkp_view_contiguous_from(in, AXIS_C)) {
         return 0;
     }
@@ -34,31 +31,46 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (overlap > MOST_OVERLAP) {
         return FIT_NONE;
     }
-    return is_global(job) || vkp_kernel_window_backward_blocks.fit(scheduler, job) != FIT_GOOD ? FIT_GOOD : FIT_POOR;
+    return vkp_windows_are_global(job) || vkp_kernel_window_backward_blocks.fit(scheduler, job) != FIT_GOOD ? FIT_GOOD : FIT_POOR;
+}
+
+/* Channels that fill no piece leave an item too little to do. Cells along an axis with one window share as much. */
+static int lane_axis(const vkp_job *job, int64_t channels) {
+    int chosen = AXIS_C;
+    for (int axis = AXIS_W; axis >= AXIS_D && channels < 4; axis--) {
+        const bool suits = vkp_window_is_global(job, axis) && job->in[0].map.size[axis] >= SPREAD_LANES / 2;
+        chosen = suits && job->stage->reduction.kind != REDUCE_WEIGHTED ? axis : chosen;
+    }
+    return chosen;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t element = vkp_view_element_bytes(job->in), along_planes = run_words(scheduler, job);
     const int64_t *size = job->in[0].map.size;
-    const int64_t spread_lanes = 8;
     const int64_t spread_group = 256;
     /* With channels last, neighbouring items store neighbouring pieces. */
     const int64_t channels = vkp_view_channels_last(job->in) ? vkp_channel_lanes(scheduler, job->in)
-                                                             : vkp_divisor_up_to(size[AXIS_C], spread_lanes);
-    const int64_t lanes = along_planes > 0 ? 4 * along_planes / element : channels;
-    const int64_t in_words =
-        along_planes > 0 ? along_planes : vkp_piece_words(scheduler, job->in, AXIS_C, channels * element | 16);
+                                                             : vkp_divisor_up_to(size[AXIS_C], SPREAD_LANES);
+    const int axis = along_planes > 0 || scheduler->resizable ? AXIS_C : lane_axis(job, channels);
+    int64_t lanes = channels, in_words = vkp_piece_words(scheduler, job->in, AXIS_C, channels * element | 16);
+    if (along_planes > 0 || axis != AXIS_C) {
+        lanes = along_planes > 0 ? 4 * along_planes / element : vkp_even_share(size[axis], SPREAD_LANES);
+        in_words = along_planes;
+    }
+    const int64_t outputs = axis == AXIS_C ? lanes : 1;
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_backward_spread, in_words == 0);
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, spread_group));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_ALONG_PLANES, along_planes > 0);
+    vkp_draft_set(&draft, K_LANE_AXIS, axis - AXIS_C);
     vkp_draft_set(&draft, K_LANES, lanes);
     vkp_draft_set(&draft, K_IN_WORDS, in_words);
     vkp_draft_set(&draft, K_OUT_WORDS,
-                  vkp_piece_words(scheduler, &job->out, AXIS_C, lanes * vkp_view_element_bytes(&job->out) | 16));
-    vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, lanes & -lanes));
-    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W] / lanes,
-                       draft.pass.constants[K_GROUP], 1);
+                  vkp_piece_words(scheduler, &job->out, AXIS_C, outputs * vkp_view_element_bytes(&job->out) | 16));
+    vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, outputs & -outputs));
+    const int64_t cells = size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W];
+    const int64_t items = axis == AXIS_C ? cells / lanes : cells / size[axis] * vkp_ceil_divide(size[axis], lanes);
+    vkp_emit_by_images(scheduler, job, &draft, items, draft.pass.constants[K_GROUP], 1);
 }
 
 const vkp_kernel vkp_kernel_window_backward_spread = {"window_backward_spread", fit, emit};

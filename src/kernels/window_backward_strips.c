@@ -17,7 +17,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const uint64_t range = vkp_scheduler_range(scheduler);
     const int64_t images = job->in[0].largest.size[AXIS_N];
     if (!vkp_job_fits_buffers(scheduler, job, 1) || (uint64_t)vkp_map_elements(&shape.largest) > range / 8 ||
-        vkp_view_span(&job->partials, images) > range || vkp_view_span(&job->forward_input, images) > range ||
+        vkp_view_span(&job->means, images) > range || vkp_view_span(&job->forward_input, images) > range ||
         passes > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
@@ -27,7 +27,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *strips, bool writes_strips) {
     const vkp_view *saved = job->stage->reduction.kind != REDUCE_POWER ? &job->indices
-                            : writes_strips                            ? &job->partials
+                            : writes_strips                            ? &job->means
                                                                        : &job->forward_input;
     vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_backward_strips, !writes_strips);
     vkp_window_fix_divisor(scheduler, job, &draft);

@@ -17,35 +17,31 @@ typedef struct bands {
     int64_t outputs[AXIS_COUNT]; /* Of one band. */
 } bands;
 
-static const vkp_window_axis *axis_of(const vkp_job *job, int axis) {
-    return &job->stage->window.axis[axis];
-}
-
 static int64_t taps_of(const vkp_job *job) {
-    return (int64_t)axis_of(job, AXIS_D)->size * axis_of(job, AXIS_H)->size * axis_of(job, AXIS_W)->size;
+    return (int64_t)vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size * vkp_axis_of(job, AXIS_W)->size;
 }
 
 static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     if (job->kind != JOB_WINDOW || scheduler->resizable || vkp_view_present(&job->indices) ||
-        kind == REDUCE_WEIGHTED || vkp_window_pools(job, AXIS_C) || job->out.map.type == VKP_I64 ||
+        kind == REDUCE_WEIGHTED || vkp_window_pools(job, AXIS_C) ||
         !vkp_job_fits_buffers(scheduler, job, 1)) {
         return false;
     }
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        const vkp_window_axis *window = axis_of(job, axis);
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
         if (window->adaptive || window->dilation != 1 || window->size > MOST_LINE_TAPS || window->stride > 16 ||
             window->pad_before > MOST_LINE_TAPS) {
             return false;
         }
     }
-    return axis_of(job, AXIS_D)->size * axis_of(job, AXIS_H)->size <= MOST_LINE_TAPS &&
+    return vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size <= MOST_LINE_TAPS &&
            (kind == REDUCE_MAX || vkp_type_in(job->in[0].map.type, TYPES_FLOAT) || taps_of(job) <= MOST_INTEGER_TAPS);
 }
 
 /* Along a row of the band, for each channel or quad of them. */
 static int64_t held_quads(const vkp_job *job, const bands *plan) {
-    const vkp_window_axis *across = axis_of(job, AXIS_W);
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
     if (plan->outputs[AXIS_W] >= job->out.map.size[AXIS_W]) {
         return vkp_ceil_divide(job->in[0].map.size[AXIS_W], plan->quad_columns);
     }
@@ -76,7 +72,7 @@ static int64_t bands_in_image(const vkp_job *job, const bands *plan) {
 /* False unless the input has quads: whole pieces of channels, or anywhere along rows. */
 static bool choose_items(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
     const int64_t element = vkp_view_element_bytes(job->in), out_element = vkp_view_element_bytes(&job->out);
-    const int64_t across = axis_of(job, AXIS_W)->stride, down = axis_of(job, AXIS_H)->stride;
+    const int64_t across = vkp_axis_of(job, AXIS_W)->stride, down = vkp_axis_of(job, AXIS_H)->stride;
     const int run_axis = plan->channels_last ? AXIS_C : AXIS_W;
     const int64_t column_cells = 8;
     const int64_t row_cells = 8;

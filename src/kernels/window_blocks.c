@@ -7,12 +7,12 @@
 
 /* The cells under `outputs` neighbouring windows, counted in taps. */
 static int64_t patch_size(const vkp_job *job, int axis, int64_t outputs) {
-    return (outputs - 1) * vkp_axis_of(job, axis)->stride + vkp_axis_of(job, axis)->size;
+    return (outputs - 1) * vkp_axis_of(job, axis)->stride + vkp_block_taps(job, axis);
 }
 
 static bool unrolls(const vkp_job *job, const vkp_block_shape *shape) {
-    const int64_t per_row = patch_size(job, AXIS_W, shape->columns) + shape->columns * vkp_axis_of(job, AXIS_W)->size;
-    return vkp_axis_of(job, AXIS_D)->size * patch_size(job, AXIS_H, shape->rows) * per_row * shape->lanes <=
+    const int64_t per_row = patch_size(job, AXIS_W, shape->columns) + shape->columns * vkp_block_taps(job, AXIS_W);
+    return vkp_block_taps(job, AXIS_D) * patch_size(job, AXIS_H, shape->rows) * per_row * shape->lanes <=
            MOST_UNROLLED_STEPS;
 }
 
@@ -50,6 +50,10 @@ static vkp_block_shape block_of_runs(const vkp_scheduler *scheduler, const vkp_j
     vkp_block_shape shape = {.rows = 1, .lanes = lanes, .along_rows = true};
     shape.columns = (slides ? 16 : 8) / (out_cell & -out_cell);
     shape.in_words = vkp_piece_words(scheduler, &in, AXIS_W, shape.columns * stride * lanes * element);
+    if (vkp_axis_of(job, AXIS_W)->adaptive) {
+        return (vkp_block_shape){.rows = 1, .columns = 1, .lanes = lanes, .along_rows = true,
+                                 .index_words = vkp_index_words(scheduler, &indices, AXIS_W, 1)};
+    }
     if (shape.in_words * 4 <= element) {
         shape.in_words = 0;
         shape.columns = has_indices || element == 4 ? 1 : slides ? 4 : vkp_ceil_divide(4, lanes * element);
@@ -98,7 +102,7 @@ static bool has_time_to_spare(const vkp_job *job, const vkp_block_shape *shape) 
 /* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
 static int64_t wanted_rows(const vkp_job *job, const vkp_block_shape *shape) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
-    if (down->dilation != 1) {
+    if (down->dilation != 1 || down->adaptive) {
         return 1;
     }
     int64_t rows = overlaps(down) && !has_time_to_spare(job, shape) ? 2 : 1;
@@ -146,7 +150,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     /* A window that is a whole row leaves neighbouring items far apart in memory. */
     const bool scattered = !vkp_view_channels_last(job->in) && job->out.largest.size[AXIS_W] == 1;
-    return taps >= 16 && scattered ? FIT_POOR : FIT_GOOD;
+    const bool adaptive = vkp_axis_of(job, AXIS_H)->adaptive || vkp_axis_of(job, AXIS_W)->adaptive;
+    const int64_t most_adaptive_taps = 25;
+    return (taps >= 16 && scattered) || (adaptive && taps > most_adaptive_taps) ? FIT_POOR : FIT_GOOD;
 }
 
 /* Whether there are indices, and each tap's place in the patch fits beside its 16-bit float. */
@@ -164,6 +170,9 @@ static bool can_tag(const vkp_job *job, const vkp_block_shape *shape) {
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_block_shape shape = choose_block(scheduler, job);
     vkp_draft draft = vkp_block_draft(scheduler, job, vkp_shader_window_blocks, &shape);
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        vkp_draft_set(&draft, K_TAPS + axis - AXIS_C, vkp_block_taps(job, axis));
+    }
     vkp_draft_set(&draft, K_PATCH_ROWS, patch_size(job, AXIS_H, shape.rows));
     vkp_draft_set(&draft, K_PATCH_COLUMNS, patch_size(job, AXIS_W, shape.columns));
     vkp_draft_set(&draft, K_TAGGED, can_tag(job, &shape));

@@ -32,7 +32,7 @@ static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep
     step.indices = share->last ? job->indices : (vkp_view){.memory = 0};
     vkp_draft draft = vkp_window_draft(scheduler, &step, vkp_shader_window_generic, share->last);
     vkp_draft_set(&draft, K_FROM_PARTIALS, !share->first);
-    vkp_draft_set(&draft, K_TO_PARTIALS, share->destination.map.type == VKP_I64);
+    vkp_draft_set(&draft, K_TO_PARTIALS, !share->last);
     int64_t taps = 1;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_draft_set(&draft, K_WALKED + axis - AXIS_C, share->walked[axis]);
@@ -121,7 +121,7 @@ void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     }
     const int64_t items_per_group =
         vkp_draft_set_team(scheduler, &draft, 1, taps, vkp_scheduler_loop_budget(scheduler));
-    const vkp_view *saved = vkp_view_present(&job->partials) ? &job->partials : &job->indices;
+    const vkp_view *saved = vkp_view_present(&job->means) ? &job->means : &job->indices;
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
         vkp_region outputs = pieces.piece;

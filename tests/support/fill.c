@@ -1,5 +1,8 @@
 #include "support/fill.h"
 
+#include "core/numbers.h"
+#include "core/tensor.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -135,12 +138,29 @@ static void fill_winners(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
     vkp_trial_free(&forward);
 }
 
+/* As the pooling would give them. A few may be anywhere. */
+static void fill_own_windows(const vkp_description *op, const vkp_block *block, int range, vkp_rng *rng) {
+    const vkp_tensor *output = &op->tensors[VKP_OUTPUT];
+    const double strays = vkp_rng_chance(rng, 0.3) ? 1.5 / index_range(op, &block->tensor) : 0;
+    EACH_ELEMENT(walk, block) {
+        int64_t index = op->index_rule == INDEX_IN_PLANE ? 0 : walk.at[0] * output->shape[1] + walk.at[1];
+        for (int axis = 2; axis < output->rank; axis++) {
+            const vkp_window_axis *window = &op->stages[0].window.axis[vkp_map_axis(output->rank, axis)];
+            const int64_t cell = walk.at[axis] * window->stride - window->pad_before + vkp_rng_int(rng, 0, window->size - 1);
+            index = index * output->shape[axis] + vkp_clamp(cell, 0, output->shape[axis] - 1);
+        }
+        vkp_block_set(block, walk.offset, vkp_rng_chance(rng, strays) ? vkp_rng_int(rng, 0, range - 1) : (double)index);
+    }
+}
+
 static void fill_indices(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
     const vkp_description *op = vkp_trial_description(trial);
     const vkp_block *block = &trial->blocks[VKP_INDICES];
     const bool unpools = op->stages[0].kind == STAGE_UNPOOL;
     const int range = index_range(op, &op->tensors[unpools ? VKP_OUTPUT : VKP_INPUT]);
-    if (unpools) {
+    if (unpools && vkp_rng_chance(rng, 0.6)) {
+        fill_own_windows(op, block, range, rng);
+    } else if (unpools) {
         const int used = vkp_rng_chance(rng, 0.2) ? vkp_rng_size(rng, 1, range) : range;
         EACH_ELEMENT(walk, block) {
             vkp_block_set(block, walk.offset, vkp_rng_int(rng, 0, used - 1));
