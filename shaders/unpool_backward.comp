@@ -29,7 +29,8 @@ Element load_element(uint item) {
 void main() {
     Element elements[ELEMENTS_EACH];
     [[unroll]] for (int i = 0; i < ELEMENTS_EACH; i++) {
-        elements[i] = load_element((group_index() * uint(ELEMENTS_EACH) + uint(i)) * uint(GROUP) + gl_LocalInvocationID.x);
+        elements[i] =
+            load_element((group_index() * uint(ELEMENTS_EACH) + uint(i)) * uint(GROUP) + gl_LocalInvocationID.x);
     }
     [[unroll]] for (int i = 0; i < ELEMENTS_EACH; i++) {
         if (elements[i].stored) {

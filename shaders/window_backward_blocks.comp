@@ -54,9 +54,8 @@ bool scale_by_cells(int image, ivec4 corner) {
         int first = piece_start(i % BLOCK_WIDTH, SAVED_WORDS, IN_TYPE);
         ivec4 cell = block_cell(corner, i / BLOCK_WIDTH, first);
         uint address = address_of(SLOT_EXTRA, image, block_holds(cell, IN_SIZE) ? cell : corner);
-        float factor = cell_factor(SAVED_WORDS == 0
-                                       ? input_float(address, IN_TYPE)
-                                       : piece_float(input_piece(address, SAVED_WORDS), i % BLOCK_WIDTH - first, IN_TYPE));
+        float factor =
+            cell_factor(piece_float(input_piece(address, SAVED_WORDS, IN_TYPE), i % BLOCK_WIDTH - first, IN_TYPE));
         finite = finite && is_finite(factor);
         block[i] = floatBitsToUint(uintBitsToFloat(block[i]) * factor);
     }
@@ -67,7 +66,7 @@ float sum_of_powers(int image, ivec4 cell) {
     ivec4 first, counts = outputs_spanning(cell, first), offset = ivec4(0);
     float value = input_float(address_of(SLOT_EXTRA, image, cell), IN_TYPE), sum = 0.0;
     for (int left = int_product(counts); left > 0; left--) {
-        sum += share_of_power(image, first + offset, value);
+        sum += steps_over(first + offset, cell) ? 0.0 : share_of_power(image, first + offset, value);
         offset = next_tap(offset, counts);
     }
     return sum;

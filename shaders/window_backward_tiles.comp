@@ -131,35 +131,36 @@ ivec4 own_piece(int i) {
 void add_to_totals(bool finite, bool starts) {
     [[unroll]] for (int i = 0; i < PIECES_EACH * PIECE_CELLS; i++) {
         int place = place_of(own_piece(i / PIECE_CELLS) + along_memory(i % PIECE_CELLS));
-        totals[i] = (starts ? 0.0 : totals[i]) + (finite ? finite_sum(place) : non_finite_sum(place));
+        float sum = finite ? finite_sum(place) : non_finite_sum(place);
+        totals[i] = starts ? sum : totals[i] + sum;
+    }
+}
+
+void add_rounds(int first) {
+    [[dont_unroll]] for (int round = first; round < ROUNDS; round++) {
+        load_round(round);
+        add_round();
     }
 }
 
 // Windows descend. One that was guessed too low is dropped, and its terms are taken again.
 void sum_windows() {
-    bool guesses = true, starts = true;
-    for (int next_top = NOT_FINITE; next_top > 0; guesses = false) {
-        for (int round = 0; round < ROUNDS; round++) {
-            load_round(round);
-            [[dont_flatten]] if (guesses && round == 0) {
-                float largest = 0.0;
-                [[unroll]] for (int i = ROUND_TERMS - LANES; i < ROUND_TERMS; i++) {
-                    largest = max(largest, max(abs(terms[i]), abs(terms[i % LANES])));
-                }
-                guess_window(exponent_of(largest));
-            }
-            add_round();
-        }
+    load_round(0);
+    float largest = 0.0;
+    [[unroll]] for (int i = 0; i < ROUND_TERMS; i++) {
+        largest = max(largest, abs(terms[i]));
+    }
+    guess_window(exponent_of(largest));
+    add_round();
+    add_rounds(1);
+    int next_top = end_sweep();
+    add_to_totals(true, true);
+    while (next_top > 0) {
+        bool starts = next_top > top;
+        next_sweep(next_top);
+        add_rounds(0);
         next_top = end_sweep();
-        [[dont_flatten]] if (top != NOT_FINITE) {
-            add_to_totals(true, starts);
-        } else {
-            add_to_totals(false, true);
-        }
-        starts = next_top > top;
-        if (next_top > 0) {
-            next_sweep(next_top);
-        }
+        add_to_totals(top != NOT_FINITE, starts);
     }
 }
 

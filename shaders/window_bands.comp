@@ -9,6 +9,7 @@
 
 #include "memory_order.glsl"
 #include "shifted_words.glsl"
+#include "window_means.glsl"
 #include "window_walk.glsl"
 
 WINDOW_BAND_CONSTANTS
@@ -54,47 +55,41 @@ int place_of(ivec4 offset) {
                               : (offset[C] * BAND[H] + offset[H]) * BAND_PITCH + offset[W];
 }
 
-ivec4 add_quads(ivec4 a, ivec4 b) {
+ivec4 add_values(ivec4 a, ivec4 b) {
     if (sums_floats()) {
         return floatBitsToInt(intBitsToFloat(a) + intBitsToFloat(b));
     }
     return REDUCTION == REDUCE_MAX ? max(a, b) : a + b;
 }
 
-// Cut the line in runs as long as the window: any window is then the end of one run and the start of the next.
-void pool_line(int outputs, int taps, int step) {
-    int last_start = (outputs - 1) * step;
-    ivec4 part = ivec4(0);
-    [[unroll]] for (int i = (last_start / taps + 1) * taps - 1; i >= 0; i--) {
-        part = i % taps == taps - 1 ? line[i] : add_quads(line[i], part);
-        if (i % step == 0 && i <= last_start) {
-            pooled[i / step] = part;
-        }
-    }
-    [[unroll]] for (int i = taps; i < last_start + taps; i++) {
-        int start = i - taps + 1;
-        part = i % taps == 0 ? line[i] : add_quads(part, line[i]);
-        if (start % step == 0 && start % taps != 0) {
-            pooled[start / step] = add_quads(pooled[start / step], part);
-        }
-    }
+#define LINE_VALUE ivec4
+#include "line_windows.glsl"
+
+// Whether tap `tap` of an item's column is on the input. For some taps the answer is the same in every item.
+bool lands(int axis, int start, int tap, int outputs) {
+    int last_start = (divide_up(OUT_SIZE[axis], BAND[axis]) * BAND[axis] - outputs) * STEP[axis] - PAD_BEFORE[axis];
+    return (tap >= PAD_BEFORE[axis] && last_start + tap < IN_SIZE[axis]) || uint(start + tap) < uint(IN_SIZE[axis]);
 }
 
-// A quad off the input is loaded from somewhere on it and then replaced, so that no branch stands between loads.
-ivec4 load_quad(ivec4 start, int layer, int row) {
-    ivec4 cell = start + ivec4(0, layer, row, 0);
-    bool lands = uint(cell[H]) < uint(IN_SIZE[H]) && (!is_pooled(D) || uint(cell[D]) < uint(IN_SIZE[D]));
-    uint base = address_of(SLOT_IN, image, start), offset = uint(layer * IN_STRIDE[D] + row * IN_STRIDE[H]);
-    uvec4 piece = uvec4(0u);
+// A quad off the input is loaded from its edge, so that no branch stands between loads.
+uvec4 load_quad(ivec4 start, int layer, int row) {
+    start.yz = clamp(start.yz + ivec2(layer, row), ivec2(0), IN_SIZE.yz - 1);
+    uint address = address_of(SLOT_IN, image, start);
     if (IN_WORDS != 0) {
-        piece = in_piece(lands ? base + offset : address_of(SLOT_IN, image, ivec4(0)), IN_WORDS);
+        return in_piece(address, IN_WORDS);
     }
+    uvec4 piece = uvec4(0u);
     [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
-        if (IN_WORDS == 0) {
-            piece[word] = load_shifted(base, offset + uint(4 * word), elements_per_word(IN_TYPE),
-                                       address_of(SLOT_IN, image, IN_SIZE - 1));
-        }
-        piece[word] = lands ? piece[word] : neutral_word();
+        piece[word] =
+            load_shifted(address, uint(4 * word), elements_per_word(IN_TYPE), address_of(SLOT_IN, image, IN_SIZE - 1));
+    }
+    return piece;
+}
+
+ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
+    bool stays = edges_repeat_harmlessly() || (lands(D, start[D], layer, 1) && lands(H, start[H], row, COLUMN_OUTPUTS));
+    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
+        piece[word] = stays ? piece[word] : neutral_word();
         zeros_seen |= negative_zeros(piece[word]);
     }
     return ivec4(running_cell(piece, 0, 0).x, running_cell(piece, 1, 0).x, running_cell(piece, 2, 0).x,
@@ -111,18 +106,17 @@ void pool_columns(uint number) {
     ivec4 start = (corner + offset) * STEP - PAD_BEFORE;
     start[C] = min(start[C], IN_SIZE[C] - 4 / QUAD_COLUMNS);
     start[W] = uint(column) < uint(IN_SIZE[W]) ? column : 0;
-    [[unroll]] for (int row = 0; row < COLUMN_TAPS; row++) {
-        line[row] = load_quad(start, 0, row);
-        [[unroll]] for (int layer = 1; layer < TAPS[D]; layer++) {
-            line[row] = add_quads(line[row], load_quad(start, layer, row));
-        }
+    [[unroll]] for (int i = 0; i < COLUMN_TAPS * TAPS[D]; i++) {
+        int layer = i % TAPS[D], row = i / TAPS[D];
+        ivec4 values = quad_values(load_quad(start, layer, row), start, layer, row);
+        line[row] = layer == 0 ? values : add_values(line[row], values);
     }
     pool_line(COLUMN_OUTPUTS, TAPS[H], STEP[H]);
     bool may_overhang = !spans_rows() || IN_SIZE[W] % QUAD_COLUMNS != 0;
-    bvec4 lands = lessThan(uvec4(column + ivec4(0, 1, 2, 3) % QUAD_COLUMNS), uvec4(IN_SIZE[W]));
+    bvec4 inside = lessThan(uvec4(column + ivec4(0, 1, 2, 3) % QUAD_COLUMNS), uvec4(IN_SIZE[W]));
     [[unroll]] for (int row = 0; row < COLUMN_OUTPUTS; row++) {
         band[place_of(offset) + row * BAND_PITCH] =
-            may_overhang ? mix(ivec4(running_start().x), pooled[row], lands) : pooled[row];
+            may_overhang ? mix(ivec4(running_start().x), pooled[row], inside) : pooled[row];
     }
 }
 
@@ -155,7 +149,7 @@ uint pool_row(ivec4 offset) {
     pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
     [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
         ivec2 value = ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0);
-        results[i] = running_result(value, window_of(corner + offset + result_offset(i)).counts);
+        results[i] = window_running_result(value, window_of(corner + offset + result_offset(i)).counts);
     }
     uint zeros = 0u;
     [[dont_flatten]] if (watches_zeros() && band[BAND_QUADS].x != 0) {
@@ -199,7 +193,8 @@ void store_rows() {
     }
 }
 
-// Memory is slow to take scattered elements, so rows that are not whole pieces replace the band and are stored in order.
+// Memory is slow to take scattered elements, so rows that are not whole pieces replace the band and are stored in
+// order.
 void stage_rows() {
     uint kept[ROW_TURNS * ITEM_RESULTS], zeros[ROW_TURNS];
     [[unroll]] for (int turn = 0; turn < ROW_TURNS; turn++) {
@@ -246,8 +241,11 @@ void main() {
         }
         barrier();
     }
-    for (uint number = gl_LocalInvocationID.x; number < uint(int_product(column_items())); number += uint(GROUP)) {
-        pool_columns(number);
+    for (int first = 0; first < int_product(column_items()); first += GROUP) {
+        uint number = uint(first) + gl_LocalInvocationID.x;
+        if (number < uint(int_product(column_items()))) {
+            pool_columns(number);
+        }
     }
     if (any_negative_zero(zeros_seen)) {
         band[BAND_QUADS].x = 1;

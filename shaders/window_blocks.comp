@@ -21,20 +21,78 @@ ivec2 result_indices[BLOCK_WIDTH];
 #define WRITTEN_SIZE OUT_SIZE
 #include "block_tile.glsl"
 
-// Reduces the patch's row for each column of outputs, and adds that to the outputs whose windows hold the row.
-void add_patch_row(int row, bool first_layer) {
+ivec2 line[PATCH_COLUMNS], pooled[BLOCK_COLUMNS];
+#define LINE_VALUE ivec2
+#define add_values add_taps
+#include "line_windows.glsl"
+
+ivec2 across[BLOCK_WIDTH]; // A row of the patch, reduced for each column of outputs.
+
+// Whether the windows along an axis overlap so much that they should share their partial results.
+bool shares_parts(int axis) {
+    return REDUCTION != REDUCE_WEIGHTED && DILATION[axis] == 1 && TAPS[axis] >= STEP[axis] + LEAST_SHARED_TAPS;
+}
+
+// The layers that are added cell by cell, before anything else. Untagged winners must be met in row-major order.
+int layers_at_once() {
+    return INDEX_TYPE == 0 || TAGGED != 0 ? TAPS[D] : 1;
+}
+
+void pool_patch_row(int image, ivec4 start, int layer, int row) {
+    [[unroll]] for (int i = 0; i < layers_at_once(); i++) {
+        load_patch_row(image, start, layer + i, row, i > 0);
+    }
+    if (shares_parts(W) && BLOCK_COLUMNS > 1) {
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            [[unroll]] for (int x = 0; x < PATCH_COLUMNS; x++) {
+                line[x] = patch_row[x * LANES + lane];
+            }
+            pool_line(BLOCK_COLUMNS, TAPS[W], STEP[W]);
+            [[unroll]] for (int x = 0; x < BLOCK_COLUMNS; x++) {
+                across[x * LANES + lane] = pooled[x];
+            }
+        }
+        return;
+    }
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
         int first = i / LANES * STEP[W] * LANES + i % LANES;
-        ivec2 across = weighted_taps(patch_row[first], 0);
+        ivec2 taps = weighted_taps(patch_row[first], 0);
         [[unroll]] for (int tap = 1; tap < TAPS[W]; tap++) {
-            across = add_taps(across, weighted_taps(patch_row[first + tap * LANES], tap));
+            taps = add_taps(taps, weighted_taps(patch_row[first + tap * tap_spacing(W) * LANES], tap));
+        }
+        across[i] = taps;
+    }
+}
+
+// Adds each row to the outputs whose windows hold it.
+void add_rows(int image, ivec4 start, int layer) {
+    [[unroll]] for (int row = 0; row < PATCH_ROWS; row++) {
+        if (is_tap(H, BLOCK_ROWS, row)) {
+            pool_patch_row(image, start, layer, row);
         }
         [[unroll]] for (int y = 0; y < BLOCK_ROWS; y++) {
-            int tap = row - y * STEP[H], at = y * BLOCK_WIDTH + i;
-            if (tap >= 0 && tap < TAPS[H]) {
-                ivec2 term = weighted_taps(across, tap);
-                block[at] = tap == 0 && first_layer ? term : add_taps(block[at], term);
+            int tap = tap_at(H, y, row);
+            [[unroll]] for (int i = 0; i < (tap >= 0 ? BLOCK_WIDTH : 0); i++) {
+                ivec2 term = weighted_taps(across[i], tap);
+                block[y * BLOCK_WIDTH + i] = tap == 0 && layer == 0 ? term : add_taps(block[y * BLOCK_WIDTH + i], term);
             }
+        }
+    }
+}
+
+// If every window holds the first one's last row, each is a part from that row upwards and a part from there down.
+void add_parts(int image, ivec4 start, int layer) {
+    ivec2 parts[BLOCK_WIDTH];
+    [[unroll]] for (int turn = 0; turn < PATCH_ROWS; turn++) {
+        bool rises = turn < TAPS[H], begins = turn == 0 || turn == TAPS[H];
+        int row = rises ? TAPS[H] - 1 - turn : turn, top = rises ? row : row - TAPS[H] + 1, y = top / STEP[H];
+        pool_patch_row(image, start, layer, row);
+        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
+            parts[i] = begins ? across[i] : rises ? add_taps(across[i], parts[i]) : add_taps(parts[i], across[i]);
+        }
+        [[unroll]] for (int i = 0; i < (top % STEP[H] == 0 && y < BLOCK_ROWS ? BLOCK_WIDTH : 0); i++) {
+            block[y * BLOCK_WIDTH + i] =
+                rises && layer == 0 ? parts[i] : add_taps(block[y * BLOCK_WIDTH + i], parts[i]);
         }
     }
 }
@@ -100,10 +158,11 @@ void pool_block(uint item) {
     ivec4 corner = block_corner(item, OUT_SIZE, image), start = start_patch(corner);
     patch_origin = position_in_plane(start - PAD_BEFORE, IN_SIZE);
     place_block(image, corner);
-    [[unroll]] for (int layer = 0; layer < TAPS[D]; layer++) {
-        [[unroll]] for (int row = 0; row < PATCH_ROWS; row++) {
-            load_patch_row(image, start, layer, row);
-            add_patch_row(row, layer == 0);
+    [[unroll]] for (int layer = 0; layer < TAPS[D]; layer += layers_at_once()) {
+        if (shares_parts(H) && PATCH_ROWS < 2 * TAPS[H]) {
+            add_parts(image, start, layer);
+        } else {
+            add_rows(image, start, layer);
         }
     }
     [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {

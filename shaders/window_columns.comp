@@ -24,6 +24,7 @@ int turn = 0;
 uint column[HEIGHT];
 int image;
 ivec4 top;
+bool is_spare; // Past the last channel, which it reads again.
 
 uint keys_of(uint word) {
     return LANES == 1 ? uint(key_of(word)) ^ SIGN_BIT : packed_keys(word);
@@ -44,7 +45,8 @@ int tap_distance(int tap, int before, int after, int covered) {
 
 uvec4 greater_lanes(uvec4 greatest, uint keys, bool first) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        greatest[lane] = first ? keys & lanes_up_to(lane) : max(greatest[lane], keys & lanes_up_to(lane));
+        uint key = LANES == 1 ? keys : keys & lanes_up_to(lane);
+        greatest[lane] = first ? key : max(greatest[lane], key);
     }
     return greatest;
 }
@@ -59,9 +61,10 @@ uint joined_lanes(uvec4 lanes) {
 void load_column() {
     uint zeros_seen = 0u;
     [[unroll]] for (int y = 0; y < HEIGHT; y++) {
-        uint word = in_word(address_of(SLOT_IN, image, top + ivec4(0, 0, y, 0)));
+        uint address = address_of(SLOT_IN, image, top + ivec4(0, 0, y, 0));
+        uint word = LANES == 1 ? in_element(address, IN_TYPE) : in_word(address);
         column[y] = keys_of(word);
-        zeros_seen |= negative_zeros(word);
+        zeros_seen |= negative_zeros(LANES == 1 ? word >> spare_bits(IN_TYPE) : word);
     }
     if (any_negative_zero(zeros_seen)) {
         bands[ZERO_FLAG] = 1u;
@@ -108,8 +111,10 @@ void widen_across(int first, int end, int before, int after, int covered) {
 }
 
 void store_row(int slice, int y) {
-    out_store(address_of(SLOT_OUT, image, top + ivec4(SLICE_CHANNEL[slice], 0, y, 0)), elements_of(column[y]),
-              TYPE_I32);
+    if (!is_spare) {
+        out_store(address_of(SLOT_OUT, image, top + ivec4(SLICE_CHANNEL[slice], 0, y, 0)), elements_of(column[y]),
+                  LANES == 1 ? OUT_TYPE : TYPE_I32);
+    }
 }
 
 void pool_slice(int slice) {
@@ -146,8 +151,10 @@ void main() {
     if (group >= push.items) {
         return;
     }
-    int slab = take_digit(group, IN_SIZE[C] / (UNITS * LANES));
+    int slab = take_digit(group, divide_up(IN_SIZE[C], UNITS * LANES));
     top = ivec4((slab * UNITS + int(local % uint(UNITS))) * LANES, 0, 0, local / uint(UNITS));
+    is_spare = IN_SIZE[C] % (UNITS * LANES) != 0 && top[C] >= IN_SIZE[C];
+    top[C] = is_spare ? IN_SIZE[C] - LANES : top[C];
     image = push.begin[0] + int(group);
     if (local == 0u) {
         bands[ZERO_FLAG] = 0u;
@@ -158,7 +165,7 @@ void main() {
         pool_slice(slice);
     }
     barrier();
-    if (is_float(IN_TYPE) && bands[ZERO_FLAG] != 0u) {
+    if (is_float(IN_TYPE) && bands[ZERO_FLAG] != 0u && !is_spare) {
         settle_zeros();
     }
 }

@@ -1,6 +1,6 @@
-// Windows of stride 1 over tiles in shared memory. An invocation takes a row, and then a column, into registers, where
-// any window costs three operations a cell (van Herk; Gil and Werman). Each slice of a spatial pyramid widens the one
-// before it, so the input is read once.
+// Windows of stride 1 over tiles in shared memory. An invocation takes a line along each axis in turn into registers,
+// where any window costs three operations a cell (van Herk; Gil and Werman). Each slice of a spatial pyramid widens the
+// one before it, so the input is read once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
@@ -9,6 +9,7 @@
 #include "source.glsl"
 
 #include "packed_keys.glsl"
+#include "window_means.glsl"
 
 WINDOW_SLICE_CONSTANTS
 WINDOW_PLANE_CONSTANTS
@@ -29,7 +30,7 @@ bool watches_zeros() {
 }
 
 int position_in_move(uint first, int word) {
-    return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? int((first + uint(word)) % uint(HELD_ROWS * HELD_COLUMNS))
+    return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? int((first + uint(word)) % uint(TILE_WORDS / UNITS))
                                                     : position_in_plane(cell_in_move(first, word), IN_SIZE);
 }
 
@@ -52,8 +53,7 @@ uint load_move(int move, uint first) {
     uint zeros_seen = 0u;
     [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
         uint address = address_of_word(SLOT_IN, first, lane_offset(lane));
-        uvec4 piece =
-            IN_WORDS == 0 ? element_as_piece(in_word(address), address, IN_TYPE) : in_piece(address, IN_WORDS);
+        uvec4 piece = in_piece(address, IN_WORDS, IN_TYPE);
         loaded[move * LANES + lane] = piece;
         [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
             zeros_seen |= negative_zeros(piece[word]);
@@ -103,7 +103,7 @@ void drain_move(int slice, uint first) {
     [[unroll]] for (int word = 0; word < words_per_move(); word++) {
         ivec2 value = tile_value(place + word);
         drained[word] = LANES > 1 ? packed_results(uint(value.x))
-                                  : running_result(value, window_of(cell_in_move(first, word)).counts);
+                                  : window_running_result(value, window_of(cell_in_move(first, word)).counts);
     }
     [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
         uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
@@ -163,8 +163,9 @@ void pool_slice(int slice) {
     if (slice < SLICES && (SLICES_APART == 0 || slice == int(group_index() % uint(SLICES)))) {
         ivec4 had = reach_of(SLICES_APART == 0 ? slice - 1 : -1), gained = reach_of(slice) - had;
         barrier();
-        pool_lines(true, Growth(gained.x, gained.y, had.x + had.y + 1));
-        pool_lines(false, Growth(gained.z, gained.w, had.z + had.w + 1));
+        pool_lines(W, Growth(gained.x, gained.y, had.x + had.y + 1));
+        pool_lines(H, Growth(gained.z, gained.w, had.z + had.w + 1));
+        pool_lines(D, Growth(PAD_BEFORE[D], TAPS[D] - 1 - PAD_BEFORE[D], 1));
         bool zeros_in_doubt = watches_zeros() && tile[TILE_FLAG] != 0;
         drain_tile(slice);
         if (zeros_in_doubt) {

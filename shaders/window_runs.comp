@@ -104,6 +104,32 @@ Counts counts_of(int i) {
     return counts;
 }
 
+// Whether at least `count` of output i's taps along an axis are off the input. They are all at one end.
+bool misses(int axis, int i, int count) {
+    int front = count - 1, back = TAPS[axis] - count;
+    bool front_lands = front >= PAD_BEFORE[axis] || (axis == H ? row_lands(i, front) : column_lands(i, front));
+    bool back_lands = back <= PAD_BEFORE[axis] || (axis == H ? row_lands(i, back) : column_lands(i, back));
+    return !front_lands || !back_lands;
+}
+
+// There are few counts, and their scales are constants.
+uint result_of(int i) {
+    if (!has_scale() || DIVISOR_RULE != DIVIDE_BY_CELLS) {
+        return window_result(block[i], counts_of(i));
+    }
+    ivec4 most_missed = max(PAD_BEFORE, TAPS - 1 - PAD_BEFORE);
+    uint scale = 0u;
+    [[unroll]] for (int rows = 0; rows <= most_missed[H]; rows++) {
+        uint for_rows = 0u;
+        [[unroll]] for (int columns = 0; columns <= most_missed[W]; columns++) {
+            Counts counts = Counts(TAPS - ivec4(0, 0, rows, columns), TAPS);
+            for_rows = columns == 0 || misses(W, i, columns) ? scale_of(counts) : for_rows;
+        }
+        scale = rows == 0 || misses(H, i, rows) ? for_rows : scale;
+    }
+    return scaled_result(block[i].x, scale, counts_of(i));
+}
+
 void redo_piece() {
     [[dont_unroll]] for (int i = int(first); i < min(int(first) + BLOCK_WIDTH, image_elements()); i++) {
         uint number = uint(i);
@@ -132,7 +158,7 @@ void main() {
             taps = add_taps(taps, column_lands(i, tap) ? columns[i + tap * cell_elements()] : nothing);
         }
         block[i] = close_window(taps);
-        results[i] = window_result(block[i], counts_of(i));
+        results[i] = result_of(i);
     }
     if (compares_bits() && is_in_doubt()) {
         redo_piece();

@@ -16,17 +16,17 @@ uint with_share(uint held, uint share, ivec2 taps);
 // Stores the piece of the block that starts at block[first].
 void store_cells(uint address, int first);
 
-// Which tap of an output's window a cell is. Both are counted from the block's first.
+// Which tap of an output's window a cell is, or -1. Both are counted from the block's first.
 int tap_of(int axis, int output_offset, int cell_offset) {
-    return cell_offset + PAD_BEFORE[axis] - output_offset * STEP[axis];
+    int offset = cell_offset + PAD_BEFORE[axis] - output_offset * STEP[axis];
+    return offset >= 0 && offset % DILATION[axis] == 0 ? offset / DILATION[axis] : -1;
 }
 
 void load_output(int image, ivec4 output_cell, ivec4 corner) {
     bool exists = uint(output_cell[H]) < uint(OUT_SIZE[H]) && uint(output_cell[W]) < uint(OUT_SIZE[W]);
     output_cell.zw = clamp(output_cell.zw, ivec2(0), OUT_SIZE.zw - 1);
     uint address = address_of(SLOT_OUT, image, output_cell);
-    uvec4 piece = OUT_WORDS == 0 ? element_as_piece(grad_out_word(address), address, OUT_TYPE)
-                                 : grad_out_piece(address, OUT_WORDS);
+    uvec4 piece = grad_out_piece(address, OUT_WORDS, OUT_TYPE);
     [[unroll]] for (int lane = 0; lane < (INDEX_TYPE != 0 ? LANES : 0); lane++) {
         ivec2 index = lane_winner(image, output_cell, lane);
         int own = index_of(image, corner[C] + lane, position_in_plane(corner, IN_SIZE)).x;

@@ -7,6 +7,7 @@
 //
 // With TAGGED, the spare bits of a 16-bit float hold its place in the patch, so that the same serves for indices. Any
 // NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
+#include "window_means.glsl"
 
 const uint TAG_BITS = 0xffffu;
 
@@ -58,7 +59,7 @@ ivec2 close_window(ivec2 taps) {
 }
 
 uint window_result(ivec2 closed, Counts counts) {
-    return REDUCTION == REDUCE_MAX ? finish_maximum(uint(closed.x)) : running_result(closed, counts);
+    return REDUCTION == REDUCE_MAX ? finish_maximum(uint(closed.x)) : window_running_result(closed, counts);
 }
 
 // These three are asked once every window is closed. A positive NaN wins by itself, and a negative one loses.

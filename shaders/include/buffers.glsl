@@ -1,12 +1,48 @@
 // Typed loads and stores over buffers of words, at byte addresses. READS(slot, name) and WRITES(slot, name) declare a
-// slot and its functions. A piece is 1, 2 or 4 words, aligned to its size.
+// slot and its functions. A piece is 1, 2 or 4 words, aligned to its size. Given a type, 0 words stands for one
+// element, which is loaded as a piece that holds it first.
 #include "elements.glsl"
 
 // clang-format off
+#ifdef NARROW_STORAGE
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#define DECLARE_NARROW_LOAD(slot, name, access) \
+    layout(binding = slot) access buffer name##_Bytes { uint8_t name##_bytes[]; }; \
+    layout(binding = slot) access buffer name##_Halves { uint16_t name##_halves[]; }; \
+    uint name##_narrow(uint address, int type) { \
+        if (type_bytes(type) == 2) { \
+            return uint(name##_halves[address >> 1]); \
+        } \
+        return uint(name##_bytes[address]); \
+    }
+#define DECLARE_NARROW_STORE(name) \
+    void name##_store_narrow(uint address, uint element, int type) { \
+        if (type_bytes(type) == 2) { \
+            name##_halves[address >> 1] = uint16_t(element >> 16); \
+        } else { \
+            name##_bytes[address] = uint8_t(element >> 24); \
+        } \
+    }
+#else
+#define DECLARE_NARROW_LOAD(slot, name, access) \
+    uint name##_narrow(uint address, int type) { \
+        return name##_words[address >> 2] >> 8u * (address & 3u); \
+    }
+// Someone else may be writing the rest of the word, so only atomics may touch it.
+#define DECLARE_NARROW_STORE(name) \
+    void name##_store_narrow(uint address, uint element, int type) { \
+        uint shift = uint(spare_bits(type)) - 8u * (address & 3u); \
+        atomicAnd(name##_words[address >> 2], ~(element_mask(type) >> shift)); \
+        atomicOr(name##_words[address >> 2], (element & element_mask(type)) >> shift); \
+    }
+#endif
+
 #define DECLARE_WORDS(slot, name, access) \
     layout(binding = slot) access buffer name##_Words { uint name##_words[]; }; \
     layout(binding = slot) access buffer name##_Pairs { uvec2 name##_pairs[]; }; \
     layout(binding = slot) access buffer name##_Quads { uvec4 name##_quads[]; }; \
+    DECLARE_NARROW_LOAD(slot, name, access) \
     uint name##_word(uint address) { \
         return name##_words[address >> 2]; \
     } \
@@ -19,44 +55,27 @@
         } \
         return uvec4(name##_word(address), 0u, 0u, 0u); \
     } \
+    uvec4 name##_piece(uint address, int words, int type) { \
+        if (words == 0 && type_bytes(type) < 4) { \
+            return uvec4(name##_narrow(address, type), 0u, 0u, 0u); \
+        } \
+        return name##_piece(address, words); \
+    } \
     uint name##_element(uint address, int type) { \
-        return loose_element(name##_word(address), address & 3u, type) & element_mask(type); \
+        return name##_piece(address, 0, type).x << spare_bits(type); \
     } \
     float name##_float(uint address, int type) { \
-        return element_to_float(loose_element(name##_word(address), address & 3u, type), type); \
+        return float_in_word(name##_piece(address, 0, type).x, 0, type); \
     } \
     ivec2 name##_index(uint address, int type) { \
         return type == TYPE_I64 ? ivec2(name##_pairs[address >> 3]) : widen(int(name##_word(address))); \
     }
 
-#ifdef NARROW_STORAGE
-#extension GL_EXT_shader_8bit_storage : require
-#extension GL_EXT_shader_16bit_storage : require
-#define DECLARE_NARROW_STORE(slot, name) \
-    layout(binding = slot) writeonly buffer name##_Bytes { uint8_t name##_bytes[]; }; \
-    layout(binding = slot) writeonly buffer name##_Halves { uint16_t name##_halves[]; }; \
-    void name##_store_narrow(uint address, uint element, int type) { \
-        if (type_bytes(type) == 2) { \
-            name##_halves[address >> 1] = uint16_t(element >> 16); \
-        } else { \
-            name##_bytes[address] = uint8_t(element >> 24); \
-        } \
-    }
-#else
-// Someone else may be writing the rest of the word, so only atomics may touch it.
-#define DECLARE_NARROW_STORE(slot, name) \
-    void name##_store_narrow(uint address, uint element, int type) { \
-        uint shift = uint(spare_bits(type)) - 8u * (address & 3u); \
-        atomicAnd(name##_words[address >> 2], ~(element_mask(type) >> shift)); \
-        atomicOr(name##_words[address >> 2], (element & element_mask(type)) >> shift); \
-    }
-#endif
-
 #define READS(slot, name) DECLARE_WORDS(slot, name, restrict readonly)
 
 #define WRITES(slot, name) \
     DECLARE_WORDS(slot, name, ) \
-    DECLARE_NARROW_STORE(slot, name) \
+    DECLARE_NARROW_STORE(name) \
     void name##_store_piece(uint address, int words, uvec4 piece) { \
         if (words == 4) { \
             name##_quads[address >> 4] = piece; \

@@ -4,9 +4,7 @@
 
 // Element i of a run of pieces; `address` is that of its own piece. Compilers load each piece once.
 float gradient_in_piece(uint address, int i) {
-    int count = piece_elements(OUT_WORDS, OUT_TYPE);
-    return OUT_WORDS == 0 ? grad_out_float(address, OUT_TYPE)
-                          : piece_float(grad_out_piece(address, OUT_WORDS), i % count, OUT_TYPE);
+    return piece_float(grad_out_piece(address, OUT_WORDS, OUT_TYPE), i % piece_elements(OUT_WORDS, OUT_TYPE), OUT_TYPE);
 }
 
 ivec2 winner_in_piece(uint address, int i) {
@@ -26,7 +24,7 @@ ivec2 lane_winner(int image, ivec4 output_cell, int lane) {
     return winner_in_piece(address_of(SLOT_INDEX, image, output_cell), lane);
 }
 
-const int LONGEST_PIECE = 8;
+const int LONGEST_PIECE = 16;
 float sums[LONGEST_PIECE];
 
 // Stores the piece of the input's gradient that starts with sums[first].

@@ -5,6 +5,30 @@
 ivec2 patch_row[PATCH_COLUMNS * LANES];
 ivec4 adaptive_taps; // Along an adaptive axis a block is one output, and TAPS are those of the longest window.
 
+// The cells of the input from one of the patch to the next. Dilated windows that share a patch step over some of it.
+ivec4 patch_spacing() {
+    bool has_columns = BLOCK_COLUMNS > 1 || ALONG_ROWS != 0;
+    return ivec4(1, DILATION[D], BLOCK_ROWS > 1 ? 1 : DILATION[H], has_columns ? 1 : DILATION[W]);
+}
+
+int tap_spacing(int axis) {
+    return DILATION[axis] / patch_spacing()[axis];
+}
+
+// Which tap of the block's window `window` a cell of the patch is; -1 for none.
+int tap_at(int axis, int window, int cell) {
+    int offset = cell - window * STEP[axis], spacing = tap_spacing(axis);
+    return offset >= 0 && offset % spacing == 0 && offset / spacing < TAPS[axis] ? offset / spacing : -1;
+}
+
+bool is_tap(int axis, int windows, int cell) {
+    bool found = tap_spacing(axis) == 1;
+    [[unroll]] for (int window = 0; window < (tap_spacing(axis) == 1 ? 0 : windows); window++) {
+        found = found || tap_at(axis, window, cell) >= 0;
+    }
+    return found;
+}
+
 // The block's corner times the stride, or where an adaptive window starts.
 ivec4 start_patch(ivec4 corner) {
     Window window = window_of(corner);
@@ -17,7 +41,7 @@ bool lands(int axis, int start, int tap, int block_size) {
     if (ADAPTIVE[axis] != 0) {
         return tap < divide_up(IN_SIZE[axis], OUT_SIZE[axis]) || tap < adaptive_taps[axis];
     }
-    int offset = tap * DILATION[axis] - PAD_BEFORE[axis];
+    int offset = tap * patch_spacing()[axis] - PAD_BEFORE[axis];
     int last_start = (OUT_SIZE[axis] - 1) / block_size * block_size * STEP[axis];
     return (offset >= 0 && last_start + offset < IN_SIZE[axis]) || uint(start + offset) < uint(IN_SIZE[axis]);
 }
@@ -41,20 +65,34 @@ uint landing_bits(ivec4 start, int first, int count) {
     return bits;
 }
 
-// Elements off the input are loaded from somewhere on it and then replaced, so that no branch stands between loads.
+// Elements off the input are loaded from its edge and then replaced, so that no branch stands between loads.
+uvec4 load_whole_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
+    ivec4 cell = start + reach;
+    int last = ALONG_ROWS != 0 ? IN_SIZE[W] * LANES - count : IN_SIZE[W] - 1;
+    int column = clamp(ALONG_ROWS != 0 ? cell[W] * LANES + first : cell[W], 0, last);
+    cell.yzw = ivec3(clamp(cell.yz, ivec2(0), IN_SIZE.yz - 1), ALONG_ROWS != 0 ? 0 : column);
+    uint address = address_of(SLOT_IN, image, cell) + uint(ALONG_ROWS != 0 ? column * type_bytes(IN_TYPE) : 0);
+    bool repeats = edges_repeat_harmlessly();
+    bool inside = (repeats || row_lands) && ((repeats && ALONG_ROWS == 0) || element_lands(start, max(first, 0)));
+    uvec4 piece = load_aligned(address, first, count);
+    return inside ? piece : uvec4(neutral_word());
+}
+
 uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
-    reach[W] += ALONG_ROWS != 0 ? 0 : first / LANES * DILATION[W];
+    reach[W] += ALONG_ROWS != 0 ? 0 : first / LANES * patch_spacing()[W];
+    if (IN_WORDS != 0) {
+        return load_whole_piece(image, start, reach, row_lands, first, count);
+    }
     ivec4 parts = reach * IN_STRIDE;
     uint offset = uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first * type_bytes(IN_TYPE) : 0));
     uint base = address_of(SLOT_IN, image, start);
-    if (IN_WORDS != 0) {
-        bool inside = row_lands && element_lands(start, max(first, 0));
-        uint safe = address_of(SLOT_IN, image, ivec4(start[C], 0, 0, 0));
-        uvec4 piece = load_aligned(inside ? base + offset : safe, first, count);
-        return inside ? piece : uvec4(neutral_word());
-    }
     count = min(count, PATCH_COLUMNS * LANES - first);
-    uint word = load_shifted(base, offset, count, address_of(SLOT_IN, image, IN_SIZE - 1));
+    uint last = address_of(SLOT_IN, image, IN_SIZE - 1);
+    if (count == 1 && ALONG_ROWS == 0) {
+        uvec4 piece = in_piece(min(base + offset, last), 0, IN_TYPE);
+        return row_lands && element_lands(start, first) ? piece : uvec4(neutral_word());
+    }
+    uint word = load_shifted(base, offset, count, last);
     if (count == 1) {
         return uvec4(row_lands && element_lands(start, first) ? word : neutral_word());
     }
@@ -62,16 +100,19 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
     return uvec4(word & kept | neutral_word() & ~kept);
 }
 
-void load_patch_row(int image, ivec4 start, int layer, int row) {
-    ivec4 reach = ivec4(0, layer, row, 0) * DILATION - ivec4(0, PAD_BEFORE.yzw);
+void load_patch_row(int image, ivec4 start, int layer, int row, bool adds) {
+    ivec4 reach = ivec4(0, layer, row, 0) * patch_spacing() - ivec4(0, PAD_BEFORE.yzw);
     bool row_lands = lands(D, start[D], layer, 1) && lands(H, start[H], row, BLOCK_ROWS);
     int count = piece_elements(max(IN_WORDS, ALONG_ROWS), IN_TYPE);
     int skew = ALONG_ROWS != 0 && IN_WORDS != 0 ? (count - PAD_BEFORE[W] * LANES % count) % count : 0;
     [[unroll]] for (int first = -skew; first < PATCH_COLUMNS * LANES; first += count) {
         uvec4 piece = load_patch_piece(image, start, reach, row_lands, first, count);
         [[unroll]] for (int i = max(first, 0); i < min(first + count, PATCH_COLUMNS * LANES); i++) {
-            int place = position_in_plane(ivec4(0, layer, row, i / LANES) * DILATION, IN_SIZE);
-            patch_row[i] = tap_value(piece, i - first, place, row_lands && element_lands(start, i));
+            if (is_tap(W, BLOCK_COLUMNS, i / LANES)) {
+                int place = position_in_plane(ivec4(0, layer, row, i / LANES) * patch_spacing(), IN_SIZE);
+                ivec2 value = tap_value(piece, i - first, place, row_lands && element_lands(start, i));
+                patch_row[i] = adds ? add_taps(patch_row[i], value) : value;
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-// Pooling the rows or the columns of a tile in place. An invocation takes a line into registers.
+// Pooling a tile along one axis, in place. An invocation takes a line into registers.
 
 // The cells that a window gains on each side, and those that each value of the line covers already.
 struct Growth {
@@ -59,14 +59,14 @@ void pool_line(int start, int step, int length, Growth growth) {
 }
 
 // The whole group must call this.
-void pool_lines(bool rows, Growth growth) {
+void pool_lines(int axis, Growth growth) {
     if (growth.before + growth.after == 0) {
         return;
     }
-    for (int first = 0; first < line_count(rows); first += GROUP) {
+    for (int first = 0; first < TILE_WORDS / line_length(axis); first += GROUP) {
         uint number = uint(first) + gl_LocalInvocationID.x;
-        if (number < uint(line_count(rows))) {
-            pool_line(line_start(rows, number), line_step(rows), rows ? HELD_COLUMNS : HELD_ROWS, growth);
+        if (number < uint(TILE_WORDS / line_length(axis))) {
+            pool_line(line_start(axis, number), line_step(axis), line_length(axis), growth);
         }
     }
     barrier();

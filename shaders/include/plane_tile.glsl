@@ -1,14 +1,15 @@
-// A group's tile in shared memory: UNITS planes of HELD_ROWS x HELD_COLUMNS words. A word is one running value, or the
-// packed keys of LANES channels: neighbours if channels are last, and else UNITS channels apart.
+// A group's tile in shared memory: UNITS boxes of LAYERS x HELD_ROWS x HELD_COLUMNS words. A word is one running value,
+// or the packed keys of LANES channels: neighbours if channels are last, and else UNITS channels apart.
 //
 // A tile never leaves the map. Where it is smaller, it overlaps its neighbours by a halo, whose results it drops.
 
-const int TILE_WORDS = UNITS * HELD_ROWS * HELD_COLUMNS;
-const int LONGEST_LINE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
+const int LAYERS = IN_SIZE_FIXED_1, TILE_WORDS = UNITS * LAYERS * HELD_ROWS * HELD_COLUMNS;
+const int LONGEST_SIDE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
+const int LONGEST_LINE = LAYERS > LONGEST_SIDE ? LAYERS : LONGEST_SIDE;
 
 // After the values come their positions if there are indices, and then a flag that asks for the kernel's slow path.
 // Variables of their own could push the tile off its 16-byte alignment.
-const int TILE_END = UNITS * HELD_ROWS * PITCH, TILE_FLAG = INDEX_TYPE != 0 ? 2 * TILE_END : TILE_END;
+const int TILE_END = UNITS * LAYERS * HELD_ROWS * PITCH, TILE_FLAG = INDEX_TYPE != 0 ? 2 * TILE_END : TILE_END;
 shared int tile[TILE_FLAG + 1];
 
 ivec2 tile_value(int place) {
@@ -62,17 +63,19 @@ void place_tile(uint group) {
 
 bool is_kept(ivec4 cell) {
     uvec4 offset = uvec4(cell - kept_first);
-    return PACKED_PLANES != 0 || (offset[H] < uint(kept_count[H]) && offset[W] < uint(kept_count[W]));
+    return PACKED_PLANES != 0 || (offset[H] < uint(kept_count[H]) && offset[W] < uint(kept_count[W]) &&
+                                  (LAYERS == OUT_SIZE[D] || cell[D] < OUT_SIZE[D]));
 }
 
 // Words are numbered as the tensor's memory orders them. The cell is that of lane 0.
 ivec4 cell_of_word(uint number) {
     int channel = CHANNELS_LAST != 0 ? take_digit(number, UNITS) * LANES : 0, x = take_digit(number, HELD_COLUMNS);
-    if (CHANNELS_LAST != 0 || UNITS == 1) {
+    bool has_one_box = CHANNELS_LAST != 0 || UNITS == 1;
+    if (has_one_box && LAYERS == 1) {
         return corner + ivec4(channel, 0, number, x);
     }
-    int y = take_digit(number, HELD_ROWS);
-    return corner + ivec4(number, 0, y, x);
+    int y = take_digit(number, HELD_ROWS), layer = take_digit(number, LAYERS);
+    return corner + ivec4(has_one_box ? channel : int(number), layer, y, x);
 }
 
 ivec4 lane_offset(int lane) {
@@ -118,18 +121,23 @@ ivec4 cell_in_move(uint first, int word) {
                                                     : cell_of_word(first) + offset_in_move(word);
 }
 
-int line_count(bool rows) {
-    return (rows ? HELD_ROWS : HELD_COLUMNS) * UNITS;
+int line_length(int axis) {
+    return axis == W ? HELD_COLUMNS : axis == H ? HELD_ROWS : LAYERS;
 }
 
-int line_step(bool rows) {
-    return (CHANNELS_LAST != 0 ? UNITS : 1) * (rows ? 1 : PITCH);
+int line_step(int axis) {
+    return (CHANNELS_LAST != 0 ? UNITS : 1) * (axis == W ? 1 : axis == H ? PITCH : HELD_ROWS * PITCH);
 }
 
-int line_start(bool rows, uint number) {
-    if (CHANNELS_LAST != 0) {
-        return int(rows ? number + number / uint(UNITS) * uint(UNITS * (PITCH - 1)) : number);
+// Lines lie side by side in sheets.
+int line_start(int axis, uint number) {
+    int abreast = (CHANNELS_LAST != 0 ? UNITS : 1) * (axis == W   ? 1
+                                                      : axis == H ? HELD_COLUMNS
+                                                                  : HELD_ROWS * HELD_COLUMNS);
+    int sheet = abreast * line_length(axis) == TILE_WORDS ? 0 : int(number / uint(abreast));
+    int sheet_words = axis == W ? line_step(H) : line_length(axis) * line_step(axis);
+    if (axis == D) {
+        return place_of_word(number - uint(sheet * abreast)) + sheet * sheet_words;
     }
-    return int(rows ? number * uint(PITCH)
-                    : number + number / uint(HELD_COLUMNS) * uint(HELD_ROWS * PITCH - HELD_COLUMNS));
+    return int(number) + sheet * (sheet_words - abreast);
 }

@@ -75,7 +75,9 @@ float power(float x, float exponent) {
     if (magnitude < 0x00800000u || magnitude == F32_INFINITY) {
         result = (magnitude == F32_INFINITY) == (exponent > 0.0) ? F32_INFINITY : 0u;
     } else {
-        result = floatBitsToUint(exponent == 0.5 ? sqrt(abs(x)) : exponent == -0.5 ? inversesqrt(abs(x)) : pow(abs(x), exponent));
+        result = floatBitsToUint(exponent == 0.5    ? sqrt(abs(x))
+                                 : exponent == -0.5 ? inversesqrt(abs(x))
+                                                    : pow(abs(x), exponent));
     }
     bool odd = whole && fract(exponent * 0.5) != 0.0;
     return uintBitsToFloat(result | (negative && odd ? SIGN_BIT : 0u));

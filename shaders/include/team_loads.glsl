@@ -24,7 +24,7 @@ Load load_part(int image, Window window, uint number, bool exists) {
     Load load = Load(uvec4(neutral_word()), window.first + offset, 0u);
     uint address = address_of(SLOT_IN, image, load.cell);
     if (exists) {
-        load.piece = IN_WORDS == 0 ? element_as_piece(in_word(address), address, IN_TYPE) : in_piece(address, IN_WORDS);
+        load.piece = in_piece(address, IN_WORDS, IN_TYPE);
         load.wanted = RAGGED_ROWS != 0 ? ~0u << max(-offset[W], 0) & ~(~0u << min(counts[W] - offset[W], count)) : ~0u;
     }
     return load;

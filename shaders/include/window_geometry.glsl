@@ -20,6 +20,21 @@ int taps_before(int axis, int begin, uint end) {
     return none ? 0 : int(min((end - uint(begin) - 1u) / uint(DILATION[axis]) + 1u, uint(TAPS[axis])));
 }
 
+bool windows_hold_cells() {
+    bool hold = RESIZABLE == 0;
+    [[unroll]] for (int axis = D; axis <= W; axis++) {
+        hold = hold && DILATION[axis] == 1 && PAD_BEFORE[axis] < TAPS[axis] &&
+               (ADAPTIVE[axis] != 0 || first_tap(axis, OUT_SIZE[axis] - 1) < IN_SIZE[axis]);
+    }
+    return hold;
+}
+
+// Whether a tap off the input may be read from the nearest edge: its window holds that cell, and may meet it twice.
+bool edges_repeat_harmlessly() {
+    return REDUCTION == REDUCE_MAX && INDEX_TYPE == 0 && ADAPTIVE[D] + ADAPTIVE[H] + ADAPTIVE[W] == 0 &&
+           windows_hold_cells();
+}
+
 Window window_of(ivec4 output_cell) {
     Window window = Window(output_cell, Counts(ivec4(1), ivec4(1)));
     [[unroll]] for (int axis = 0; axis < 4; axis++) {

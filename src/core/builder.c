@@ -81,8 +81,9 @@ vkp_status vkp_build_unpool(vkp_builder *builder, const vkp_slide *slides, int32
     const vkp_tensor *input = &builder->op.tensors[VKP_INPUT];
     vkp_window *window = &vkp_build_sum(builder, STAGE_UNPOOL, DIVIDE_BY_FIXED)->window;
     for (int32_t i = 0; i < builder->spatial_axes; ++i) {
-        window->axis[AXIS_COUNT - builder->spatial_axes + i] = (vkp_window_axis){
-            (int32_t)slides[i].size, (int32_t)slides[i].stride, 1, (int32_t)slides[i].pad_before, (int32_t)slides[i].pad_after};
+        window->axis[AXIS_COUNT - builder->spatial_axes + i] =
+            (vkp_window_axis){(int32_t)slides[i].size, (int32_t)slides[i].stride, 1, (int32_t)slides[i].pad_before,
+                              (int32_t)slides[i].pad_after};
     }
     builder->op.index_rule = index_rule;
     VKP_TRY(vkp_build_read(builder, VKP_INDICES, &builder->given->indices, TYPES_INDEX, input->rank));

@@ -1,30 +1,30 @@
 #include "kernels/blocks.h"
 
-#define MOST_TAPS 128
+#define MOST_LINE_TAPS 1024
 
 int64_t vkp_block_taps(const vkp_job *job, int axis) {
-    return vkp_axis_of(job, axis)->adaptive ? vkp_longest_part(job->in[0].largest.size[axis], job->out.largest.size[axis])
-                                            : vkp_axis_of(job, axis)->size;
+    return vkp_axis_of(job, axis)->adaptive
+               ? vkp_longest_part(job->in[0].largest.size[axis], job->out.largest.size[axis])
+               : vkp_axis_of(job, axis)->size;
 }
 
 int64_t vkp_small_window_taps(const vkp_job *job) {
     int64_t taps = 1;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        taps *= vkp_min(vkp_block_taps(job, axis), MOST_TAPS + 1);
+        taps *= vkp_min(vkp_block_taps(job, axis), MOST_LINE_TAPS + 1);
     }
     return taps;
 }
 
-bool vkp_windows_are_small(const vkp_scheduler *scheduler, const vkp_job *job) {
+bool vkp_windows_have_patches(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         const vkp_window_axis *window = vkp_axis_of(job, axis);
-        if (window->stride > 16 || window->dilation > 1024 || window->pad_before > 1024 ||
-            (window->adaptive && scheduler->resizable)) {
+        if (vkp_block_taps(job, axis) > MOST_LINE_TAPS || window->stride > 16 || window->dilation > 1024 ||
+            window->pad_before > 1024 || (window->adaptive && scheduler->resizable)) {
             return false;
         }
     }
-    return vkp_small_window_taps(job) <= MOST_TAPS && !vkp_window_pools(job, AXIS_C) &&
-           vkp_job_fits_buffers(scheduler, job, 1);
+    return !vkp_window_pools(job, AXIS_C) && vkp_job_fits_buffers(scheduler, job, 1);
 }
 
 int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape) {
@@ -43,7 +43,8 @@ typedef struct group_share {
 
 static group_share share_of_group(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
     const vkp_view *written = written_view(job);
-    if (shape->tiled && !scheduler->resizable && vkp_view_packed_from(written, AXIS_N, vkp_view_channels_last(job->in))) {
+    if (shape->tiled && !scheduler->resizable &&
+        vkp_view_packed_from(written, AXIS_N, vkp_view_channels_last(job->in))) {
         const int64_t items = vkp_ceil_divide(written->map.size[AXIS_W], shape->columns);
         const int64_t elements = shape->rows * written->map.size[AXIS_W] * shape->lanes;
         for (int64_t strips = vkp_group_size(scheduler, items > 256 ? 512 : 256) / items; strips > 0; strips--) {

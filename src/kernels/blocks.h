@@ -8,6 +8,10 @@
 /* Beyond these a block spills registers, or its unrolled loops take too long to compile. */
 #define MOST_BLOCK_VALUES 64
 #define MOST_UNROLLED_STEPS 1024
+#define MOST_BLOCK_TERMS 128 /* Of one value. */
+
+/* Beyond this, too much of a patch is cells that its windows step over. */
+#define MOST_SHARED_DILATION 4
 
 typedef struct vkp_block_shape {
     int64_t rows, columns, lanes;
@@ -23,8 +27,8 @@ static inline int64_t vkp_words_of(const vkp_view *view, int64_t elements) {
 /* Along one axis; of the longest window, if they are adaptive. */
 int64_t vkp_block_taps(const vkp_job *job, int axis);
 
-/* Whether blocks can hold the job's windows, and then the taps of one. */
-bool vkp_windows_are_small(const vkp_scheduler *scheduler, const vkp_job *job);
+/* Whether the job's windows lie in a pattern that blocks can follow, and then the taps of one. */
+bool vkp_windows_have_patches(const vkp_scheduler *scheduler, const vkp_job *job);
 int64_t vkp_small_window_taps(const vkp_job *job);
 
 /* In one image. */

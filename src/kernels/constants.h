@@ -160,6 +160,9 @@
     OPTION(114, TILE_ELEMENTS) \
     OPTION(112, SAVED_WORDS)   /* Backward: of a piece of the forward input. */
 
+/* Neighbouring windows of a block that have this many taps in common share their partial results. */
+#define LEAST_SHARED_TAPS 3
+
 #define WINDOW_TEAM_CONSTANTS \
     SIZE(120, ROW_LOADS)       /* The most loads along a window's row, rows in a layer, and loads in all. */ \
     SIZE(121, WINDOW_ROWS) \
@@ -171,7 +174,7 @@
 
 #define WINDOW_SPREAD_CONSTANTS \
     OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */ \
-    OPTION(121, LANE_AXIS)     /* Otherwise: C, or an axis with one window, over which the lanes are spaced evenly. */
+    OPTION(121, LANE_AXIS)     /* Otherwise: C, H, or W if it has one window. */
 
 /* Slices are in order of size. Their windows are stated by the cells before and after the output's own. */
 #define WINDOW_SLICE_CONSTANTS \

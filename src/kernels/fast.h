@@ -13,7 +13,6 @@ extern const vkp_kernel vkp_kernel_window_blocks;
 extern const vkp_kernel vkp_kernel_window_teams;
 extern const vkp_kernel vkp_kernel_unpool_blocks;
 extern const vkp_kernel vkp_kernel_window_backward_tiles;
-extern const vkp_kernel vkp_kernel_window_backward_planes;
 extern const vkp_kernel vkp_kernel_window_backward_strips;
 extern const vkp_kernel vkp_kernel_window_backward_spread;
 extern const vkp_kernel vkp_kernel_window_backward_blocks;

@@ -50,7 +50,8 @@ void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
 void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job);
 void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
 
-/* The generic unpooling's passes. Unless `grid` is null, they wait for it in the scratch and take their groups from it. */
+/* The generic unpooling's passes. Unless `grid` is null, they wait for it in the scratch and take their groups from it.
+ */
 void vkp_unpool_anywhere(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *grid);
 
 /* Rounds an f32 gradient that several passes summed in the scratch into the real one. */

@@ -30,7 +30,6 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_teams,
     &vkp_kernel_unpool_blocks,
     &vkp_kernel_window_backward_tiles,
-    &vkp_kernel_window_backward_planes,
     &vkp_kernel_window_backward_strips,
     &vkp_kernel_window_backward_spread,
     &vkp_kernel_window_backward_blocks,

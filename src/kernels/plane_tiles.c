@@ -5,6 +5,8 @@
 
 /* A row's terms and a column's together, in plain f32, stay within the error bound. */
 #define MOST_CHAINED_TERMS 100
+#define LONGEST_WINDOW 192
+#define MOST_LAYERS 32
 
 /* The shared memory of a group, and the cells of a line, which an invocation holds in registers. */
 typedef struct room {
@@ -17,20 +19,21 @@ static const room whole_room = {31000, 64}, small_room = {16000, 64};
 static const room large_cells_room = {22600, 64}, large_rows_room = {32640, 96};
 
 bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
-    /* The fast kernels divide integer sums by 1024 at most. */
-    const bool sums_integers = stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
-    const int32_t longest_window = sums_integers ? 32 : 192;
     const int64_t *size = job->in[0].map.size;
-    int64_t terms = 0;
+    int64_t terms = 0, taps = 1;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         const vkp_window_axis *window = &stage->window.axis[axis];
         const int64_t outputs = axis == AXIS_C ? stage->window.channels : job->out.map.size[axis];
         if (window->adaptive || window->stride != 1 || window->dilation != 1 || vkp_cells_after(window) < 0 ||
-            window->size > (axis >= AXIS_H ? longest_window : 1) ||
-            (axis >= AXIS_H ? outputs > size[axis] : outputs != size[axis])) {
+            window->size > (axis > AXIS_C ? LONGEST_WINDOW : 1) ||
+            (axis > AXIS_C ? outputs > size[axis] : outputs != size[axis])) {
             return false;
         }
         terms += vkp_min(window->size, size[axis]);
+        taps *= window->size;
+    }
+    if (stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16 && taps > MOST_INTEGER_TAPS) {
+        return false;
     }
     return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= MOST_CHAINED_TERMS;
 }
@@ -43,7 +46,8 @@ bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job) {
 static bool has_packed_planes(const vkp_view *view, bool channels_last) {
     const int64_t *stride = view->map.stride;
     if (channels_last) {
-        return stride[AXIS_C] == 1 && stride[AXIS_H] == view->map.size[AXIS_W] * stride[AXIS_W];
+        return stride[AXIS_C] == 1 && stride[AXIS_H] == view->map.size[AXIS_W] * stride[AXIS_W] &&
+               (view->map.size[AXIS_D] == 1 || stride[AXIS_D] == view->map.size[AXIS_H] * stride[AXIS_H]);
     }
     return stride[AXIS_W] == 1 && vkp_view_contiguous_from(view, AXIS_C);
 }
@@ -81,9 +85,10 @@ static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
     return down.held * down.count * across.held * across.count;
 }
 
-/* The words of a tile's values. With indices each has a position too. */
+/* The words of one layer of a tile's values. With indices each has a position too. */
 static int64_t words_in(const vkp_scheduler *scheduler, const vkp_job *job, room space) {
-    return vkp_min(vkp_shared_room(scheduler), space.bytes) / (vkp_view_present(&job->indices) ? 8 : 4);
+    return vkp_min(vkp_shared_room(scheduler), space.bytes) / (vkp_view_present(&job->indices) ? 8 : 4) /
+           job->in[0].map.size[AXIS_D];
 }
 
 /* Of the tiles that have room, those that hold the fewest cells in all. False if they hold the map more than
@@ -123,7 +128,8 @@ static int64_t common_words(const vkp_scheduler *scheduler, const vkp_job *job, 
 
 /* The words of the widest piece that divides a tile of whole packed planes, with channels first. */
 static int64_t run_words(const vkp_view *view, const vkp_plane_tiles *plan, int64_t most_bytes) {
-    const int64_t run_bytes = plan->units * plan->down.held * plan->across.held * vkp_view_element_bytes(view);
+    const int64_t run_bytes =
+        plan->units * view->map.size[AXIS_D] * plan->down.held * plan->across.held * vkp_view_element_bytes(view);
     return vkp_run_words(view, run_bytes | most_bytes);
 }
 
@@ -161,9 +167,10 @@ static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pl
     }
     /* About a line for each invocation of a small group, but no fewer groups than fill a large GPU. */
     const int64_t plane_lines = vkp_view_present(&job->indices) ? 64 : 128;
-    const int64_t for_lines = plane_lines / vkp_max(plan->down.held, plan->across.held);
+    const int64_t for_lines = plane_lines / (size[AXIS_D] * vkp_min(plan->down.held, plan->across.held));
     const int64_t for_device = size[AXIS_N] * size[AXIS_C] / plan->lanes * plan->down.count * plan->across.count / 256;
-    const int64_t for_words = is_whole(plan) && size[AXIS_H] * size[AXIS_W] * element % 4 != 0 ? 4 / element : 1;
+    const int64_t for_words =
+        is_whole(plan) && size[AXIS_D] * size[AXIS_H] * size[AXIS_W] * element % 4 != 0 ? 4 / element : 1;
     const int64_t plane_words = plan->down.held * pitch_of(plan, plan->across.held);
     const int64_t wanted = vkp_min(vkp_min(for_lines, for_device), words_in(scheduler, job, small_room) / plane_words);
     const int64_t least = vkp_min(for_words, words_in(scheduler, job, whole_room) / plane_words);
@@ -178,7 +185,8 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *
     const bool many_moves = tiles->packed && tiles->channels_last && tiles->tile_words / tiles->move_words > 512;
     const int64_t least_group = many_moves ? 512 : tiles->channels_last || !tiles->packed ? 256 : 128;
     const int64_t most = vkp_min(scheduler->device->max_invocations, 512);
-    const int64_t lines = tiles->units * vkp_max(tiles->down.held, tiles->across.held);
+    const int64_t shorter = vkp_min(tiles->down.held, tiles->across.held);
+    const int64_t lines = tiles->tile_words / (shorter > 1 ? shorter : tiles->down.held * tiles->across.held);
     const int64_t lines_at_once = vkp_even_share(lines, most);
     return vkp_min(vkp_max(round_up(lines_at_once, 32), least_group), most);
 }
@@ -187,21 +195,22 @@ bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, co
                           vkp_plane_tiles *plan) {
     const int64_t *size = job->in[0].map.size;
     const bool channels_last = vkp_view_channels_last(job->in), indexed = vkp_view_present(&job->indices);
-    if (scheduler->resizable || size[AXIS_D] != 1 || job->in[0].map.type != job->out.map.type ||
+    if (scheduler->resizable || size[AXIS_D] > MOST_LAYERS || job->in[0].map.type != job->out.map.type ||
         !vkp_job_fits_buffers(scheduler, job, 1)) {
         return false;
     }
     *plan = (vkp_plane_tiles){.window = window, .channels_last = channels_last};
     plan->packed = has_packed_planes(job->in, channels_last) && has_packed_planes(&job->out, channels_last) &&
                    (!indexed || has_packed_planes(&job->indices, channels_last)) &&
-                   job->out.map.size[AXIS_H] == size[AXIS_H] && job->out.map.size[AXIS_W] == size[AXIS_W];
+                   job->out.map.size[AXIS_D] == size[AXIS_D] && job->out.map.size[AXIS_H] == size[AXIS_H] &&
+                   job->out.map.size[AXIS_W] == size[AXIS_W];
     if (!(channels_last ? plan_cells : plan_rows)(scheduler, job, plan)) {
         return false;
     }
     plan->packed = plan->packed && is_whole(plan);
     plan->pitch = pitch_of(plan, plan->across.held);
     plan->move_words = words_per_move(job, plan);
-    plan->tile_words = plan->units * plan->down.held * plan->across.held;
+    plan->tile_words = plan->units * size[AXIS_D] * plan->down.held * plan->across.held;
     plan->per_image = size[AXIS_C] / (plan->units * plan->lanes) * plan->down.count * plan->across.count;
     plan->group = group_for(scheduler, plan);
     const int64_t index_bytes = vkp_view_element_bytes(&job->indices);

@@ -97,7 +97,9 @@ static vkp_view intermediate_of(vkp_scheduler *scheduler) {
         return (vkp_view){.memory = PASS_SCRATCH};
     }
     const vkp_view shape = view_of(scheduler, VKP_INTERMEDIATE);
-    return vkp_scratch_like(scheduler, &shape, VKP_F32, vkp_view_channels_last(&shape));
+    const bool holds_cells = !scheduler->op->backward && scheduler->op->stages[0].reduction.kind == REDUCE_MAX;
+    const vkp_type type = holds_cells ? view_of(scheduler, VKP_INPUT).map.type : VKP_F32;
+    return vkp_scratch_like(scheduler, &shape, type, vkp_view_channels_last(&shape));
 }
 
 static void schedule_slices(vkp_scheduler *scheduler) {

@@ -28,7 +28,6 @@ extern const vkp_shader_variants vkp_shader_window_runs;
 extern const vkp_shader_variants vkp_shader_window_blocks;
 extern const vkp_shader_variants vkp_shader_window_backward_blocks;
 extern const vkp_shader_variants vkp_shader_window_backward_tiles;
-extern const vkp_shader_variants vkp_shader_window_backward_planes;
 extern const vkp_shader_variants vkp_shader_window_backward_spread;
 extern const vkp_shader_variants vkp_shader_window_backward_strips;
 extern const vkp_shader_variants vkp_shader_window_teams;

@@ -18,7 +18,7 @@ bool vkp_order_slices(const vkp_scheduler *scheduler, const vkp_job *job, vkp_sl
     for (int i = 0; i < slices->count; i++) {
         const vkp_stage *stage = &job->stage[i];
         if (i == MOST_SLICES || !vkp_window_slides(job, stage) ||
-            (slices->count > 1 && stage->reduction.kind != REDUCE_MAX)) {
+            (slices->count > 1 && (stage->reduction.kind != REDUCE_MAX || stage->window.axis[AXIS_D].size > 1))) {
             return false;
         }
         int place = i;
@@ -38,7 +38,8 @@ int64_t vkp_slices_taps(const vkp_job *job, const vkp_slices *slices) {
     int64_t taps = 0;
     for (int i = 0; i < slices->count; i++) {
         const vkp_window_axis *window = slices->stages[i]->window.axis;
-        taps += vkp_min(window[AXIS_H].size, size[AXIS_H]) * vkp_min(window[AXIS_W].size, size[AXIS_W]);
+        taps += vkp_min(window[AXIS_D].size, size[AXIS_D]) * vkp_min(window[AXIS_H].size, size[AXIS_H]) *
+                vkp_min(window[AXIS_W].size, size[AXIS_W]);
     }
     return taps;
 }

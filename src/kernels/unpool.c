@@ -33,7 +33,8 @@ static void emit_items(vkp_scheduler *scheduler, vkp_draft *draft, vkp_region re
     for (vkp_pieces_start(&pieces, region, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
         vkp_draft_bind(draft, first.slot, first.view, &pieces.piece, first.written);
         vkp_draft_bind(draft, second.slot, second.view, &pieces.piece, second.written);
-        vkp_draft_cover(scheduler, draft, &pieces.piece, &first.view->map, (int64_t)draft->pass.constants[K_GROUP] * draft->pass.constants[K_ELEMENTS_EACH]);
+        vkp_draft_cover(scheduler, draft, &pieces.piece, &first.view->map,
+                        (int64_t)draft->pass.constants[K_GROUP] * draft->pass.constants[K_ELEMENTS_EACH]);
         vkp_emit(scheduler, draft, &pieces);
     }
 }
@@ -82,7 +83,7 @@ void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job) {
 void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     if (numbers_fit(scheduler, job)) {
         vkp_draft draft = vkp_draft_start(scheduler, job, vkp_shader_unpool_backward, true);
-        const int64_t elements_each = 4;
+        const int64_t elements_each = 2;
         vkp_draft_set(&draft, K_ELEMENTS_EACH, elements_each);
         emit_exchange(scheduler, &draft, (use){SLOT_OUT, &job->out, false}, (use){SLOT_IN, job->in, true},
                       (use){SLOT_INDEX, &job->indices, false});

@@ -1,5 +1,5 @@
-/* Unpooling of small windows, in blocks of output cells. The generic passes follow, with no groups unless the blocks meet
- * an index outside its window. */
+/* Unpooling of small windows, in blocks of output cells. The generic passes follow, with no groups unless the blocks
+ * meet an index outside its window. */
 #include "kernels/blocks.h"
 
 #define GRID_BYTES 16

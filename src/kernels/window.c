@@ -33,10 +33,10 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
     return draft;
 }
 
-vkp_view vkp_window_pooled_rows(const vkp_job *job) {
+vkp_view vkp_window_pooled_along(const vkp_job *job, int axis) {
     vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
-    view.map.size[AXIS_W] = job->out.map.size[AXIS_W];
-    view.largest.size[AXIS_W] = job->out.largest.size[AXIS_W];
+    view.map.size[axis] = job->out.map.size[axis];
+    view.largest.size[axis] = job->out.largest.size[axis];
     return view;
 }
 

@@ -4,6 +4,8 @@
 
 #include "kernels/draft.h"
 
+#define MOST_INTEGER_TAPS 1024 /* The fast kernels divide integer sums by no more. */
+
 vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                            bool stores_elements);
 
@@ -26,8 +28,8 @@ static inline bool vkp_windows_are_global(const vkp_job *job) {
     return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
 }
 
-/* The input, with its rows already as long as the output's. Only its sizes and type hold. */
-vkp_view vkp_window_pooled_rows(const vkp_job *job);
+/* The input, with one axis already as long as the output's. Only its sizes and type hold. */
+vkp_view vkp_window_pooled_along(const vkp_job *job, int axis);
 
 /* The most cells in one of `parts` adaptive windows over `cells`. */
 int64_t vkp_longest_part(int64_t cells, int64_t parts);

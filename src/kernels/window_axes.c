@@ -1,5 +1,6 @@
-/* Large overlapping windows on planes of any size, as two small ones: along the rows, and then across them. The cost
- * grows with the window's side. Rows come first, so that of equal maxima the first in row-major order still wins. */
+/* Large overlapping windows on planes of any size, as two smaller ones: along the rows, and then across them, which a
+ * volume may split again. The cost grows with the window's side. Rows come first, so that of equal maxima the first in
+ * row-major order still wins. */
 #include "core/tensor.h"
 #include "kernels/fast.h"
 #include "kernels/window.h"
@@ -9,9 +10,13 @@ typedef struct halves {
     vkp_job along, across;
 } halves;
 
+static int first_axis(const vkp_job *job) {
+    return vkp_window_pools(job, AXIS_W) ? AXIS_W : AXIS_H;
+}
+
 /* The map between the halves: sums stay in f32, so that they are rounded once. */
 static vkp_view between(const vkp_job *job) {
-    vkp_view view = vkp_window_pooled_rows(job);
+    vkp_view view = vkp_window_pooled_along(job, first_axis(job));
     view.map.type = view.largest.type = job->stage->reduction.kind == REDUCE_SUM ? VKP_F32 : view.map.type;
     vkp_map_pack(&view.map, vkp_view_channels_last(job->in));
     vkp_map_pack(&view.largest, vkp_view_channels_last(job->in));
@@ -22,7 +27,9 @@ static vkp_view between(const vkp_job *job) {
 static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
     const vkp_window_axis unpooled = {.size = 1, .stride = 1, .dilation = 1};
     *parts = (halves){*job->stage, *job->stage, *job, *job};
-    parts->along_stage.window.axis[AXIS_D] = parts->along_stage.window.axis[AXIS_H] = unpooled;
+    for (int axis = AXIS_D; axis < first_axis(job); axis++) {
+        parts->along_stage.window.axis[axis] = unpooled;
+    }
     parts->along_stage.window.backward_divisor = job->stage->window.backward_divisor != 0;
     parts->along_stage.finish = (vkp_finish){.multiplier = 1.0F,
                                              .divisor = job->stage->finish.divisor,
@@ -30,14 +37,20 @@ static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
                                              .empty_value = job->stage->finish.empty_value};
     parts->along.stage = &parts->along_stage;
     parts->along.out = *middle;
-    parts->across_stage.window.axis[AXIS_W] = unpooled;
+    parts->across_stage.window.axis[first_axis(job)] = unpooled;
     parts->across.stage = &parts->across_stage;
     parts->across.in[0] = *middle;
     parts->across.accumulates = false;
 }
 
-static const vkp_kernel *half_kernel(const vkp_job *job) {
+static const vkp_kernel *block_kernel(const vkp_job *job) {
     return vkp_job_is_backward(job) ? &vkp_kernel_window_backward_blocks : &vkp_kernel_window_blocks;
+}
+
+static const vkp_kernel *half_kernel(const vkp_scheduler *scheduler, const vkp_job *half) {
+    const bool splits = vkp_window_pools(half, AXIS_D) && vkp_window_pools(half, AXIS_H) &&
+                        vkp_kernel_window_axes.fit(scheduler, half) == FIT_GOOD;
+    return splits ? &vkp_kernel_window_axes : block_kernel(half);
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -49,14 +62,20 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_view middle = between(job);
     halves parts;
     split(job, &middle, &parts);
-    if (half_kernel(job)->fit(scheduler, &parts.along) == FIT_NONE ||
-        half_kernel(job)->fit(scheduler, &parts.across) == FIT_NONE) {
+    if (block_kernel(job)->fit(scheduler, &parts.along) == FIT_NONE ||
+        half_kernel(scheduler, &parts.across)->fit(scheduler, &parts.across) == FIT_NONE) {
         return FIT_NONE;
     }
-    const int64_t along = vkp_window_overlap(scheduler, job, AXIS_W);
-    const int64_t across = vkp_window_overlap(scheduler, job, AXIS_H) * vkp_window_overlap(scheduler, job, AXIS_D);
-    const int64_t least_overlap = 36;
-    return along > 2 && across > 2 && along * across >= least_overlap ? FIT_GOOD : FIT_POOR;
+    int64_t along = vkp_window_overlap(scheduler, job, first_axis(job)), across = 1;
+    for (int axis = AXIS_D; axis < first_axis(job); axis++) {
+        across *= vkp_window_overlap(scheduler, job, axis);
+    }
+    /* Forward blocks share most of their work along the rows of a plane. */
+    const bool shares = job->kind == JOB_WINDOW && !vkp_view_channels_last(job->in) && !vkp_window_pools(job, AXIS_D);
+    const int64_t least_overlap = job->kind == JOB_WINDOW ? 64 : 36;
+    const bool has_blocks = block_kernel(job)->fit(scheduler, job) != FIT_NONE;
+    const bool is_large = has_blocks ? !shares && along * across >= least_overlap : along * across > 9;
+    return along > 2 && across > 2 && is_large ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -64,8 +83,10 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_view middle = vkp_scratch_like(scheduler, &shape, shape.map.type, vkp_view_channels_last(job->in));
     halves parts;
     split(job, &middle, &parts);
-    half_kernel(job)->emit(scheduler, vkp_job_is_backward(job) ? &parts.across : &parts.along);
-    half_kernel(job)->emit(scheduler, vkp_job_is_backward(job) ? &parts.along : &parts.across);
+    for (int turn = 0; turn < 2; turn++) {
+        const vkp_job *half = (turn == 0) == vkp_job_is_backward(job) ? &parts.across : &parts.along;
+        half_kernel(scheduler, half)->emit(scheduler, half);
+    }
 }
 
 const vkp_kernel vkp_kernel_window_axes = {"window_axes", fit, emit};

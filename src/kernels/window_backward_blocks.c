@@ -8,10 +8,30 @@ static const vkp_view *saved_view(const vkp_job *job) {
     return vkp_view_present(&job->means) ? &job->means : &job->indices;
 }
 
+static int64_t block_values(const vkp_block_shape *shape) {
+    return shape->rows * shape->columns * shape->lanes;
+}
+
+/* The most outputs that give to one cell. */
+static int64_t cell_terms(const vkp_job *job) {
+    int64_t terms = 1;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
+        terms *= window->dilation > 1 ? window->size : vkp_ceil_divide(window->size, window->stride);
+    }
+    return terms;
+}
+
+/* Of the unrolled loops, for each cell. They pass over some outputs that give it nothing. */
+static int64_t cell_steps(const vkp_job *job) {
+    return vkp_min(vkp_small_window_taps(job), 4 * cell_terms(job));
+}
+
 static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
-    const int64_t element = vkp_view_element_bytes(job->in), taps = vkp_small_window_taps(job);
+    const int64_t element = vkp_view_element_bytes(job->in), steps = cell_steps(job);
     shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
-    while (shape->lanes > 1 && shape->rows * shape->columns * shape->lanes * taps > MOST_UNROLLED_STEPS) {
+    while (shape->lanes > 1 &&
+           (block_values(shape) > MOST_BLOCK_VALUES || block_values(shape) * steps > MOST_UNROLLED_STEPS)) {
         shape->lanes /= 2;
     }
     shape->lanes = vkp_words_of(&job->out, shape->lanes) > 0 ? shape->lanes : 1;
@@ -20,9 +40,12 @@ static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vk
         shape->out_words = vkp_words_of(&job->out, shape->lanes);
         shape->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, shape->lanes * element);
     } else if (by_rows) {
-        shape->in_words = vkp_piece_words(scheduler, job->in, AXIS_W, 16);
-        while (shape->columns * element % vkp_max(4 * shape->in_words, 1) != 0) {
-            shape->columns *= 2;
+        /* Memory is slow to take a block's row in several pieces, and to give winners that lie far apart. */
+        const int64_t words = vkp_piece_words(scheduler, job->in, AXIS_W, 16), columns = 4 * words / element;
+        if (columns > 1 && columns % shape->columns == 0 && shape->rows * columns <= MOST_BLOCK_VALUES &&
+            (shape->columns > 1 || !vkp_view_present(&job->indices))) {
+            shape->in_words = words;
+            shape->columns = columns;
         }
     }
     shape->in_words = shape->in_words * 4 > element ? shape->in_words : 0;
@@ -36,7 +59,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     choose_pieces(scheduler, job, &shape);
     /* Single elements need more rows to keep enough bytes in flight. */
     const int64_t piece_rows = stride == 1 ? 4 : 2, gradient_rows = shape.in_words == 0 ? 2 * piece_rows : piece_rows;
-    const int64_t row_steps = shape.columns * shape.lanes * vkp_max(vkp_small_window_taps(job), 16);
+    const int64_t row_steps = shape.columns * shape.lanes * vkp_max(cell_steps(job), 16);
     while (shape.rows + stride <= vkp_min(gradient_rows, height) &&
            (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
         shape.rows += stride;
@@ -48,22 +71,29 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const uint64_t range = vkp_scheduler_range(scheduler);
     const int64_t images = job->in[0].map.size[AXIS_N];
-    if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_are_small(scheduler, job) ||
-        vkp_view_span(&job->means, images) > range || vkp_view_span(&job->forward_input, images) > range) {
+    if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_have_patches(scheduler, job) ||
+        cell_terms(job) > MOST_BLOCK_TERMS || vkp_view_span(&job->means, images) > range ||
+        vkp_view_span(&job->forward_input, images) > range) {
         return FIT_NONE;
     }
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        if (vkp_axis_of(job, axis)->dilation != 1 || vkp_axis_of(job, axis)->adaptive) {
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
+        if (window->dilation > (axis == AXIS_D || window->size > 8 ? 1 : MOST_SHARED_DILATION) || window->adaptive) {
             return FIT_NONE;
         }
     }
     const vkp_block_shape shape = choose_block(scheduler, job);
-    return shape.rows * shape.columns * shape.lanes <= MOST_BLOCK_VALUES ? FIT_GOOD : FIT_NONE;
+    if (block_values(&shape) > MOST_BLOCK_VALUES || block_values(&shape) * cell_terms(job) > 4 * MOST_UNROLLED_STEPS) {
+        return FIT_NONE;
+    }
+    /* A large block takes too much of a group's tile, which windows that hardly overlap do not repay. */
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
+    return shape.tiled && block_values(&shape) >= 36 && across->size <= across->stride + 1 ? FIT_POOR : FIT_GOOD;
 }
 
 /* The outputs that reach `cells` cells which start at a multiple of the stride, relative to that one's output. */
 static void set_patch(vkp_draft *draft, const vkp_window_axis *window, int64_t cells, int first_id, int count_id) {
-    const int64_t lead = (int64_t)window->pad_before - window->size + 1;
+    const int64_t lead = window->pad_before - (int64_t)(window->size - 1) * window->dilation;
     const int64_t first = lead > 0 ? vkp_ceil_divide(lead, window->stride) : lead / window->stride;
     vkp_draft_set(draft, first_id, first);
     vkp_draft_set(draft, count_id, (cells - 1 + window->pad_before) / window->stride + 1 - first);

@@ -16,7 +16,7 @@ static int64_t run_words(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = in->map.size;
     const int64_t plane_bytes = size[AXIS_D] * size[AXIS_H] * size[AXIS_W] * vkp_view_element_bytes(in);
     const int64_t image_bytes = size[AXIS_C] * plane_bytes;
-    return image_bytes <= INT32_MAX ? vkp_run_words(in, image_bytes | vkp_power_of_two_below(plane_bytes)) : 0;
+    return image_bytes <= INT32_MAX ? vkp_run_words(in, vkp_power_of_two_below(plane_bytes)) : 0;
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -31,34 +31,41 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (overlap > MOST_OVERLAP) {
         return FIT_NONE;
     }
-    return vkp_windows_are_global(job) || vkp_kernel_window_backward_blocks.fit(scheduler, job) != FIT_GOOD ? FIT_GOOD : FIT_POOR;
+    return vkp_windows_are_global(job) || vkp_kernel_window_backward_blocks.fit(scheduler, job) != FIT_GOOD ? FIT_GOOD
+                                                                                                            : FIT_POOR;
 }
 
-/* Channels that fill no piece leave an item too little to do. Cells along an axis with one window share as much. */
+/* Cells that share their outputs save more than channels that fill no piece. */
 static int lane_axis(const vkp_job *job, int64_t channels) {
-    int chosen = AXIS_C;
-    for (int axis = AXIS_W; axis >= AXIS_D && channels < 4; axis--) {
-        const bool suits = vkp_window_is_global(job, axis) && job->in[0].map.size[axis] >= SPREAD_LANES / 2;
-        chosen = suits && job->stage->reduction.kind != REDUCE_WEIGHTED ? axis : chosen;
+    const int64_t *size = job->in[0].map.size;
+    const int64_t least_channels = 4;
+    if (channels >= least_channels || job->stage->reduction.kind == REDUCE_WEIGHTED) {
+        return AXIS_C;
     }
-    return chosen;
+    if (size[AXIS_H] >= SPREAD_LANES / 2 && vkp_window_pools(job, AXIS_H)) {
+        return AXIS_H;
+    }
+    return size[AXIS_W] >= SPREAD_LANES / 2 && vkp_window_is_global(job, AXIS_W) ? AXIS_W : AXIS_C;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t element = vkp_view_element_bytes(job->in), along_planes = run_words(scheduler, job);
     const int64_t *size = job->in[0].map.size;
+    const int64_t spread_lanes = SPREAD_LANES;
     const int64_t spread_group = 256;
     /* With channels last, neighbouring items store neighbouring pieces. */
     const int64_t channels = vkp_view_channels_last(job->in) ? vkp_channel_lanes(scheduler, job->in)
-                                                             : vkp_divisor_up_to(size[AXIS_C], SPREAD_LANES);
+                                                             : vkp_divisor_up_to(size[AXIS_C], spread_lanes);
     const int axis = along_planes > 0 || scheduler->resizable ? AXIS_C : lane_axis(job, channels);
     int64_t lanes = channels, in_words = vkp_piece_words(scheduler, job->in, AXIS_C, channels * element | 16);
     if (along_planes > 0 || axis != AXIS_C) {
-        lanes = along_planes > 0 ? 4 * along_planes / element : vkp_even_share(size[axis], SPREAD_LANES);
+        lanes = along_planes > 0 ? 4 * along_planes / element : vkp_even_share(size[axis], spread_lanes);
         in_words = along_planes;
     }
+    const int64_t cells = size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W];
     const int64_t outputs = axis == AXIS_C ? lanes : 1;
-    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_backward_spread, in_words == 0);
+    vkp_draft draft =
+        vkp_window_draft(scheduler, job, vkp_shader_window_backward_spread, in_words == 0 || cells % lanes != 0);
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, spread_group));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_ALONG_PLANES, along_planes > 0);
@@ -68,8 +75,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set(&draft, K_OUT_WORDS,
                   vkp_piece_words(scheduler, &job->out, AXIS_C, outputs * vkp_view_element_bytes(&job->out) | 16));
     vkp_draft_set(&draft, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, outputs & -outputs));
-    const int64_t cells = size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W];
-    const int64_t items = axis == AXIS_C ? cells / lanes : cells / size[axis] * vkp_ceil_divide(size[axis], lanes);
+    const int64_t items =
+        axis == AXIS_C ? vkp_ceil_divide(cells, lanes) : cells / size[axis] * vkp_ceil_divide(size[axis], lanes);
     vkp_emit_by_images(scheduler, job, &draft, items, draft.pass.constants[K_GROUP], 1);
 }
 

@@ -8,7 +8,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (job->kind != JOB_WINDOW_BACKWARD || kind == REDUCE_WEIGHTED || by_columns || vkp_window_pools(job, AXIS_C)) {
         return FIT_NONE;
     }
-    const vkp_view shape = vkp_window_pooled_rows(job);
+    const vkp_view shape = vkp_window_pooled_along(job, AXIS_W);
     const int64_t along = vkp_window_overlap(scheduler, job, AXIS_W);
     const int64_t layers = vkp_window_overlap(scheduler, job, AXIS_D),
                   rows = vkp_window_overlap(scheduler, job, AXIS_H);
@@ -43,7 +43,7 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const vkp_vi
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     /* A strip for each row of cells and column of outputs. */
-    const vkp_view shape = vkp_window_pooled_rows(job);
+    const vkp_view shape = vkp_window_pooled_along(job, AXIS_W);
     const vkp_view strips = vkp_scratch_like(scheduler, &shape, VKP_I64, vkp_view_channels_last(job->in));
     emit_pass(scheduler, job, &strips, true);
     emit_pass(scheduler, job, &strips, false);

@@ -1,7 +1,6 @@
 /* The gradient of maxima, and of whole spatial pyramids, added to tiles of cells in shared memory. */
-#include "kernels/fast.h"
+#include "kernels/blocks.h"
 #include "kernels/slices.h"
-#include "kernels/window.h"
 
 #define CELL_BYTES 8
 #define MOST_CELL_TERMS 16384 /* More would leave the sums too few bits. */
@@ -87,15 +86,21 @@ static int64_t pitch_of(const tiles *plan) {
     return plan->run_axis == AXIS_C ? (vkp_ceil_divide(cells, step) | 1) * step : cells;
 }
 
+/* An invocation's share of the work. Large windows bring more outputs to a tile than a group has invocations for. */
+static int64_t terms_at_once(const tiles *plan) {
+    const int64_t many_terms = 100;
+    return plan->terms >= many_terms ? 8 : 4;
+}
+
 static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
     const vkp_job *job = &plan->job;
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
-    const int64_t tile_bytes = 31600;
+    const int64_t tile_bytes = 15200;
     const int64_t tile_channels = 8;
     const int64_t most_lanes = 4;
-    const int64_t item_terms = 16;
+    const int64_t item_terms = terms_at_once(plan);
     const int64_t most_rows = 8;
-    const int64_t padding = plan->run_axis == AXIS_C ? 64 : 4;
+    const int64_t padding = plan->run_axis == AXIS_C ? 96 : 36;
     const int64_t room = vkp_min(tile_bytes, vkp_shared_room(scheduler)) / CELL_BYTES - padding;
     const int64_t out_element = vkp_view_element_bytes(&job->out);
     /* Each slice starts with a piece. */
@@ -145,8 +150,11 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
             vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    const int64_t least_terms = 16;
-    return plan.slices.count > 1 || plan.terms >= least_terms ? FIT_GOOD : FIT_POOR;
+    /* Blocks gather faster from a few outputs, and so does a spread. Dilated windows span more than they hold. */
+    const bool has_blocks = vkp_kernel_window_backward_blocks.fit(scheduler, job) == FIT_GOOD;
+    const int64_t least_terms = !has_blocks ? 16 : plan.run_axis == AXIS_C ? 32 : 25;
+    const int64_t terms = has_blocks ? vkp_min(plan.terms, vkp_small_window_taps(job)) : plan.terms;
+    return plan.slices.count > 1 || terms >= least_terms ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -156,15 +164,16 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
     vkp_draft draft = vkp_window_draft(scheduler, &plan.job, vkp_shader_window_backward_tiles, plan.in_words == 0);
     const int64_t items = plan.slices.count * over_axes(&plan, items_along);
-    const int64_t tile_group = 256;
-    const int64_t round_terms = 16;
+    const int64_t tile_group = 512;
+    const int64_t round_terms = terms_at_once(&plan);
     const int64_t most_group = vkp_group_size(scheduler, tile_group);
     const int64_t most_at_once = vkp_max(round_terms / (plan.lanes * plan.item_rows), 1);
     const int64_t each = vkp_ceil_divide(items, most_group), at_once = vkp_even_share(each, most_at_once);
     const int64_t turns = vkp_ceil_divide(each, at_once) * at_once;
-    const int64_t drainers = vkp_ceil_divide(over_axes(&plan, cells_along), 32);
-    vkp_draft_set_group(&draft,
-                        vkp_min(vkp_ceil_divide(vkp_max(vkp_ceil_divide(items, turns), drainers), 32) * 32, most_group));
+    const int64_t most_drained = terms_at_once(&plan);
+    const int64_t drainers = vkp_ceil_divide(over_axes(&plan, cells_along), most_drained);
+    vkp_draft_set_group(
+        &draft, vkp_min(vkp_ceil_divide(vkp_max(vkp_ceil_divide(items, turns), drainers), 32) * 32, most_group));
     vkp_draft_set_slices(&draft, job, &plan.slices);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_draft_set(&draft, K_TILE + axis - AXIS_C, plan.cells[axis]);

@@ -1,14 +1,12 @@
 /* Overlapping windows on planes of any size, and the gradients of their averages: down the columns under a band of
  * outputs, and then along its rows in shared memory. */
 #include "core/tensor.h"
-#include "kernels/fast.h"
+#include "kernels/blocks.h"
 #include "kernels/plane_tiles.h"
-#include "kernels/window.h"
 
 #define QUAD_BYTES 16
 /* A line is held in registers. A column's terms and a row's together, in plain f32, stay within the error bound. */
 #define MOST_LINE_TAPS 64
-#define MOST_INTEGER_TAPS 1024 /* The fast kernels divide integer sums by no more. */
 
 typedef struct bands {
     bool channels_last, staged;
@@ -23,9 +21,8 @@ static int64_t taps_of(const vkp_job *job) {
 
 static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
-    if (job->kind != JOB_WINDOW || scheduler->resizable || vkp_view_present(&job->indices) ||
-        kind == REDUCE_WEIGHTED || vkp_window_pools(job, AXIS_C) ||
-        !vkp_job_fits_buffers(scheduler, job, 1)) {
+    if (job->kind != JOB_WINDOW || scheduler->resizable || vkp_view_present(&job->indices) || kind == REDUCE_WEIGHTED ||
+        vkp_window_pools(job, AXIS_C) || !vkp_job_fits_buffers(scheduler, job, 1)) {
         return false;
     }
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
@@ -74,7 +71,7 @@ static bool choose_items(const vkp_scheduler *scheduler, const vkp_job *job, ban
     const int64_t element = vkp_view_element_bytes(job->in), out_element = vkp_view_element_bytes(&job->out);
     const int64_t across = vkp_axis_of(job, AXIS_W)->stride, down = vkp_axis_of(job, AXIS_H)->stride;
     const int run_axis = plan->channels_last ? AXIS_C : AXIS_W;
-    const int64_t column_cells = 8;
+    const int64_t column_cells = vkp_axis_of(job, AXIS_H)->size > 16 && !plan->channels_last ? 8 : 4;
     const int64_t row_cells = 8;
     const int64_t band_channels = 16;
     plan->in_words = vkp_piece_words(scheduler, job->in, run_axis, 4 * element) == element ? element : 0;
@@ -98,7 +95,7 @@ static bool choose_items(const vkp_scheduler *scheduler, const vkp_job *job, ban
 /* The band takes as much of a row as has room. A whole row leaves room for more rows, and then for more planes. */
 static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
     const int64_t *size = job->out.map.size;
-    const int64_t wanted_bytes = plan->channels_last ? 31600 : 15200;
+    const int64_t wanted_bytes = plan->channels_last ? 31600 : plan->column_outputs > 4 ? 15200 : 7400;
     const int64_t room = vkp_min(wanted_bytes, vkp_shared_room(scheduler));
     const int64_t row_items = vkp_ceil_divide(size[AXIS_W], plan->row_outputs);
     plan->outputs[AXIS_H] = plan->column_outputs;
@@ -135,6 +132,33 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
                    vkp_group_size(scheduler, least_group));
 }
 
+/* Blocks are faster for smaller windows, teams for channels under windows that lie apart, and two passes where a band
+ * of channels would be mostly halo. */
+static bool suits(const vkp_job *job, const bands *plan) {
+    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H), *across = vkp_axis_of(job, AXIS_W);
+    const int64_t taps = taps_of(job), element = vkp_view_element_bytes(job->in);
+    const bool slides = down->stride == 1 && across->stride == 1;
+    const bool is_integer_sum =
+        job->stage->reduction.kind != REDUCE_MAX && !vkp_type_in(job->in[0].map.type, TYPES_FLOAT);
+    if (taps > MOST_BLOCK_TERMS && is_integer_sum && down->size > down->stride) {
+        return true; /* These take no two passes. */
+    }
+    if (vkp_axis_of(job, AXIS_D)->size > 1 || (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS)) {
+        return false;
+    }
+    if (down->size == 1) {
+        return !plan->channels_last && plan->in_words == 0 && element == 4 && taps > 8;
+    }
+    if (plan->channels_last) {
+        const bool narrow_sum = element < 4 && job->stage->reduction.kind != REDUCE_MAX;
+        return slides ? narrow_sum && taps > 64 && taps < 512 : taps > 81 && down->size > down->stride;
+    }
+    if (slides) {
+        return taps > (element == 4 ? 25 : is_integer_sum ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS);
+    }
+    return taps > (plan->in_words == 0 && element > 1 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49);
+}
+
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
     vkp_stage mirrored;
     const vkp_job job = vkp_window_as_forward(scheduler, given, &mirrored);
@@ -148,7 +172,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
     if (each * (vkp_job_uses_keys(&job) ? taps_of(&job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return FIT_POOR;
+    return suits(&job, &plan) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *given) {

@@ -13,7 +13,7 @@
 
 typedef struct columns {
     vkp_slices slices;
-    int64_t units, band_rows;
+    int64_t lanes, units, band_rows;
 } columns;
 
 static bool widens_gently(const vkp_slices *slices) {
@@ -38,11 +38,15 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
         !widens_gently(&plan->slices)) {
         return false;
     }
-    if (vkp_piece_words(scheduler, job->in, AXIS_C, 4) == 0 || vkp_piece_words(scheduler, &job->out, AXIS_C, 4) == 0) {
+    if (!vkp_view_channels_last(job->in)) {
         return false;
     }
-    const int64_t words = size[AXIS_C] * vkp_view_element_bytes(job->in) / 4;
-    plan->units = vkp_divisor_up_to(words, vkp_min(LINE_WORDS, scheduler->device->max_invocations / size[AXIS_W]));
+    /* Channels that fill no word take one each. */
+    const bool packs =
+        vkp_piece_words(scheduler, job->in, AXIS_C, 4) * vkp_piece_words(scheduler, &job->out, AXIS_C, 4) > 0;
+    plan->lanes = packs ? 4 / vkp_view_element_bytes(job->in) : 1;
+    plan->units =
+        vkp_min(size[AXIS_C] / plan->lanes, vkp_min(LINE_WORDS, scheduler->device->max_invocations / size[AXIS_W]));
     const int64_t most_band_rows = 4;
     const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units;
     plan->band_rows = vkp_min(most_band_rows, vkp_shared_room(scheduler) / both_rows_bytes);
@@ -55,7 +59,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const int64_t cells = job->in[0].map.size[AXIS_H] * 4 / vkp_view_element_bytes(job->in);
+    const int64_t cells = job->in[0].map.size[AXIS_H] * plan.lanes;
     if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
@@ -68,14 +72,14 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     if (!plan_columns(scheduler, job, &plan)) {
         return;
     }
-    const int64_t *size = job->in[0].map.size, lanes = 4 / vkp_view_element_bytes(job->in);
-    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_columns, false);
+    const int64_t *size = job->in[0].map.size;
+    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_columns, plan.lanes == 1);
     vkp_draft_set_group(&draft, plan.units * size[AXIS_W]);
     vkp_draft_set_slices(&draft, job, &plan.slices);
-    vkp_draft_set(&draft, K_LANES, lanes);
+    vkp_draft_set(&draft, K_LANES, plan.lanes);
     vkp_draft_set(&draft, K_UNITS, plan.units);
     vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
-    vkp_emit_by_images(scheduler, job, &draft, size[AXIS_C] / (plan.units * lanes), 1, 1);
+    vkp_emit_by_images(scheduler, job, &draft, vkp_ceil_divide(size[AXIS_C], plan.units * plan.lanes), 1, 1);
 }
 
 const vkp_kernel vkp_kernel_window_columns = {"window_columns", fit, emit};

@@ -1,9 +1,8 @@
 /* Windows of stride 1, and whole spatial pyramids, over tiles in shared memory: small planes whole, large ones in parts
  * that overlap. */
-#include "kernels/fast.h"
+#include "kernels/blocks.h"
 #include "kernels/plane_tiles.h"
 #include "kernels/slices.h"
-#include "kernels/window.h"
 
 typedef struct planes {
     vkp_slices slices;
@@ -16,20 +15,58 @@ static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, plan
            vkp_plan_plane_tiles(scheduler, job, &plan->slices.stages[plan->slices.count - 1]->window, &plan->tiles);
 }
 
-/* Whether one window is faster here than in blocks, or an axis at a time. */
-static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles) {
-    const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
-    const int64_t rows = vkp_window_reach(scheduler, job, AXIS_H), columns = vkp_window_reach(scheduler, job, AXIS_W);
-    const bool narrow = vkp_view_element_bytes(job->in) < 4;
-    if (!tiles->packed || (tiles->channels_last && narrow && tiles->lanes == 1)) {
-        /* A window that is nearly the whole map has few outputs, and needs little of what a line gives. */
-        const bool dense = 2 * outputs[AXIS_H] > size[AXIS_H] && 2 * outputs[AXIS_W] > size[AXIS_W];
-        /* Two passes are cheap only over plain f32. */
-        const bool two_passes_win = tiles->wasteful && !narrow && !vkp_view_present(&job->indices);
-        return dense && !two_passes_win && vkp_min(rows, columns) >= (tiles->channels_last && tiles->lanes > 1 ? 5 : 6);
+static bool sums_bytes(const vkp_job *job) {
+    return vkp_view_element_bytes(job->in) == 1 && job->stage->reduction.kind != REDUCE_MAX;
+}
+
+/* Words hold several narrow maxima, but only one sum. */
+static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
+                        int64_t taps) {
+    if (vkp_view_element_bytes(job->in) < 4 && tiles->lanes == 1) {
+        return sums_bytes(job) && taps > MOST_BLOCK_TERMS && vkp_kernel_window_bands.fit(scheduler, job) != FIT_GOOD;
     }
-    const bool ragged = !tiles->channels_last && vkp_piece_words(scheduler, job->in, AXIS_W, 16) < 2;
-    return rows * columns > 9 || (ragged && tiles->words > 0 && narrow);
+    return tiles->packed ? taps > 9 : taps > 64 && !tiles->wasteful;
+}
+
+static bool suits_whole_planes(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
+                               int64_t taps) {
+    if (taps > 9 || sums_bytes(job)) {
+        return taps > (sums_bytes(job) ? 25 : 9);
+    }
+    /* Narrow maxima gain on any small plane, and the rest where rows suit neither blocks nor runs. */
+    const bool small_maxima = tiles->lanes > 1 && tiles->down.held * tiles->across.held <= 1024;
+    const bool ragged = vkp_piece_words(scheduler, job->in, AXIS_W, 16) < vkp_view_element_bytes(job->in);
+    return tiles->words > 0 && (small_maxima || (ragged && vkp_kernel_window_runs.fit(scheduler, job) != FIT_GOOD));
+}
+
+/* Parts of planes pay for ragged rows, and for volumes. */
+static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
+    const int64_t element = vkp_view_element_bytes(job->in);
+    const bool ragged = vkp_piece_words(scheduler, job->in, AXIS_W, 16) < element;
+    if (vkp_window_pools(job, AXIS_D)) {
+        return taps > (ragged ? 25 : 64);
+    }
+    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > (element < 4 ? 32 : 16);
+}
+
+/* Whether one window is faster here than in blocks or bands, or an axis at a time. */
+static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles) {
+    int64_t taps = 1;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        /* A window that is nearly the whole map has few outputs, and needs little of what a line gives. */
+        if (2 * job->out.map.size[axis] <= job->in[0].map.size[axis]) {
+            return false;
+        }
+        taps *= vkp_window_reach(scheduler, job, axis);
+    }
+    if (tiles->packed && !tiles->channels_last) {
+        return suits_whole_planes(scheduler, job, tiles, taps);
+    }
+    if (vkp_view_present(&job->indices)) {
+        /* Blocks hold a 16-bit float and its place in one word. */
+        return taps > (vkp_view_element_bytes(job->in) == 2 ? MOST_BLOCK_TERMS : 64);
+    }
+    return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
 }
 
 static vkp_fit fit_forward(const vkp_scheduler *scheduler, const vkp_job *job) {

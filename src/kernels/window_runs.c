@@ -21,7 +21,8 @@ static int64_t cell_elements(const vkp_job *job) {
 }
 
 static bool is_aligned_run(const vkp_view *view, bool channels_last) {
-    return vkp_view_packed_from(view, AXIS_C, channels_last) && view->map.stride[channels_last ? AXIS_C : AXIS_W] == 1 &&
+    return vkp_view_packed_from(view, AXIS_C, channels_last) &&
+           view->map.stride[channels_last ? AXIS_C : AXIS_W] == 1 &&
            vkp_run_words(view, PIECE_BYTES) == PIECE_BYTES / 4 && image_elements(view) <= INT32_MAX / 2;
 }
 
@@ -65,9 +66,10 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool counts_pads = job->stage->finish.divisor == DIVIDE_BY_PADDED && vkp_window_divisor(scheduler, job) == 0;
     const bool channels_last = vkp_view_channels_last(job->in);
     const vkp_job joined = with_aligned_images(scheduler, job);
-    return vkp_windows_are_small(scheduler, job) && vkp_small_window_taps(job) <= MOST_TAPS && !counts_pads &&
-           vkp_window_slides(job, job->stage) && keeps_a_roomy_size(job) && cell_elements(job) <= MOST_CHANNELS &&
-           is_aligned_run(joined.in, channels_last) && is_aligned_run(&joined.out, channels_last);
+    return vkp_windows_have_patches(scheduler, job) && vkp_small_window_taps(job) <= MOST_TAPS && !counts_pads &&
+           vkp_window_slides(job, job->stage) && !vkp_window_pools(job, AXIS_D) && keeps_a_roomy_size(job) &&
+           cell_elements(job) <= MOST_CHANNELS && is_aligned_run(joined.in, channels_last) &&
+           is_aligned_run(&joined.out, channels_last);
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
@@ -76,10 +78,11 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
     if (!serves(scheduler, &job)) {
         return FIT_NONE;
     }
-    /* Blocks share rows too, so they are faster where they can load pieces, and for larger windows. */
+    /* Blocks share rows too, so they are faster where they can load as much at once, and for larger windows. */
     const int64_t most_run_taps = 9;
-    const int run_axis = vkp_view_channels_last(job.in) ? AXIS_C : AXIS_W;
-    const bool ragged = vkp_piece_words(scheduler, job.in, run_axis, PIECE_BYTES) * 4 <= vkp_view_element_bytes(job.in);
+    const bool channels_last = vkp_view_channels_last(job.in);
+    const int64_t words = vkp_piece_words(scheduler, job.in, channels_last ? AXIS_C : AXIS_W, PIECE_BYTES);
+    const bool ragged = 4 * words < (channels_last ? 2 : 4) * vkp_view_element_bytes(job.in);
     return ragged && vkp_small_window_taps(&job) <= most_run_taps ? FIT_GOOD : FIT_POOR;
 }
 
@@ -96,7 +99,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *given) {
     const int64_t run_group = 512;
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, run_group));
     vkp_draft_set(&draft, K_PATCH_COLUMNS, patch_columns(&job));
-    vkp_emit_by_images(scheduler, &job, &draft, vkp_ceil_divide(image_elements(job.in), piece.columns), draft.pass.constants[K_GROUP], 1);
+    vkp_emit_by_images(scheduler, &job, &draft, vkp_ceil_divide(image_elements(job.in), piece.columns),
+                       draft.pass.constants[K_GROUP], 1);
 }
 
 const vkp_kernel vkp_kernel_window_runs = {"window_runs", fit, emit};

@@ -43,6 +43,43 @@ static void columns_shared_across_channels(void **state) {
     forward(state, sliding, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 9, 6, 7));
 }
 
+static void large_windows_share_their_parts(void **state) {
+    forward(state, "torch.max_pool kernel_size=7 stride=1 padding=3", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 14, 16));
+    forward(state, "torch.avg_pool layout=nhwc kernel_size=5 stride=2 padding=2 count_include_pad=0",
+            vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 8, 13, 15));
+}
+
+static void dilated_windows_share_a_patch(void **state) {
+    const char *dilated = "torch.max_pool kernel_size=3 stride=2 padding=1 dilation=2,3 return_indices=1";
+    forward(state, dilated, vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 19, 24));
+    backward(state, dilated, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 19, 23), VKP_GRADIENT_OVERWRITE);
+}
+
+static void adaptive_windows_of_two_lengths(void **state) {
+    forward(state, "torch.adaptive_avg_pool output_size=7,5", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 19, 17));
+    forward(state, "torch.adaptive_max_pool layout=nhwc output_size=7,11 return_indices=1",
+            vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 8, 19, 7));
+}
+
+/* The edges give divisors from 4 to 121, and many means that end in a half. */
+static void means_of_bytes_round_exactly(void **state) {
+    forward(state,
+            "nnapi.average_pool_2d filter_width=11 filter_height=11 stride_width=1 stride_height=1 padding_left=9 "
+            "padding_right=9 padding_top=9 padding_bottom=9 input_scale=1 input_zero_point=0",
+            vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 5, 14, 14));
+    forward(state,
+            "nnapi.average_pool_2d filter_width=4 filter_height=3 stride_width=1 stride_height=1 padding=same "
+            "input_scale=1 input_zero_point=0",
+            vkp_tensor_2d(VKP_I8, VKP_NHWC, 1, 16, 9, 9));
+}
+
+static void unpooling_takes_indices_outside_their_windows(void **state) {
+    const vkp_trial trial =
+        vkp_trial_on("torch.max_unpool kernel_size=2", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 6, 8), 0);
+    vkp_rig_assert_fills(*state, trial, "unpool_blocks", FILL_VARIED, FILLS);
+    vkp_rig_assert_fills(*state, trial, "unpool_blocks", FILL_BAD, FILLS);
+}
+
 static void gradients_of_odd_rows(void **state) {
     backward(state, "torch.max_pool kernel_size=3 stride=2 padding=1 return_indices=1",
              vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 5, 29, 37), VKP_GRADIENT_ACCUMULATE);
@@ -59,6 +96,9 @@ static void images_as_runs_of_pieces(void **state) {
          vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 5, 9)},
         {"torch.max_pool kernel_size=3 stride=1 padding=1", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 5, 13)},
         {"onnx.max_pool kernel_shape=2,4 pads=1,3,0,0", vkp_tensor_2d(VKP_U8, VKP_NCHW, 1, 16, 3, 23)},
+        /* The batch is one run, which ends within a piece. */
+        {"torch.avg_pool layout=nhwc kernel_size=3 stride=1 padding=1 count_include_pad=0",
+         vkp_tensor_2d(VKP_F16, VKP_NHWC, 3, 3, 5, 11)},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         vkp_rig_assert_fills(*state, vkp_trial_on(cases[i].problem, cases[i].input, 0), "window_runs", FILL_VARIED,
@@ -78,6 +118,11 @@ int main(void) {
         RIG_TEST(rows_of_three_channels),
         RIG_TEST(sixteen_bit_floats_with_indices),
         RIG_TEST(columns_shared_across_channels),
+        RIG_TEST(large_windows_share_their_parts),
+        RIG_TEST(dilated_windows_share_a_patch),
+        RIG_TEST(adaptive_windows_of_two_lengths),
+        RIG_TEST(means_of_bytes_round_exactly),
+        RIG_TEST(unpooling_takes_indices_outside_their_windows),
         RIG_TEST(gradients_of_odd_rows),
         RIG_TEST(images_as_runs_of_pieces),
         RIG_TEST(blurs_and_their_gradients),

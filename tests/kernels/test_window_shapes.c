@@ -24,6 +24,40 @@ static void tiles_meet_without_a_seam(void **state) {
                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 1, 125, 67));
 }
 
+static void bands_meet_without_a_seam(void **state) {
+    check_forward(state, "window_bands", "torch.max_pool kernel_size=9 stride=2 padding=4",
+                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 13, 1013));
+    check_forward(state, "window_bands", "torch.max_pool kernel_size=5 stride=1 padding=2",
+                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 9, 21));
+    check_forward(state, "window_bands", "torch.avg_pool layout=nhwc kernel_size=9 stride=1 padding=4",
+                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 20, 10, 131));
+}
+
+static void tiles_hold_every_layer(void **state) {
+    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 4, 4, 7, 7}};
+    check_forward(state, "window_planes", "torch.max_pool kernel_size=3 stride=1 padding=1", volume);
+    const vkp_tensor wide = {.type = VKP_F32, .rank = 5, .shape = {1, 1, 5, 6, 70}};
+    check_forward(state, "window_planes", "torch.max_pool kernel_size=3 stride=1 padding=0,1,1 return_indices=1", wide);
+}
+
+static void a_large_volume_takes_a_pass_for_each_axis(void **state) {
+    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 1, 13, 14, 5}};
+    vkp_trial trial =
+        vkp_trial_on("torch.avg_pool kernel_size=13,13,3 stride=1 padding=6,6,1 count_include_pad=0", volume, 0);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_ACCUMULATE);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
+}
+
+/* Each is restated as whole rows with channels last. */
+static void columns_and_channels_are_pooled_as_rows(void **state) {
+    check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=1,12",
+                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 40, 12));
+    const char *by_depth = "darknet.maxpool maxpool_depth=1 out_channels=4";
+    check_forward(state, "window_teams", by_depth, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 24, 5, 6));
+    check_forward(state, "window_teams", by_depth, vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 24, 5, 6));
+}
+
 /* Every zero but one has the other sign, and only the first cell's decides. */
 static void check_first_zero(void **state, vkp_tensor input) {
     vkp_trial trial = vkp_trial_on("onnx.global_max_pool", input, 0);
@@ -53,6 +87,7 @@ static void a_small_pyramid_pools_its_slices_apart(void **state) {
 static void columns_pass_through_shared_memory_in_bands(void **state) {
     check_forward(state, "window_columns", "torch.spp kernel_sizes=5,9,13 include_input=1",
                   vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
+    check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 37, 5, 6));
 }
 
 static void large_groups_take_a_slice_of_the_channels_each(void **state) {
@@ -71,24 +106,49 @@ static vkp_trial backward_of(const char *problem, vkp_tensor input) {
 static void gradients_cross_the_seams_of_tiles(void **state) {
     const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 70, 72);
     check(state, "window_planes", backward_of("darknet.local_avgpool size=6 stride=1", input), FILL_VARIED);
-    check(state, "window_backward_planes", backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
+    check(state, "window_backward_tiles", backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
+}
+
+static void a_pyramid_sums_its_gradients_in_one_tile(void **state) {
+    check(state, "window_backward_tiles",
+          backward_of("torch.spp kernel_sizes=5,9,13", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 12, 19, 20)), FILL_VARIED);
+}
+
+static void cells_down_a_column_share_their_outputs(void **state) {
+    const vkp_tensor input = vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 19, 9);
+    check(state, "window_backward_spread", backward_of("torch.adaptive_avg_pool output_size=7,4", input), FILL_VARIED);
+    check(state, "window_backward_spread",
+          backward_of("torch.max_pool kernel_size=2 stride=3 dilation=5 return_indices=1", input), FILL_BAD);
+}
+
+static void a_run_of_whole_planes_may_end_within_a_piece(void **state) {
+    const vkp_tensor input = vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 3, 5, 13);
+    check(state, "window_backward_spread", backward_of("torch.adaptive_max_pool output_size=1", input), FILL_VARIED);
+    check(state, "window_backward_spread", backward_of("torch.adaptive_avg_pool output_size=5,1", input), FILL_VARIED);
 }
 
 static void gradients_take_indices_that_no_forward_pass_wrote(void **state) {
     const vkp_trial trial = backward_of("torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
                                         vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 9, 10));
-    check(state, "window_backward_planes", trial, FILL_BAD);
+    check(state, "window_backward_tiles", trial, FILL_BAD);
     check(state, "window_backward_strips", trial, FILL_BAD);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(tiles_meet_without_a_seam),
+        RIG_TEST(bands_meet_without_a_seam),
+        RIG_TEST(tiles_hold_every_layer),
+        RIG_TEST(a_large_volume_takes_a_pass_for_each_axis),
+        RIG_TEST(columns_and_channels_are_pooled_as_rows),
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(a_small_pyramid_pools_its_slices_apart),
         RIG_TEST(columns_pass_through_shared_memory_in_bands),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
         RIG_TEST(gradients_cross_the_seams_of_tiles),
+        RIG_TEST(a_pyramid_sums_its_gradients_in_one_tile),
+        RIG_TEST(cells_down_a_column_share_their_outputs),
+        RIG_TEST(a_run_of_whole_planes_may_end_within_a_piece),
         RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

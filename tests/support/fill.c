@@ -146,7 +146,8 @@ static void fill_own_windows(const vkp_description *op, const vkp_block *block, 
         int64_t index = op->index_rule == INDEX_IN_PLANE ? 0 : walk.at[0] * output->shape[1] + walk.at[1];
         for (int axis = 2; axis < output->rank; axis++) {
             const vkp_window_axis *window = &op->stages[0].window.axis[vkp_map_axis(output->rank, axis)];
-            const int64_t cell = walk.at[axis] * window->stride - window->pad_before + vkp_rng_int(rng, 0, window->size - 1);
+            const int64_t cell =
+                walk.at[axis] * window->stride - window->pad_before + vkp_rng_int(rng, 0, window->size - 1);
             index = index * output->shape[axis] + vkp_clamp(cell, 0, output->shape[axis] - 1);
         }
         vkp_block_set(block, walk.offset, vkp_rng_chance(rng, strays) ? vkp_rng_int(rng, 0, range - 1) : (double)index);
