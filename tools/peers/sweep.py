@@ -9,52 +9,72 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from results import PROBLEM_COLUMNS, Row, read_rows
 
-INPUT_BYTES = 64e6
-TYPE_BYTES = {"f32": 4, "f16": 2}
+INPUT_BYTES = 48e6
+TYPE_BYTES = {"f32": 4, "f16": 2, "u8": 1}
 STEM = "kernel_size=3 stride=2 padding=1"
+SAME = "kernel_size=3 stride=1 padding=1"
 CROPS = "output_size=7 spatial_scale=0.125"
+BOX_COUNTS = (10, 100, 300, 1000, 3000, 10000)
 
 # An operator, its channels and spatial sizes, and its keys.
 Step = tuple[str, tuple[int, ...], str]
+
+
+@dataclass(frozen=True)
+class Family:
+    steps: list[Step]
+    types: tuple[str, ...] = ("f32", "f16")
+    batch: int | None = None  # Otherwise as many images as fill INPUT_BYTES.
 
 
 def same_size(op: str, side: int, window: int) -> Step:
     return op, (64, side, side), f"kernel_size={window} stride=1 padding={window // 2}"
 
 
-FAMILIES: dict[str, list[Step]] = {
-    "width": [("torch.max_pool", (64, side, side), STEM) for side in (56, 57, 110, 112, 113)],
-    "channels": [("torch.max_pool", (channels, 76, 76), STEM) for channels in (4, 3, 6, 64, 255)],
-    "options": [
-        ("torch.max_pool", (64, 112, 112), keys)
-        for keys in ("kernel_size=3 stride=2 ceil_mode=1", STEM, f"{STEM} return_indices=1", f"{STEM} dilation=2")
-    ],
-    "axes": [("torch.avg_pool", sizes, STEM) for sizes in ((64, 4096), (64, 64, 64), (64, 16, 16, 16))],
-    "maximum": [same_size("torch.max_pool", 80, window) for window in (3, 5, 7, 9, 13, 21)],
-    "average": [same_size("torch.avg_pool", 80, window) for window in (3, 5, 7, 9, 13, 21)],
-    "plane": [same_size("torch.max_pool", side, 9) for side in (13, 20, 40, 64, 160)],
-    "adaptive": [("torch.adaptive_avg_pool", (256, 38, 50), f"output_size={size}") for size in (1, 2, 7, 14)],
-    "align": [
-        ("torchvision.roi_align", (256, 100, 152), f"rois={boxes} {CROPS} sampling_ratio=2")
-        for boxes in (10, 100, 300, 1000, 3000, 10000)
-    ],
-    "pool": [
-        ("torchvision.roi_pool", (256, 50, 76), f"rois={boxes} {CROPS}") for boxes in (10, 100, 300, 1000, 3000, 10000)
-    ],
+def byte_means(channels: int, side: int, stride: int) -> Step:
+    window = f"filter_width=3 filter_height=3 stride_width={stride} stride_height={stride} padding=same"
+    return "nnapi.average_pool_2d", (channels, side, side), f"{window} input_scale=0.5 input_zero_point=3"
+
+
+ALL_TYPES = tuple(TYPE_BYTES)
+OPTIONS = ("kernel_size=3 stride=2 ceil_mode=1", STEM, f"{STEM} return_indices=1", f"{STEM} dilation=2")
+VOLUMES = ((64, 16, 56, 56), (192, 16, 28, 28), (480, 8, 14, 14), (832, 4, 7, 7))
+
+FAMILIES = {
+    "width": Family([("torch.max_pool", (64, side, side), STEM) for side in (57, 110, 112, 113)], ALL_TYPES),
+    "channels": Family([("torch.max_pool", (channels, 76, 76), STEM) for channels in (4, 3, 64, 255)], ALL_TYPES),
+    "options": Family([("torch.max_pool", (64, 112, 112), keys) for keys in OPTIONS]),
+    "bytes": Family(
+        [byte_means(*sizes) for sizes in ((3, 224, 2), (64, 112, 2), (288, 35, 2), (288, 35, 1), (255, 38, 1))], ("u8",)
+    ),
+    "axes": Family([("torch.avg_pool", sizes, STEM) for sizes in ((64, 4096), (64, 64, 64), (64, 16, 16, 16))]),
+    "volume": Family([("torch.max_pool", sizes, SAME) for sizes in VOLUMES]),
+    "maximum": Family([same_size("torch.max_pool", 80, window) for window in (3, 5, 7, 9, 13, 21)]),
+    "average": Family([same_size("torch.avg_pool", 80, window) for window in (3, 5, 9, 13, 21)]),
+    "plane": Family([same_size("torch.max_pool", side, 9) for side in (13, 40, 64, 160)]),
+    "adaptive": Family([("torch.adaptive_avg_pool", (256, 38, 50), f"output_size={size}") for size in (1, 2, 7, 14)]),
+    "align": Family(
+        [("torchvision.roi_align", (256, 100, 152), f"rois={boxes} {CROPS} sampling_ratio=2") for boxes in BOX_COUNTS],
+        batch=1,
+    ),
+    "pool": Family([("torchvision.roi_pool", (256, 50, 76), f"rois={boxes} {CROPS}") for boxes in BOX_COUNTS], batch=1),
 }
 
 
 def problems() -> Iterator[tuple[str, ...]]:
     """In the order of PROBLEM_COLUMNS, with neighbours one after another."""
-    variants = itertools.product(FAMILIES, ("forward", "backward"), TYPE_BYTES, ("nchw", "nhwc"))
-    for name, direction, element, layout in variants:
-        for op, sizes, keys in FAMILIES[name]:
-            batch = 1 if "rois=" in keys else math.ceil(INPUT_BYTES / TYPE_BYTES[element] / math.prod(sizes))
-            yield name, direction, element, layout, op, ",".join(map(str, (batch, *sizes))), keys
+    for name, family in FAMILIES.items():
+        for direction, element, layout in itertools.product(("forward", "backward"), family.types, ("nchw", "nhwc")):
+            if direction == "backward" and element == "u8":
+                continue
+            for op, sizes, keys in family.steps:
+                batch = family.batch or math.ceil(INPUT_BYTES / TYPE_BYTES[element] / math.prod(sizes))
+                yield name, direction, element, layout, op, ",".join(map(str, (batch, *sizes))), keys
 
 
 def cliffs(rows: Sequence[Row]) -> Iterator[str]:
