@@ -22,14 +22,6 @@ int image;
 uint first; // The item's first output in its image.
 uvec4 tail = uvec4(0u);
 
-// Whether a cell, `offset` past the item's first, stays in its row or plane of `period` cells when moved by `shift`.
-// Those that do not are `abs(shift)` cells in every period, and the planner sees that an item meets one such stretch.
-bool stays(int offset, int shift, int period) {
-    int place = int(first % uint(period)) + max(shift, 0);
-    place -= place >= period - PATCH_COLUMNS ? period : 0;
-    return uint(place + offset) >= uint(abs(shift));
-}
-
 // The distances between columns and between rows. With channels last, a cell has them all.
 int cell_elements() {
     return CHANNELS_LAST != 0 ? IN_SIZE[C] : 1;
@@ -37,6 +29,20 @@ int cell_elements() {
 
 int row_elements() {
     return IN_SIZE[W] * cell_elements();
+}
+
+// Whether a cell, `offset` past the item's first, stays in its row or plane of `period` cells when moved by `shift`.
+// Those that do not are `abs(shift)` cells in every period, and the planner sees that an item meets one such stretch.
+bool stays(int offset, int shift, int period) {
+    int place = int(first % uint(period)) + max(shift, 0);
+    place -= place >= period - PATCH_COLUMNS ? period : 0;
+    if (PATCH_COLUMNS >= 32) {
+        return uint(place + offset) >= uint(abs(shift));
+    }
+    // A bit is cheaper to test than a range.
+    int lead = PAD_BEFORE[W] * cell_elements();
+    uvec2 ends = uvec2(1u) << clamp(lead - place + ivec2(0, abs(shift)), 0, 31);
+    return (ends.y - ends.x & 1u << offset + lead) == 0u;
 }
 
 bool row_lands(int offset, int tap) {

@@ -4,7 +4,7 @@ WRITES(SLOT_IN, grad_in)
 READS(SLOT_OUT, grad_out)
 
 bool accumulates() {
-    return (push.flags & FLAG_ACCUMULATES) != 0u;
+    return MAY_ACCUMULATE != 0 && (push.flags & FLAG_ACCUMULATES) != 0u;
 }
 
 float output_gradient(int image, ivec4 cell) {

@@ -7,7 +7,7 @@
 layout(local_size_x_id = 0) in;
 
 layout(binding = 8) uniform Uniforms {
-    ivec4 sizes[38];
+    ivec4 sizes[39];
     uvec4 table[16];
 }
 uniforms;

@@ -34,6 +34,9 @@ int64_t vkp_small_window_taps(const vkp_job *job);
 /* In one image. */
 int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);
 
+/* Whether the blocks are too few for a large GPU. */
+bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape);
+
 /* The caller adds the patch's constants to the draft, and emits it. */
 vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                           const vkp_block_shape *shape);

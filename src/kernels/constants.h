@@ -58,7 +58,8 @@
     OPTION(22, PAD_VALUE) \
     OPTION(23, TEAM)           /* Invocations that share one item's reduction. */ \
     OPTION(24, MULTIPLIER_BITS) \
-    OPTION(139, KEEPS_MEANS)   /* A power sum's root is not taken. */ \
+    OPTION(152, KEEPS_MEANS)   /* A power sum's root is not taken. */ \
+    OPTION(153, MAY_ACCUMULATE) /* Otherwise FLAG_ACCUMULATES is never set. */ \
     SIZE(25, FIXED_DIVISOR) \
     SIZE(26, BATCH) \
     SIZE(27, IN_BATCH) \

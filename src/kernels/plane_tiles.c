@@ -242,29 +242,3 @@ void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window) 
     vkp_draft_set(draft, K_CELLS_LEFT + slice, window->axis[AXIS_W].pad_before);
     vkp_draft_set(draft, K_CELLS_RIGHT + slice, vkp_cells_after(&window->axis[AXIS_W]));
 }
-
-vkp_window vkp_window_mirrored(const vkp_window *window) {
-    vkp_window mirrored = *window;
-    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        mirrored.axis[axis].pad_before = (int32_t)vkp_cells_after(&window->axis[axis]);
-    }
-    return mirrored;
-}
-
-vkp_job vkp_window_as_forward(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *mirrored) {
-    if (job->kind != JOB_WINDOW_BACKWARD || job->stage->reduction.kind != REDUCE_SUM || job->accumulates) {
-        return *job;
-    }
-    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        const vkp_window_axis *window = vkp_axis_of(job, axis);
-        if (window->adaptive || window->stride != 1 || window->dilation != 1 || vkp_cells_after(window) < 0) {
-            return *job;
-        }
-    }
-    const int64_t stated = job->stage->window.backward_divisor;
-    const int64_t divisor = stated != 0 ? stated : vkp_window_divisor(scheduler, job);
-    *mirrored = *job->stage;
-    mirrored->finish = (vkp_finish){.multiplier = 1.0F, .divisor = DIVIDE_BY_FIXED, .fixed_divisor = (int32_t)divisor};
-    mirrored->window = vkp_window_mirrored(&job->stage->window);
-    return divisor == 0 ? *job : (vkp_job){JOB_WINDOW, mirrored, .in = {job->out}, .out = job->in[0]};
-}

@@ -27,13 +27,6 @@ bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage);
 /* Whether a large GPU holds all the job's groups at once, so that only the length of their work counts. */
 bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job);
 
-/* Of a window that slides: the outputs that reach a cell, as a window round that cell. */
-vkp_window vkp_window_mirrored(const vkp_window *window);
-
-/* The gradient of an average with one divisor is itself such an average, over the mirrored window. Any other job is
- * returned as it is. */
-vkp_job vkp_window_as_forward(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *mirrored);
-
 /* False if tiles cannot hold the job's tensors, or would be mostly halo. */
 bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_window *window,
                           vkp_plane_tiles *plan);

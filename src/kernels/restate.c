@@ -40,6 +40,30 @@ static void simplify_windows(const vkp_job *job, vkp_window *window) {
     }
 }
 
+/* The gradient of an average with stride 1 and one divisor is itself such an average, over the mirrored window. */
+static void mirror_average(const vkp_scheduler *scheduler, vkp_job *job, vkp_stage *stage) {
+    if (job->kind != JOB_WINDOW_BACKWARD || stage->reduction.kind != REDUCE_SUM || job->accumulates) {
+        return;
+    }
+    vkp_window mirrored = stage->window;
+    for (int axis = AXIS_C; axis <= AXIS_W; axis++) {
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
+        /* With few outputs, most taps of the mirrored window would be off them. */
+        const bool sparse = 2 * job->out.map.size[axis] < job->in[0].map.size[axis];
+        if (window->adaptive || window->stride != 1 || window->dilation != 1 || vkp_cells_after(window) < 0 || sparse) {
+            return;
+        }
+        mirrored.axis[axis].pad_before = (int32_t)vkp_cells_after(window);
+    }
+    const int64_t stated = stage->window.backward_divisor;
+    const int64_t divisor = stated != 0 ? stated : vkp_window_divisor(scheduler, job);
+    if (divisor != 0) {
+        stage->window = mirrored;
+        stage->finish = (vkp_finish){.multiplier = 1.0F, .divisor = DIVIDE_BY_FIXED, .fixed_divisor = (int32_t)divisor};
+        *job = (vkp_job){JOB_WINDOW, stage, .in = {job->out}, .out = job->in[0]};
+    }
+}
+
 /* Axis C + i of each view becomes what was axis `from[i]`. */
 static void reorder_axes(vkp_job *job, const int from[4]) {
     vkp_view *view = NULL;
@@ -141,6 +165,7 @@ vkp_job vkp_restate(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stag
         turn_channels(&plain, &stage->window);
         join_rows(&plain);
     }
+    mirror_average(scheduler, &plain, stage);
     join_images(scheduler, &plain);
     stage->window.channels = (int32_t)plain.out.map.size[AXIS_C];
     return plain;

@@ -127,6 +127,7 @@ void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
             sum.accumulates = false;
         }
         vkp_draft draft = vkp_roi_draft(scheduler, &sum, &records, level, vkp_shader_roi_backward_generic, true);
+        vkp_draft_set(&draft, K_MAY_ACCUMULATE, true);
         vkp_region rows = vkp_map_whole(&job->out.map);
         do {
             rows.end[AXIS_N] = vkp_min(rows.begin[AXIS_N] + run, boxes);

@@ -5,7 +5,7 @@
 #include "core/description.h"
 
 #define PASS_MAX_BUFFERS 8
-#define PASS_CONSTANTS 152
+#define PASS_CONSTANTS 156
 #define PASS_UNIFORM_WORDS (PASS_CONSTANTS + 64)
 
 /* Descriptor bindings, all in set 0. Storage buffers are 0 to buffer_count - 1. */

@@ -1,8 +1,8 @@
 /* The gradients of small windows, in blocks of input cells that are a whole number of strides each way. */
 #include "kernels/blocks.h"
-#include "kernels/plane_tiles.h"
 
 #define MOST_LANES 8
+#define MOST_BLOCK_ADDITIONS 4096
 
 static const vkp_view *saved_view(const vkp_job *job) {
     return vkp_view_present(&job->means) ? &job->means : &job->indices;
@@ -29,7 +29,8 @@ static int64_t cell_steps(const vkp_job *job) {
 
 static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
     const int64_t element = vkp_view_element_bytes(job->in), steps = cell_steps(job);
-    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
+    const int64_t gathered_lanes = MOST_LANES;
+    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), gathered_lanes);
     while (shape->lanes > 1 &&
            (block_values(shape) > MOST_BLOCK_VALUES || block_values(shape) * steps > MOST_UNROLLED_STEPS)) {
         shape->lanes /= 2;
@@ -56,6 +57,8 @@ static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vk
 static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t stride = vkp_axis_of(job, AXIS_H)->stride, height = job->in[0].map.size[AXIS_H];
     vkp_block_shape shape = {.rows = stride, .columns = vkp_axis_of(job, AXIS_W)->stride};
+    const int64_t wide = 1;
+    shape.columns *= wide;
     choose_pieces(scheduler, job, &shape);
     /* Single elements need more rows to keep enough bytes in flight. */
     const int64_t piece_rows = stride == 1 ? 4 : 2, gradient_rows = shape.in_words == 0 ? 2 * piece_rows : piece_rows;
@@ -63,6 +66,10 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     while (shape.rows + stride <= vkp_min(gradient_rows, height) &&
            (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
         shape.rows += stride;
+        if (vkp_blocks_leave_idle(scheduler, job, &shape)) {
+            shape.rows -= stride;
+            break;
+        }
     }
     shape.rows = vkp_ceil_divide(vkp_even_share(height, shape.rows), stride) * stride;
     return shape;
@@ -83,7 +90,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         }
     }
     const vkp_block_shape shape = choose_block(scheduler, job);
-    if (block_values(&shape) > MOST_BLOCK_VALUES || block_values(&shape) * cell_terms(job) > 4 * MOST_UNROLLED_STEPS) {
+    if (block_values(&shape) > MOST_BLOCK_VALUES || block_values(&shape) * cell_terms(job) > MOST_BLOCK_ADDITIONS) {
         return FIT_NONE;
     }
     /* A large block takes too much of a group's tile, which windows that hardly overlap do not repay. */
@@ -109,13 +116,6 @@ vkp_draft vkp_gathering_draft(const vkp_scheduler *scheduler, const vkp_job *job
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    /* The forward kernel shares more of its loads and sums. */
-    vkp_stage mirrored;
-    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
-    if (vkp_kernel_window_blocks.fit(scheduler, &forward) == FIT_GOOD) {
-        vkp_kernel_window_blocks.emit(scheduler, &forward);
-        return;
-    }
     vkp_block_shape shape;
     vkp_draft draft = vkp_gathering_draft(scheduler, job, vkp_shader_window_backward_blocks, &shape);
     if (vkp_view_present(&job->forward_input)) {

@@ -4,7 +4,7 @@
 
 /* Of the outputs that span one cell. Their shares are added in plain f32. */
 #define MOST_OVERLAP 64
-#define SPREAD_LANES 8
+#define SPREAD_LANES 16
 
 /* The words of a piece that runs along packed planes, each of them one window; 0 if there is none. */
 static int64_t run_words(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -42,24 +42,23 @@ static int lane_axis(const vkp_job *job, int64_t channels) {
     if (channels >= least_channels || job->stage->reduction.kind == REDUCE_WEIGHTED) {
         return AXIS_C;
     }
-    if (size[AXIS_H] >= SPREAD_LANES / 2 && vkp_window_pools(job, AXIS_H)) {
+    if (size[AXIS_H] >= 4 && vkp_window_pools(job, AXIS_H)) {
         return AXIS_H;
     }
-    return size[AXIS_W] >= SPREAD_LANES / 2 && vkp_window_is_global(job, AXIS_W) ? AXIS_W : AXIS_C;
+    return size[AXIS_W] >= 4 && vkp_window_is_global(job, AXIS_W) ? AXIS_W : AXIS_C;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t element = vkp_view_element_bytes(job->in), along_planes = run_words(scheduler, job);
     const int64_t *size = job->in[0].map.size;
-    const int64_t spread_lanes = SPREAD_LANES;
     const int64_t spread_group = 256;
     /* With channels last, neighbouring items store neighbouring pieces. */
     const int64_t channels = vkp_view_channels_last(job->in) ? vkp_channel_lanes(scheduler, job->in)
-                                                             : vkp_divisor_up_to(size[AXIS_C], spread_lanes);
+                                                             : vkp_divisor_up_to(size[AXIS_C], SPREAD_LANES);
     const int axis = along_planes > 0 || scheduler->resizable ? AXIS_C : lane_axis(job, channels);
     int64_t lanes = channels, in_words = vkp_piece_words(scheduler, job->in, AXIS_C, channels * element | 16);
     if (along_planes > 0 || axis != AXIS_C) {
-        lanes = along_planes > 0 ? 4 * along_planes / element : vkp_even_share(size[axis], spread_lanes);
+        lanes = along_planes > 0 ? 4 * along_planes / element : vkp_even_share(size[axis], SPREAD_LANES);
         in_words = along_planes;
     }
     const int64_t cells = size[AXIS_C] * size[AXIS_D] * size[AXIS_H] * size[AXIS_W];

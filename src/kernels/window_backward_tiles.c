@@ -106,7 +106,7 @@ static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
     /* Each slice starts with a piece. */
     const int64_t most_bytes = (plan->run_axis == AXIS_C ? most_lanes | size[AXIS_C] : most_lanes) * out_element;
     plan->lanes = vkp_max(4 * vkp_piece_words(scheduler, &job->out, plan->run_axis, most_bytes) / out_element, 1);
-    plan->item_rows = vkp_even_share(job->out.map.size[AXIS_H], vkp_min(item_terms / plan->lanes, most_rows));
+    plan->item_rows = vkp_even_share(job->out.map.size[AXIS_H], vkp_clamp(item_terms / plan->lanes, 1, most_rows));
     plan->cells[AXIS_C] = plan->run_axis == AXIS_C ? vkp_min(size[AXIS_C], tile_channels) : 1;
     plan->in_words = vkp_piece_words(scheduler, job->in, plan->run_axis,
                                      plan->run_axis == AXIS_C ? plan->cells[AXIS_C] * element : 16);

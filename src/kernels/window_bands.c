@@ -1,4 +1,4 @@
-/* Overlapping windows on planes of any size, and the gradients of their averages: down the columns under a band of
+/* Overlapping windows on planes of any size: down the columns under a band of
  * outputs, and then along its rows in shared memory. */
 #include "core/tensor.h"
 #include "kernels/blocks.h"
@@ -132,70 +132,76 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
                    vkp_group_size(scheduler, least_group));
 }
 
-/* Blocks are faster for smaller windows, teams for channels under windows that lie apart, and two passes where a band
- * of channels would be mostly halo. */
+static bool sums_integers(const vkp_job *job) {
+    return job->stage->reduction.kind != REDUCE_MAX && !vkp_type_in(job->in[0].map.type, TYPES_FLOAT);
+}
+
+static bool slides(const vkp_job *job) {
+    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1;
+}
+
+/* With channels first, the largest window that is faster in blocks. */
+static int64_t most_block_taps(const vkp_job *job, const bands *plan) {
+    const int64_t element = vkp_view_element_bytes(job->in);
+    if (vkp_axis_of(job, AXIS_H)->size == 1) {
+        return plan->in_words == 0 && element == 4 ? 8 : MOST_BLOCK_TERMS;
+    }
+    if (!slides(job)) {
+        return plan->in_words == 0 && element > 1 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
+    }
+    return element == 4 ? 25 : sums_integers(job) ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS;
+}
+
 static bool suits(const vkp_job *job, const bands *plan) {
-    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H), *across = vkp_axis_of(job, AXIS_W);
-    const int64_t taps = taps_of(job), element = vkp_view_element_bytes(job->in);
-    const bool slides = down->stride == 1 && across->stride == 1;
-    const bool is_integer_sum =
-        job->stage->reduction.kind != REDUCE_MAX && !vkp_type_in(job->in[0].map.type, TYPES_FLOAT);
-    if (taps > MOST_BLOCK_TERMS && is_integer_sum && down->size > down->stride) {
+    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
+    const int64_t taps = taps_of(job);
+    if (taps > MOST_BLOCK_TERMS && sums_integers(job) && down->size > down->stride) {
         return true; /* These take no two passes. */
     }
     if (vkp_axis_of(job, AXIS_D)->size > 1 || (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS)) {
         return false;
     }
-    if (down->size == 1) {
-        return !plan->channels_last && plan->in_words == 0 && element == 4 && taps > 8;
+    if (!plan->channels_last) {
+        return taps > most_block_taps(job, plan);
     }
-    if (plan->channels_last) {
-        const bool narrow_sum = element < 4 && job->stage->reduction.kind != REDUCE_MAX;
-        return slides ? narrow_sum && taps > 64 && taps < 512 : taps > 81 && down->size > down->stride;
-    }
-    if (slides) {
-        return taps > (element == 4 ? 25 : is_integer_sum ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS);
-    }
-    return taps > (plan->in_words == 0 && element > 1 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49);
+    /* Teams are faster for windows that lie apart, and two passes where a band of channels is mostly halo. */
+    const bool narrow_sum = vkp_view_element_bytes(job->in) < 4 && job->stage->reduction.kind != REDUCE_MAX;
+    return slides(job) ? narrow_sum && taps > 64 && taps < 512 : taps > 81 && down->size > down->stride;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
-    vkp_stage mirrored;
-    const vkp_job job = vkp_window_as_forward(scheduler, given, &mirrored);
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     bands plan;
-    if (!plan_bands(scheduler, &job, &plan)) {
+    if (!plan_bands(scheduler, job, &plan)) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
     const int64_t outputs = plan.outputs[AXIS_C] * plan.outputs[AXIS_H] * plan.outputs[AXIS_W];
-    const int64_t each = outputs / group_for(scheduler, &job, &plan) + 4 * plan.row_outputs;
-    if (each * (vkp_job_uses_keys(&job) ? taps_of(&job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
+    const int64_t each = outputs / group_for(scheduler, job, &plan) + 4 * plan.row_outputs;
+    if (each * (vkp_job_uses_keys(job) ? taps_of(job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return suits(&job, &plan) ? FIT_GOOD : FIT_POOR;
+    return suits(job, &plan) ? FIT_GOOD : FIT_POOR;
 }
 
-static void emit(vkp_scheduler *scheduler, const vkp_job *given) {
-    vkp_stage mirrored;
-    const vkp_job job = vkp_window_as_forward(scheduler, given, &mirrored);
+static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     bands plan;
-    if (!plan_bands(scheduler, &job, &plan)) {
+    if (!plan_bands(scheduler, job, &plan)) {
         return;
     }
-    vkp_draft draft = vkp_window_draft(scheduler, &job, vkp_shader_window_bands, plan.out_words == 0);
-    vkp_window_fix_divisor(scheduler, &job, &draft);
-    vkp_draft_set_group(&draft, group_for(scheduler, &job, &plan));
+    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_bands, plan.out_words == 0);
+    vkp_window_fix_divisor(scheduler, job, &draft);
+    vkp_draft_set_group(&draft, group_for(scheduler, job, &plan));
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_draft_set(&draft, K_BAND + axis - AXIS_C, plan.outputs[axis]);
     }
-    vkp_draft_set(&draft, K_BAND_PITCH, pitch_of(&job, &plan));
-    vkp_draft_set(&draft, K_HELD_QUADS, held_quads(&job, &plan));
+    vkp_draft_set(&draft, K_BAND_PITCH, pitch_of(job, &plan));
+    vkp_draft_set(&draft, K_HELD_QUADS, held_quads(job, &plan));
     vkp_draft_set(&draft, K_COLUMN_OUTPUTS, plan.column_outputs);
     vkp_draft_set(&draft, K_ROW_OUTPUTS, plan.row_outputs);
     vkp_draft_set(&draft, K_STAGED, plan.staged);
     vkp_draft_set(&draft, K_IN_WORDS, plan.in_words);
     vkp_draft_set(&draft, K_OUT_WORDS, plan.out_words);
-    vkp_emit_by_images(scheduler, &job, &draft, bands_in_image(&job, &plan), 1, 1);
+    vkp_emit_by_images(scheduler, job, &draft, bands_in_image(job, &plan), 1, 1);
 }
 
 const vkp_kernel vkp_kernel_window_bands = {"window_bands", fit, emit};

@@ -1,9 +1,8 @@
 /* Small windows, in blocks of outputs. */
 #include "kernels/blocks.h"
 
-/* With fewer items than this, larger blocks would leave a large GPU idle. */
-#define BUSY_ITEMS (INT64_C(1) << 16)
 #define FEW_CHANNELS 7
+#define LEAST_SLIDING_COLUMNS 4 /* Fewer share too little of their windows. */
 
 /* The cells under `outputs` neighbouring windows. */
 static int64_t patch_extent(const vkp_job *job, int axis, int64_t outputs) {
@@ -57,48 +56,55 @@ static bool reads_runs(const vkp_job *job, int64_t lanes) {
     return (lanes == 1 || few) && dense && in.map.stride[AXIS_W] == 1 && in.largest.stride[AXIS_W] == 1;
 }
 
+/* Memory is slow to take a block's row in several pieces, so a row is one piece of outputs, or of their indices. */
+static int64_t aligned_columns(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes) {
+    const int64_t out_cell = lanes * vkp_view_element_bytes(&job->out);
+    const bool slides = vkp_axis_of(job, AXIS_W)->stride == 1 && lanes == 1;
+    int64_t columns = (slides ? 16 : 8) / (out_cell & -out_cell);
+    if (vkp_view_present(&job->indices)) {
+        const int64_t piece_bytes = 4 * vkp_index_words(scheduler, &job->indices, AXIS_W, 4);
+        return vkp_min(columns, piece_bytes / vkp_view_element_bytes(&job->indices));
+    }
+    if (slides && shares_parts(vkp_axis_of(job, AXIS_W)) && out_cell == 1) {
+        columns = vkp_job_uses_keys(job) ? 8 : 4; /* The rest of the registers go to rows. */
+    }
+    const int64_t piece_columns = 4 * vkp_piece_words(scheduler, &job->out, AXIS_W, 16) / out_cell;
+    return slides ? vkp_min(columns, vkp_max(piece_columns, LEAST_SLIDING_COLUMNS)) : columns;
+}
+
+static int64_t ragged_columns(const vkp_job *job, int64_t lanes) {
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
+    const int64_t element = vkp_view_element_bytes(job->in);
+    if (across->stride > 1 || lanes > 1) {
+        return vkp_ceil_divide(4, lanes * element);
+    }
+    if (across->size > 8 && !overlaps(vkp_axis_of(job, AXIS_H))) {
+        return 8;
+    }
+    return shares_parts(across) || element < 4 ? LEAST_SLIDING_COLUMNS : 1;
+}
+
 /* Runs are read in pieces if the blocks' windows start a whole number of pieces apart, and else in words. */
 static vkp_block_shape block_of_runs(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes) {
     const vkp_view in = as_rows(job->in, lanes), out = as_rows(&job->out, lanes);
-    const vkp_view indices = as_rows(&job->indices, lanes);
     const int64_t stride = vkp_axis_of(job, AXIS_W)->stride, element = vkp_view_element_bytes(&in);
-    const int64_t out_element = vkp_view_element_bytes(&out), out_cell = lanes * out_element;
-    const bool slides = stride == 1 && lanes == 1, has_indices = vkp_view_present(&indices);
-    vkp_block_shape shape = {.rows = 1, .lanes = lanes, .along_rows = true};
-    shape.columns = (slides ? 16 : 8) / (out_cell & -out_cell);
-    const bool shares = shares_parts(vkp_axis_of(job, AXIS_W));
-    if (has_indices) {
-        /* Neighbouring items then store neighbouring pieces of indices. */
-        const int64_t index_bytes = vkp_view_element_bytes(&indices);
-        shape.columns = vkp_min(shape.columns, 4 * vkp_index_words(scheduler, &indices, AXIS_W, 4) / index_bytes);
-    } else if (slides && shares && out_cell == 1) {
-        shape.columns = vkp_job_uses_keys(job) ? 8 : 4; /* The rest of the registers go to rows. */
+    const int64_t out_element = vkp_view_element_bytes(&out);
+    const bool slides = stride == 1 && lanes == 1, has_indices = vkp_view_present(&job->indices);
+    vkp_block_shape shape = {.rows = 1, .columns = 1, .lanes = lanes, .along_rows = true};
+    if (!vkp_axis_of(job, AXIS_W)->adaptive) {
+        shape.columns = aligned_columns(scheduler, job, lanes);
+        shape.in_words = vkp_piece_words(scheduler, &in, AXIS_W, shape.columns * stride * lanes * element);
+        if (shape.in_words * 4 <= element) {
+            shape.in_words = 0;
+            shape.columns = has_indices ? shape.columns : ragged_columns(job, lanes);
+        }
+        const int64_t words = vkp_piece_words(scheduler, &out, AXIS_W, shape.columns * lanes * out_element);
+        const int64_t least_stored = slides && !has_indices ? LEAST_SLIDING_COLUMNS : 2;
+        shape.out_words = 4 * words >= least_stored * out_element ? words : 0;
+        /* A tile pays where stores are half the traffic, or where a block's row takes several of them. */
+        shape.tiled = !has_indices && (lanes > 1 || (shape.out_words == 0 && (slides || shape.columns >= 4)));
     }
-    /* Memory is slow to take a block's row in several pieces. */
-    const int64_t piece_columns = 4 * vkp_piece_words(scheduler, &out, AXIS_W, 16) / out_element;
-    const int64_t least_columns = 4;
-    const bool splinters = slides && !has_indices && piece_columns < least_columns;
-    shape.columns = slides ? vkp_min(shape.columns, vkp_max(piece_columns, least_columns)) : shape.columns;
-    shape.in_words = vkp_piece_words(scheduler, &in, AXIS_W, shape.columns * stride * lanes * element);
-    if (vkp_axis_of(job, AXIS_W)->adaptive) {
-        return (vkp_block_shape){.rows = 1,
-                                 .columns = 1,
-                                 .lanes = lanes,
-                                 .along_rows = true,
-                                 .index_words = vkp_index_words(scheduler, &indices, AXIS_W, 1)};
-    }
-    if (shape.in_words * 4 <= element && !has_indices) {
-        const bool flat = !overlaps(vkp_axis_of(job, AXIS_H));
-        const int64_t sliding = flat && vkp_axis_of(job, AXIS_W)->size > 8 ? 8 : shares || element < 4 ? 4 : 1;
-        shape.columns = slides ? sliding : vkp_ceil_divide(4, lanes * element);
-        shape.in_words = 0;
-    }
-    shape.in_words = shape.in_words * 4 > element ? shape.in_words : 0;
-    shape.out_words = vkp_piece_words(scheduler, &out, AXIS_W, shape.columns * out_cell);
-    shape.out_words = shape.out_words * 4 > out_element && !splinters ? shape.out_words : 0;
-    shape.index_words = vkp_index_words(scheduler, &indices, AXIS_W, shape.columns * lanes);
-    /* A tile pays where stores are half the traffic, or where a block's row takes several of them. */
-    shape.tiled = !has_indices && (lanes > 1 || (shape.out_words == 0 && (slides || shape.columns >= 4)));
+    shape.index_words = vkp_index_words(scheduler, &job->indices, AXIS_W, shape.columns);
     return shape;
 }
 
@@ -142,41 +148,47 @@ static bool has_time_to_spare(const vkp_job *job, const vkp_block_shape *shape) 
            vkp_view_element_bytes(job->in) >= (shape->along_rows ? 4 : 2);
 }
 
-/* Overlapping windows share rows. Single elements need several rows to keep enough bytes in flight. */
-static int64_t wanted_rows(const vkp_job *job, const vkp_block_shape *shape) {
+static int64_t rows_of_pieces(const vkp_job *job, const vkp_block_shape *shape) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
-    if (down->dilation > MOST_SHARED_DILATION || down->adaptive) {
-        return 1;
-    }
-    if (down->dilation > 1) {
-        return shape->along_rows ? 4 : 1;
-    }
-    int64_t rows = overlaps(down) && !has_time_to_spare(job, shape) ? 2 : 1;
-    if (overlaps(down) && down->stride == 1) {
-        rows = shape->lanes > 4 && down->size <= 3 ? 3 : 4;
-    }
-    if (shares_parts(down) && shape->in_words > 0) {
+    if (shares_parts(down)) {
         /* Parts are shared while all the windows have a row in common. */
         const int64_t common = (down->size - 1) / down->stride + 1;
         const bool flat = !shares_parts(vkp_axis_of(job, AXIS_W));
         const bool roomy = shape->along_rows && shape->columns == 8 && down->size > 5;
-        rows = vkp_min(common, flat ? 16 : roomy ? 7 : 4);
+        return vkp_min(common, flat ? 16 : roomy ? 7 : 4);
     }
-    if (shape->in_words > 0) {
-        return rows;
+    if (overlaps(down) && down->stride == 1) {
+        return shape->lanes > 4 ? 3 : 4;
     }
-    return shape->columns == 1 ? vkp_max(2 * rows, 4)
-                               : vkp_max(rows, shape->along_rows                 ? 2
-                                               : rows > 2 && !shares_parts(down) ? 6
-                                                                                 : 4);
+    return overlaps(down) && !has_time_to_spare(job, shape) ? 2 : 1;
+}
+
+/* Single elements need more rows, to keep enough bytes in flight. */
+static int64_t rows_of_elements(const vkp_job *job, const vkp_block_shape *shape) {
+    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
+    const bool slides = overlaps(down) && down->stride == 1;
+    if (shape->columns == 1) {
+        return slides ? 8 : 4;
+    }
+    if (shape->along_rows) {
+        return slides ? 4 : 2;
+    }
+    return slides && !shares_parts(down) ? 6 : 4;
+}
+
+/* Overlapping windows share rows. */
+static int64_t wanted_rows(const vkp_job *job, const vkp_block_shape *shape) {
+    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
+    if (down->adaptive || down->dilation > 1) {
+        return !down->adaptive && down->dilation <= MOST_SHARED_DILATION && shape->along_rows ? 4 : 1;
+    }
+    return shape->in_words > 0 ? rows_of_pieces(job, shape) : rows_of_elements(job, shape);
 }
 
 static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
     const int64_t most_values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
-    const int64_t items = job->out.largest.size[AXIS_N] * vkp_block_count(&job->out.largest, shape);
-    /* A kernel is named in order to test it, and a small problem should then meet the blocks that a large one gets. */
-    const bool idles = items < BUSY_ITEMS && !scheduler->request->kernel;
-    return idles || shape->rows * shape->columns * shape->lanes > most_values || !unrolls(job, shape);
+    return vkp_blocks_leave_idle(scheduler, job, shape) || shape->rows * shape->columns * shape->lanes > most_values ||
+           !unrolls(job, shape);
 }
 
 static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {

@@ -69,7 +69,7 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
     return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
 }
 
-static vkp_fit fit_forward(const vkp_scheduler *scheduler, const vkp_job *job) {
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     planes plan;
     if (!plan_planes(scheduler, job, &plan)) {
         return FIT_NONE;
@@ -84,7 +84,7 @@ static vkp_fit fit_forward(const vkp_scheduler *scheduler, const vkp_job *job) {
     return plan.slices.count > 1 || suits(scheduler, job, &plan.tiles) ? FIT_GOOD : FIT_POOR;
 }
 
-static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
+static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     planes plan;
     if (!plan_planes(scheduler, job, &plan)) {
         return;
@@ -97,18 +97,6 @@ static void emit_forward(vkp_scheduler *scheduler, const vkp_job *job) {
     const bool apart = vkp_is_brief(scheduler, job);
     vkp_draft_set(&draft, K_SLICES_APART, apart);
     vkp_emit_by_images(scheduler, job, &draft, tiles->per_image * (apart ? plan.slices.count : 1), 1, 1);
-}
-
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    vkp_stage mirrored;
-    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
-    return fit_forward(scheduler, &forward);
-}
-
-static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    vkp_stage mirrored;
-    const vkp_job forward = vkp_window_as_forward(scheduler, job, &mirrored);
-    emit_forward(scheduler, &forward);
 }
 
 const vkp_kernel vkp_kernel_window_planes = {"window_planes", fit, emit};

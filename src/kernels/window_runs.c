@@ -1,4 +1,4 @@
-/* Small windows of stride 1 that keep the size of packed images, and their averages' gradients. An image is taken as
+/* Small windows of stride 1 that keep the size of packed images. An image is taken as
  * one run, so that rows of any length are moved in aligned pieces. */
 #include "kernels/blocks.h"
 #include "kernels/plane_tiles.h"
@@ -72,24 +72,20 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
            is_aligned_run(&joined.out, channels_last);
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *given) {
-    vkp_stage mirrored;
-    const vkp_job job = vkp_window_as_forward(scheduler, given, &mirrored);
-    if (!serves(scheduler, &job)) {
+static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (!serves(scheduler, job)) {
         return FIT_NONE;
     }
     /* Blocks share rows too, so they are faster where they can load as much at once, and for larger windows. */
     const int64_t most_run_taps = 9;
-    const bool channels_last = vkp_view_channels_last(job.in);
-    const int64_t words = vkp_piece_words(scheduler, job.in, channels_last ? AXIS_C : AXIS_W, PIECE_BYTES);
-    const bool ragged = 4 * words < (channels_last ? 2 : 4) * vkp_view_element_bytes(job.in);
-    return ragged && vkp_small_window_taps(&job) <= most_run_taps ? FIT_GOOD : FIT_POOR;
+    const bool channels_last = vkp_view_channels_last(job->in);
+    const int64_t words = vkp_piece_words(scheduler, job->in, channels_last ? AXIS_C : AXIS_W, PIECE_BYTES);
+    const bool ragged = 4 * words < (channels_last ? 2 : 4) * vkp_view_element_bytes(job->in);
+    return ragged && vkp_small_window_taps(job) <= most_run_taps ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *given) {
-    vkp_stage mirrored;
-    const vkp_job forward = vkp_window_as_forward(scheduler, given, &mirrored);
-    const vkp_job job = with_aligned_images(scheduler, &forward);
+    const vkp_job job = with_aligned_images(scheduler, given);
     const vkp_block_shape piece = {.rows = 1,
                                    .columns = piece_elements(&job),
                                    .lanes = 1,

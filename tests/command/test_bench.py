@@ -154,4 +154,4 @@ class Rows(BenchTest):
         self.assertEqual(list(cliffs(rows)), [])
         rows[0].fields["us"] = "21"
         (found,) = cliffs(rows)
-        self.assertRegex(found, r"^width f32 nchw: 48% of the floor for \d+,64,56,56 .* beside 100% .*,57,57 ")
+        self.assertRegex(found, r"^width f32 nchw: 48% of the floor for \d+,64,57,57 .* beside 100% .*,110,110 ")

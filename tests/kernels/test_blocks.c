@@ -83,7 +83,7 @@ static void unpooling_takes_indices_outside_their_windows(void **state) {
 static void gradients_of_odd_rows(void **state) {
     backward(state, "torch.max_pool kernel_size=3 stride=2 padding=1 return_indices=1",
              vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 5, 29, 37), VKP_GRADIENT_ACCUMULATE);
-    backward(state, "torch.avg_pool kernel_size=4,3 stride=1 padding=1,0",
+    backward(state, "torch.avg_pool kernel_size=4,3 stride=1 padding=1,0 count_include_pad=0",
              vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 9, 11), VKP_GRADIENT_OVERWRITE);
 }
 
