@@ -36,9 +36,9 @@ static const vkp_view *written_view(const vkp_job *job) {
     return vkp_job_is_backward(job) ? job->in : &job->out;
 }
 
-bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
+bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape,
+                           int64_t busy_items) {
     const vkp_map *written = &written_view(job)->largest;
-    const int64_t busy_items = INT64_C(1) << 16;
     /* A kernel is named in order to test it, and a small problem should then meet the blocks that a large one gets. */
     return written->size[AXIS_N] * vkp_block_count(written, shape) < busy_items && !scheduler->request->kernel;
 }

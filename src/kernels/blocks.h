@@ -34,8 +34,10 @@ int64_t vkp_small_window_taps(const vkp_job *job);
 /* In one image. */
 int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);
 
-/* Whether the blocks are too few for a large GPU. */
-bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape);
+/* Whether there are fewer blocks than keep a large GPU busy. */
+#define BUSY_ITEMS (INT64_C(1) << 16)
+bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape,
+                           int64_t busy_items);
 
 /* The caller adds the patch's constants to the draft, and emits it. */
 vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,

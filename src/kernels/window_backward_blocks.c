@@ -29,10 +29,13 @@ static int64_t cell_steps(const vkp_job *job) {
 
 static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
     const int64_t element = vkp_view_element_bytes(job->in), steps = cell_steps(job);
-    const int64_t gathered_lanes = MOST_LANES;
-    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), gathered_lanes);
+    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
     while (shape->lanes > 1 &&
            (block_values(shape) > MOST_BLOCK_VALUES || block_values(shape) * steps > MOST_UNROLLED_STEPS)) {
+        shape->lanes /= 2;
+    }
+    while (shape->lanes > 2 && shape->rows * shape->columns == 1 && steps > 4 &&
+           vkp_blocks_leave_idle(scheduler, job, shape, BUSY_ITEMS)) {
         shape->lanes /= 2;
     }
     shape->lanes = vkp_words_of(&job->out, shape->lanes) > 0 ? shape->lanes : 1;
@@ -57,8 +60,9 @@ static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vk
 static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t stride = vkp_axis_of(job, AXIS_H)->stride, height = job->in[0].map.size[AXIS_H];
     vkp_block_shape shape = {.rows = stride, .columns = vkp_axis_of(job, AXIS_W)->stride};
-    const int64_t wide = 1;
-    shape.columns *= wide;
+    /* A volume's layers are loaded anew for each block, so it shares columns too. */
+    const bool slides = shape.rows * shape.columns == 1 && vkp_view_channels_last(job->in) && cell_terms(job) > 1;
+    shape.columns *= slides && vkp_window_pools(job, AXIS_D) ? 2 : 1;
     choose_pieces(scheduler, job, &shape);
     /* Single elements need more rows to keep enough bytes in flight. */
     const int64_t piece_rows = stride == 1 ? 4 : 2, gradient_rows = shape.in_words == 0 ? 2 * piece_rows : piece_rows;
@@ -66,7 +70,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     while (shape.rows + stride <= vkp_min(gradient_rows, height) &&
            (shape.rows + stride) * row_steps <= MOST_UNROLLED_STEPS) {
         shape.rows += stride;
-        if (vkp_blocks_leave_idle(scheduler, job, &shape)) {
+        if (vkp_blocks_leave_idle(scheduler, job, &shape, BUSY_ITEMS)) {
             shape.rows -= stride;
             break;
         }

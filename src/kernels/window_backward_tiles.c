@@ -1,5 +1,6 @@
 /* The gradient of maxima, and of whole spatial pyramids, added to tiles of cells in shared memory. */
 #include "kernels/blocks.h"
+#include "kernels/plane_tiles.h"
 #include "kernels/slices.h"
 
 #define CELL_BYTES 8
@@ -96,7 +97,7 @@ static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
     const vkp_job *job = &plan->job;
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
     const int64_t tile_bytes = 15200;
-    const int64_t tile_channels = 8;
+    const int64_t tile_channels = vkp_is_brief(scheduler, job) ? 4 : 8;
     const int64_t most_lanes = 4;
     const int64_t item_terms = terms_at_once(plan);
     const int64_t most_rows = 8;
@@ -119,7 +120,7 @@ static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
 }
 
 static bool plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, tiles *plan) {
-    *plan = (tiles){.job = *job, .slices = {{job->stage}, 1}};
+    *plan = (tiles){.job = *job, .slices = {{job->stage}, 1}, .cells = {1, 1, 1, 1, 1}};
     const bool sliced = job->kind == JOB_WINDOW_SLICES_BACKWARD;
     if ((job->kind != JOB_WINDOW_BACKWARD && !sliced) || job->stage->reduction.kind != REDUCE_MAX ||
         scheduler->resizable || scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR ||

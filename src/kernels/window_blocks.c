@@ -187,8 +187,10 @@ static int64_t wanted_rows(const vkp_job *job, const vkp_block_shape *shape) {
 
 static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
     const int64_t most_values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
-    return vkp_blocks_leave_idle(scheduler, job, shape) || shape->rows * shape->columns * shape->lanes > most_values ||
-           !unrolls(job, shape);
+    /* Rows that share parts save more than further items hide. */
+    const int64_t busy_items = shares_parts(vkp_axis_of(job, AXIS_H)) ? BUSY_ITEMS / 4 : BUSY_ITEMS;
+    return vkp_blocks_leave_idle(scheduler, job, shape, busy_items) ||
+           shape->rows * shape->columns * shape->lanes > most_values || !unrolls(job, shape);
 }
 
 static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {
