@@ -6,6 +6,8 @@
 #define BOX_SLOT SLOT_IN
 #include "box_reading.glsl"
 
+#include "box_outlines.glsl"
+
 BOX_PASS_CONSTANTS
 
 READS(SLOT_OUT, count)
@@ -28,7 +30,16 @@ void store_header(int rows) {
                         uvec4(divide_up(groups, grid_rows * layers), grid_rows, layers, rows));
 }
 
-// With edges, a box has an item for each bin of each axis.
+void store_outline(int row, Box box, int number) {
+    ivec4 reach = box.reach;
+    if (OUTLINES > 1 && box.image >= 0) {
+        ivec2 bin = ivec2(number / bin_count(X), number % bin_count(X)), size = level_size(box.level);
+        reach = ivec4(cells_reached(box, Y, bin[Y], bin[Y], size[Y]), cells_reached(box, X, bin[X], bin[X], size[X]));
+    }
+    records_store_piece(outline_address(row, number), 2, outline_of(box, reach).xyxy);
+}
+
+// With edges, a box has an item for each bin of each axis; otherwise for each outline, if it has any.
 void main() {
     uint item = invocation_index();
     int live = COUNTED != 0 ? int(min(count_word(slot_origin(SLOT_OUT)), uint(BATCH))) : BATCH;
@@ -36,7 +47,7 @@ void main() {
     if (item == 0u) {
         store_header(rows);
     }
-    int edge = take_digit(item, HAS_EDGES != 0 ? bin_count(Y) + bin_count(X) : 1), row = int(item);
+    int part = take_digit(item, HAS_EDGES != 0 ? bin_count(Y) + bin_count(X) : max(OUTLINES, 1)), row = int(item);
     if (row >= rows) {
         return;
     }
@@ -44,15 +55,18 @@ void main() {
     if (row < live) {
         box = read_box(row);
     }
-    if (edge == 0) {
+    if (part == 0) {
         store_box(row, box);
+    }
+    if (part < OUTLINES) {
+        store_outline(row, box, part);
     }
     if (HAS_EDGES != 0) {
         ivec2 size = level_size(box.level), cells = ivec2(0);
         if (box.image >= 0) {
-            int j = edge - bin_count(Y);
-            cells = j < 0 ? cells_reached(box, Y, edge, edge, size[Y]) : cells_reached(box, X, j, j, size[X]);
+            int j = part - bin_count(Y);
+            cells = j < 0 ? cells_reached(box, Y, part, part, size[Y]) : cells_reached(box, X, j, j, size[X]);
         }
-        records_store(edges_address(row, Y, edge), uint(cells.x | cells.y << 16), TYPE_I32);
+        records_store(edges_address(row, Y, part), uint(cells.x | cells.y << 16), TYPE_I32);
     }
 }

@@ -1,42 +1,50 @@
-// Copies a map so that its channels come last, padded to whole 16-byte pieces. A tile is turned in shared memory, so
-// that loads run along the rows and stores across the channels.
+// Copies the live images of a tensor so that its channels come last, padded to whole 16-byte pieces. An item is a piece
+// of channels for each cell of one load. A group's items lie close together in both tensors, so the cache turns them.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
 
+#include "box_records.glsl"
 #include "pieces.glsl"
-#include "source.glsl"
 
+READS(SLOT_IN, in)
 WRITES(SLOT_OUT, out)
 
-// The odd pitch spreads a column over the banks.
-shared uvec4 tile[REPACK_CELLS][REPACK_PIECES + 1];
+uvec4 load_cells(int image, ivec4 cell) {
+    uint address = address_of(SLOT_IN, image, cell);
+    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : element_as_piece(in_word(address), address, IN_TYPE);
+}
+
+// With wide loads the planes' rows are packed, so a position serves as a column.
+ivec4 take_cell(inout uint item, int run) {
+    ivec4 cell = ivec4(take_digit(item, TEAM), 0, 0, 0);
+    cell[D] = CHANNELS_LAST != 0 ? take_digit(item, IN_SIZE[D]) : 0;
+    cell[W] = take_digit(item, IN_SIZE[W] * (IN_WORDS != 0 ? IN_SIZE[H] : 1) / run) * run;
+    cell[H] = IN_WORDS != 0 ? 0 : take_digit(item, IN_SIZE[H]);
+    cell[D] += CHANNELS_LAST != 0 ? 0 : take_digit(item, IN_SIZE[D]);
+    cell[C] = (cell[C] + take_digit(item, divide_up(OUT_SIZE[C], TEAM * LANES)) * TEAM) * LANES;
+    return cell;
+}
 
 void main() {
-    uint group = group_index();
-    if (group >= push.items) {
+    uint item = invocation_index();
+    int run = piece_elements(IN_WORDS, IN_TYPE), per_word = elements_per_word(IN_TYPE);
+    ivec4 cell = take_cell(item, run);
+    // The images that are read first are written last, and are still in the cache.
+    int image = live_boxes() - 1 - int(item);
+    if (image < 0 || cell[C] >= OUT_SIZE[C]) {
         return;
     }
-    int cells = IN_SIZE[H] * IN_SIZE[W], pieces = divide_up(IN_SIZE[C], LANES), local = int(gl_LocalInvocationID.x);
-    int first_piece = take_digit(group, divide_up(pieces, REPACK_PIECES)) * REPACK_PIECES;
-    int first_cell = take_digit(group, divide_up(cells, REPACK_CELLS)) * REPACK_CELLS, image = int(group);
-    uint position = uint(min(first_cell + local % REPACK_CELLS, cells - 1));
-    int x = take_digit(position, IN_SIZE[W]), y = int(position);
-    [[unroll]] for (int i = 0; i < REPACK_CELLS * REPACK_PIECES; i += GROUP) {
-        int p = (i + local) / REPACK_CELLS, per_word = elements_per_word(IN_TYPE);
+    uvec4 loaded[LANES];
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        loaded[lane] = load_cells(image, ivec4(min(cell[C] + lane, IN_SIZE[C] - 1), cell.yzw));
+    }
+    [[unroll]] for (int i = 0; i < run; i++) {
         uvec4 piece = uvec4(0u);
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            uint element = source_element(image, ivec4(min((first_piece + p) * LANES + lane, IN_SIZE[C] - 1), 0, y, x));
+            uint element = piece_element(loaded[lane], i, IN_TYPE);
             piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
         }
-        tile[local % REPACK_CELLS][p] = piece;
-    }
-    barrier();
-    [[unroll]] for (int i = 0; i < REPACK_CELLS * REPACK_PIECES; i += GROUP) {
-        int p = local % REPACK_PIECES, cell = (i + local) / REPACK_PIECES;
-        if (first_piece + p < pieces && first_cell + cell < cells) {
-            uint address = address_of(SLOT_OUT, image, ivec4((first_piece + p) * LANES, 0, 0, first_cell + cell));
-            out_store_piece(address, 4, tile[cell][p]);
-        }
+        out_store_piece(address_of(SLOT_OUT, image, cell + ivec4(0, 0, 0, i)), 4, piece);
     }
 }

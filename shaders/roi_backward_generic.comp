@@ -16,7 +16,7 @@ float rotated_weight(Box box, ivec2 bin, ivec2 cell) {
     int width = xs.y - xs.x;
     float weight = 0.0;
     for (int tap = 0; tap < (ys.y - ys.x) * width; tap++) {
-        Sample four = turned_sample(box, bin, ivec2(ys.x + tap / width, xs.x + tap % width), size);
+        Sample four = sample_of(box, bin, ivec2(ys.x + tap / width, xs.x + tap % width), vec2(0.0), size);
         weight += weight_on(four.y, cell[Y]) * weight_on(four.x, cell[X]);
     }
     return weight / max(float(sample_count(box, Y)) * float(sample_count(box, X)), 1.0);

@@ -9,9 +9,8 @@
 #include "gradient.glsl"
 #include "pieces.glsl"
 
+#include "bin_gradients.glsl"
 #include "sifting.glsl"
-
-READS(SLOT_INDEX, winners)
 
 const int BINS = TILE_BINS_Y * TILE_BINS_X, BAND_CELLS = TILE_ROWS * TILE_COLUMNS, SUMS = TILE_CHANNELS * BAND_CELLS;
 const int SUMS_EACH = (SUMS + GROUP - 1) / GROUP;
@@ -100,16 +99,16 @@ Item item_at(uint number) {
     item.side = int(number);
     item.edge_addresses = uvec2(edges_address(0, Y, row), edges_address(0, X, column)) & ~3u;
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        ivec4 cell = ivec4(min(first_channel + item.plane + lane, IN_SIZE[C] - 1), 0, row, column);
+        ivec4 cell =
+            ivec4(min(first_channel + item.plane + lane, IN_SIZE[C] - (OUT_WORDS != 0 ? LANES : 1)), 0, row, column);
         item.gradient_addresses[lane] = address_of(SLOT_OUT, 0, cell) & uint(-type_bytes(OUT_TYPE));
         item.winner_addresses[lane] = address_of(SLOT_INDEX, 0, cell) & ~3u;
     }
     return item;
 }
 
-uint load_term(Item item, int lane, int row) {
-    uint address = item.gradient_addresses[lane] + uint(row * IMAGE_STRIDE[SLOT_OUT]);
-    return floatBitsToUint(grad_out_float(address, OUT_TYPE));
+uvec4 load_terms(Item item, int row) {
+    return load_gradients(uint(row * IMAGE_STRIDE[SLOT_OUT]), item.gradient_addresses);
 }
 
 // What an item adds for one box, as loaded.
@@ -118,13 +117,22 @@ struct Share {
     uvec4 winners, terms;
 };
 
-Share load_share(Item item, int row) {
+uvec2 load_bin_edges(Item item, int row) {
     uvec2 edges = item.edge_addresses + uint(row) * (edges_address(1, Y, 0) - edges_address(0, Y, 0));
-    Share share = Share(uvec2(records_word(edges[Y]), records_word(edges[X])), uvec4(0u), uvec4(0u));
-    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        ivec2 winner = winners_index(item.winner_addresses[lane] + uint(row * IMAGE_STRIDE[SLOT_INDEX]), INDEX_TYPE);
-        share.winners[lane] = INDEX_TYPE == TYPE_I64 && winner.y != 0 ? ~0u : uint(winner.x);
-        share.terms[lane] = load_term(item, lane, row);
+    return uvec2(records_word(edges[Y]), records_word(edges[X]));
+}
+
+// Waiting for the edges pays only where each bin's loads take a memory transaction of their own.
+bool misses_band(uvec2 edges) {
+    return CHANNELS_LAST != 0 && TILE_ROWS < IN_SIZE[H] &&
+           (int(edges[Y] >> 16) <= first_row || int(edges[Y] & 0xffffu) >= first_row + TILE_ROWS);
+}
+
+Share load_share(Item item, int row, uvec2 edges) {
+    Share share = Share(edges, uvec4(~0u), uvec4(0u));
+    if (!misses_band(edges)) {
+        share.winners = load_winners(uint(row * IMAGE_STRIDE[SLOT_INDEX]), item.winner_addresses);
+        share.terms = load_terms(item, row);
     }
     return share;
 }
@@ -139,8 +147,13 @@ bool in_bin(uint winner, uvec2 edges) {
 void add_listed(Item item, int count) {
     for (int start = item.side; start < count; start += SIDE_BY_SIDE * LOADED_AT_ONCE) {
         Share shares[LOADED_AT_ONCE];
+        int rows[LOADED_AT_ONCE];
         [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-            shares[i] = load_share(item, listed[i == 0 ? start : min(start + i * SIDE_BY_SIDE, count - 1)]);
+            rows[i] = listed[i == 0 ? start : min(start + i * SIDE_BY_SIDE, count - 1)];
+            shares[i].edges = load_bin_edges(item, rows[i]);
+        }
+        [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+            shares[i] = load_share(item, rows[i], shares[i].edges);
         }
         [[unroll]] for (int i = 0; i < LOADED_AT_ONCE * LANES; i++) {
             int box = i / LANES, lane = i % LANES;
@@ -148,7 +161,8 @@ void add_listed(Item item, int count) {
             bool is_own = in_bin(winner, shares[box].edges), in_band = place < uint(TILE_ROWS * IN_SIZE[W]);
             bool is_listed = box == 0 || start + box * SIDE_BY_SIDE < count;
             if (is_own && in_band && is_listed) {
-                add_term((item.plane + lane) * BAND_CELLS + int(place), shares[box].terms[lane]);
+                add_term((item.plane + lane) * BAND_CELLS + int(place),
+                         floatBitsToUint(lane_gradient(shares[box].terms, lane)));
             }
         }
     }
@@ -168,16 +182,17 @@ int take_largest_left() {
 
 void guess_window(int count) {
     Item item = item_at(gl_LocalInvocationID.x);
-    left = exponent_of(load_term(item, 0, listed[min(item.side, count - 1)]));
+    left = exponent_of(floatBitsToUint(lane_gradient(load_terms(item, listed[min(item.side, count - 1)]), 0)));
     int largest = take_largest_left();
     // Where those terms are all 0, 1 is as good a guess as any.
     open_window(min((largest > 0 ? largest : 127) + GUESS_MARGIN, NOT_FINITE - 1));
 }
 
 void sweep() {
+    uvec2 bounds = bounds_of(image, ivec2(first_row, 0), ivec2(first_row + TILE_ROWS, IN_SIZE[W]) - 1);
     int local = int(gl_LocalInvocationID.x);
     for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
-        int kept = sift_boxes(start, image, ivec2(first_row, 0), ivec2(first_row + TILE_ROWS, IN_SIZE[W]) - 1);
+        int kept = sift_boxes(start, bounds, 0);
         for (int first = 0; first < kept; first += LISTED_BOXES) {
             int count = min(kept - first, LISTED_BOXES);
             for (int i = local; i < count; i += GROUP) {

@@ -1,6 +1,6 @@
-// The gradient of bins that sum. A group owns a tile of the gradient, and lists what the boxes stamp on it, in order.
+// The gradient of any bins. A group owns a tile of the gradient, and lists what the boxes stamp on it, in order.
 // An invocation keeps the whole tile, for LANES channels, in registers, so all read the same weights, and adding a
-// stamp takes no branch.
+// stamp takes no branch. A team covers the group's channels; if there are several, they take the stamps in turn.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -9,100 +9,97 @@
 #include "gradient.glsl"
 #include "pieces.glsl"
 
+#include "bin_gradients.glsl"
 #include "box_gradient.glsl"
 #include "sifting.glsl"
 #include "tile_stamps.glsl"
 
 const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 
-float sums[SUMS];
-int terms;
-
-// Where the sums go when they have all the terms that they may: the latest as they are, and earlier ones as partials.
-// Most tiles need neither. The loop over them starts anywhere, and that keeps both out of the registers.
-float parked[SUMS];
-ivec2 earlier[SUMS];
-int parkings;
+#include "parked_sums.glsl"
 
 shared bool spoilt;
 
 int image, first_channel;
 
 int own_channel() {
-    return first_channel + int(gl_LocalInvocationID.x) * LANES;
+    return first_channel + int(TEAMS > 1 ? gl_LocalInvocationID.x % uint(TEAM) : gl_LocalInvocationID.x) * LANES;
 }
 
-void park_sums() {
-    [[dont_unroll]] for (int step = 0; parkings > 0 && step < SUMS / 4; step++) {
-        uint first = uint(4 * (step + parkings)) % uint(SUMS);
-        ivec2 partials[4];
-        [[unroll]] for (int i = 0; i < 4; i++) {
-            ivec2 before = parkings > 1 ? earlier[first + i] : ivec2(0);
-            partials[i] = add_float_partials(before, float_partial(parked[first + i]));
-        }
-        [[unroll]] for (int i = 0; i < 4; i++) {
-            earlier[first + i] = partials[i];
-        }
-    }
-    [[unroll]] for (int i = 0; i < SUMS; i++) {
-        parked[i] = sums[i];
-        sums[i] = 0.0;
-    }
-    parkings++;
-    terms = 0;
+// Of the team's i-th stamp.
+int own_slot(int i) {
+    return i * TEAMS + (TEAMS > 1 ? int(gl_LocalInvocationID.x / uint(TEAM)) : 0);
 }
 
-void fetch_parked_sums() {
-    [[dont_flatten]] if (parkings > 1) {
-        [[unroll]] for (int i = 0; i < SUMS; i++) {
-            sums[i] += float_total(earlier[i]);
-        }
-    }
-    [[dont_flatten]] if (parkings > 0) {
-        [[unroll]] for (int i = 0; i < SUMS; i++) {
-            sums[i] += parked[i];
-        }
-    }
+// The lanes of a piece are all there, or the invocation loads nothing.
+uvec4 lane_offsets(int stride, int words) {
+    ivec4 channels = own_channel() + ivec4(0, 1, 2, 3);
+    return uvec4((words != 0 ? channels : min(channels, OUT_SIZE[C] - 1)) * stride);
 }
 
-// Without pieces, each lane has a word.
-uvec4 load_gradients(int slot) {
-    uint address = stamp_addresses[slot];
-    if (OUT_WORDS != 0) {
-        return grad_out_piece(address + uint(own_channel() * OUT_STRIDE[C]), OUT_WORDS);
-    }
-    uvec4 lanes = uvec4(0u);
-    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        uint offset = uint(min(own_channel() + lane, OUT_SIZE[C] - 1) * OUT_STRIDE[C]);
-        lanes[lane] = floatBitsToUint(grad_out_float(address + offset, OUT_TYPE));
-    }
-    return lanes;
+uvec4 stamp_gradients(int slot) {
+    return load_gradients(stamp_addresses[slot], lane_offsets(OUT_STRIDE[C], OUT_WORDS));
 }
 
 // A careful stamp skips its weights of 0.
 void add_stamp(bool careful, int slot, uvec4 gradients) {
     vec4 down = quads[slot * STAMP_QUADS];
-    [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
-        vec4 across = quads[slot * STAMP_QUADS + 1 + quad];
-        [[unroll]] for (int line = 0; line < TILE_ROWS * LANES; line++) {
-            int row = line / LANES, lane = line % LANES;
-            float gradient = OUT_WORDS != 0 ? piece_float(gradients, lane, OUT_TYPE) : uintBitsToFloat(gradients[lane]);
-            float share = careful && down[row] == 0.0 ? 0.0 : down[row] * gradient;
+    [[unroll]] for (int quad = 0; quad < TILE_ROWS * COLUMN_QUADS; quad++) {
+        int row = quad / COLUMN_QUADS;
+        vec4 across = quads[slot * STAMP_QUADS + (WEIGHS_CELLS != 0 ? quad : 1 + quad % COLUMN_QUADS)];
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            float share = lane_gradient(gradients, lane);
+            share = WEIGHS_CELLS != 0 ? share : careful && down[row] == 0.0 ? 0.0 : down[row] * share;
             [[unroll]] for (int column = 0; column < 4; column++) {
-                int i = row * ROW_SUMS + (4 * quad + column) * LANES + lane;
+                int i = (4 * quad + column) * LANES + lane;
                 sums[i] = careful && across[column] == 0.0 ? sums[i] : sums[i] + across[column] * share;
             }
         }
     }
 }
 
-uvec4 loaded[BATCHES * LOADED_AT_ONCE];
+// A winner to the left of the tile seems to lie past the end of the row above, where no bin has a cell.
+void add_to_winners(int slot, uvec4 gradients, uvec4 winners) {
+    uint cells = stamp_cells[slot];
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        uint row = winners[lane] - uint(corner[Y] * IN_SIZE[W] + corner[X]), column = row;
+        if (TILE_ROWS > 1) {
+            column = uint(take_digit(row, IN_SIZE[W]));
+        } else {
+            row = 0u;
+        }
+        bool in_tile = row < uint(TILE_ROWS) && column < uint(TILE_COLUMNS);
+        uint winner = in_tile ? cells & 1u << (row * uint(TILE_COLUMNS) + column & 31u) : 0u;
+        float gradient = lane_gradient(gradients, lane);
+        [[unroll]] for (int cell = 0; cell < TILE_ROWS * TILE_COLUMNS; cell++) {
+            int i = cell * LANES + lane;
+            sums[i] = (winner & 1u << cell) != 0u ? sums[i] + gradient : sums[i];
+        }
+    }
+}
+
+uvec4 loaded[BATCHES * LOADED_AT_ONCE], loaded_winners[BATCHES * LOADED_AT_ONCE];
 
 // The branch also keeps a compiler from moving the loads apart.
 void load_batch(int batch, int first, int count) {
     [[dont_flatten]] if (first < count) {
         [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-            loaded[batch * LOADED_AT_ONCE + i] = load_gradients(first + i);
+            loaded[batch * LOADED_AT_ONCE + i] = stamp_gradients(own_slot(first + i));
+            if (INDEX_TYPE != 0) {
+                loaded_winners[batch * LOADED_AT_ONCE + i] =
+                    load_winners(winner_addresses[own_slot(first + i)], lane_offsets(INDEX_STRIDE[C], INDEX_WORDS));
+            }
+        }
+    }
+}
+
+void add_batch(int batch, int first) {
+    [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
+        int at = batch * LOADED_AT_ONCE + i;
+        if (INDEX_TYPE != 0) {
+            add_to_winners(own_slot(first + i), loaded[at], loaded_winners[at]);
+        } else {
+            add_stamp(false, own_slot(first + i), loaded[at]);
         }
     }
 }
@@ -110,7 +107,7 @@ void load_batch(int batch, int first, int count) {
 // While one batch of stamps is added, the others are on their way.
 void add_stamps(int count) {
     [[unroll]] for (int i = 0; i < BATCHES * LOADED_AT_ONCE; i++) {
-        loaded[i] = uvec4(0u);
+        loaded[i] = loaded_winners[i] = uvec4(0u);
     }
     [[unroll]] for (int batch = 0; batch < BATCHES; batch++) {
         load_batch(batch, batch * LOADED_AT_ONCE, count);
@@ -119,9 +116,7 @@ void add_stamps(int count) {
         [[unroll]] for (int batch = 0; batch < BATCHES; batch++) {
             int first = start + batch * LOADED_AT_ONCE;
             [[dont_flatten]] if (batch == 0 || first < count) {
-                [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-                    add_stamp(false, first + i, loaded[batch * LOADED_AT_ONCE + i]);
-                }
+                add_batch(batch, first);
             }
             load_batch(batch, first + BATCHES * LOADED_AT_ONCE, count);
         }
@@ -138,26 +133,25 @@ void add_listed_boxes(bool careful, int boxes) {
             list_stamp(local, local < count, found.xy);
         }
         barrier();
-        [[dont_flatten]] if (terms + count > MOST_PLAIN_TERMS) {
-            park_sums();
-        }
-        terms += count;
+        count = divide_up(count, TEAMS);
+        expect_terms(count);
         count = own_channel() < OUT_SIZE[C] ? count : 0;
         add_stamps(careful ? 0 : count);
-        [[dont_unroll]] for (int slot = 0; careful && slot < count; slot++) {
-            add_stamp(true, slot, load_gradients(slot));
+        [[dont_unroll]] for (int i = 0; INDEX_TYPE == 0 && careful && i < count; i++) {
+            add_stamp(true, own_slot(i), stamp_gradients(own_slot(i)));
         }
         barrier();
     }
 }
 
-void sum_tile(bool careful) {
-    [[unroll]] for (int i = 0; i < SUMS; i++) {
-        sums[i] = 0.0;
-    }
-    terms = parkings = 0;
+// Returns whether any box touches the tile.
+bool sum_tile(bool careful) {
+    uvec2 bounds = bounds_of(image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
+    bool touched = false;
+    start_sums(0.0);
     for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
-        int kept = sift_boxes(start, image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
+        int kept = sift_boxes(start, bounds, own_bin[Y] * CHANNEL_GRID_X + own_bin[X]);
+        touched = touched || kept > 0;
         for (int first = 0; first < kept; first += LISTED_BOXES) {
             int local = int(gl_LocalInvocationID.x), boxes = min(kept - first, LISTED_BOXES);
             if (local < boxes) {
@@ -168,6 +162,33 @@ void sum_tile(bool careful) {
         }
     }
     fetch_parked_sums();
+    return touched;
+}
+
+// Leaves the totals with the first team.
+void merge_teams() {
+    int local = int(gl_LocalInvocationID.x);
+    for (int distance = GROUP / 2; distance >= TEAM; distance /= 2) {
+        [[unroll]] for (int first = 0; first < SUMS; first += 4 * MERGED_QUADS) {
+            if (local >= distance && local < 2 * distance) {
+                [[unroll]] for (int quad = 0; quad < MERGED_QUADS; quad++) {
+                    int at = first + 4 * quad;
+                    quads[quad * (GROUP / 2) + local - distance] =
+                        vec4(sums[at], sums[at + 1], sums[at + 2], sums[at + 3]);
+                }
+            }
+            barrier();
+            if (local < distance) {
+                [[unroll]] for (int quad = 0; quad < MERGED_QUADS; quad++) {
+                    vec4 others = quads[quad * (GROUP / 2) + local];
+                    [[unroll]] for (int i = 0; i < 4; i++) {
+                        sums[first + 4 * quad + i] += others[i];
+                    }
+                }
+            }
+            barrier();
+        }
+    }
 }
 
 // Through its weights of 0, a gradient that is not finite spoils every cell of its channel's tile.
@@ -190,7 +211,7 @@ bool is_within(int size, int step, int coordinate) {
 // Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels.
 void store_sums(int channel, ivec2 offset, vec4 values) {
     ivec2 cell = corner + offset;
-    if (!is_within(OUT_SIZE[C], GROUP * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
+    if (!is_within(OUT_SIZE[C], TEAM * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
         !is_within(IN_SIZE[W], TILE_COLUMNS, cell[X])) {
         return;
     }
@@ -223,17 +244,19 @@ void store_across_channels() {
 void store_along_row(int row, int lane) {
     [[unroll]] for (int quad = 0; quad < COLUMN_QUADS; quad++) {
         int at = row * ROW_SUMS + 4 * LANES * quad + lane;
-        quads[quad * (GROUP + 4) + gl_LocalInvocationID.x] =
-            vec4(sums[at], sums[at + LANES], sums[at + 2 * LANES], sums[at + 3 * LANES]);
+        if (TEAMS == 1 || gl_LocalInvocationID.x < uint(TEAM)) {
+            quads[quad * (TEAM + 4) + gl_LocalInvocationID.x] =
+                vec4(sums[at], sums[at + LANES], sums[at + 2 * LANES], sums[at + 3 * LANES]);
+        }
     }
     barrier();
     int step = piece_elements(IN_WORDS, IN_TYPE), pieces = TILE_COLUMNS / step;
     uint owner = gl_LocalInvocationID.x, column = uint(take_digit(owner, pieces) * step);
-    for (int i = 0; i < pieces; i++) {
+    for (int i = 0; i < divide_up(pieces, TEAMS) && (pieces >= TEAMS || owner < uint(TEAM)); i++) {
         int from = int(owner) + i * (GROUP / pieces);
         vec4 values = vec4(0.0);
         [[unroll]] for (int j = 0; j < step; j++) {
-            values[j] = quads[column / 4u * (GROUP + 4) + from][step == 4 ? j : column % 4u + j];
+            values[j] = quads[column / 4u * (TEAM + 4) + from][step == 4 ? j : column % 4u + j];
         }
         store_sums(first_channel + from * LANES + lane, ivec2(row, column), values);
     }
@@ -249,15 +272,18 @@ void main() {
     own_bin[Y] = take_digit(group, CHANNEL_RULE == CHANNEL_BY_BIN ? CHANNEL_GRID_Y : 1);
     corner[X] = take_digit(group, divide_up(IN_SIZE[W], TILE_COLUMNS)) * TILE_COLUMNS;
     corner[Y] = take_digit(group, divide_up(IN_SIZE[H], TILE_ROWS)) * TILE_ROWS;
-    first_channel = take_digit(group, divide_up(OUT_SIZE[C], GROUP * LANES)) * GROUP * LANES;
+    first_channel = take_digit(group, divide_up(OUT_SIZE[C], TEAM * LANES)) * TEAM * LANES;
     image = int(group);
     spoilt = false;
-    bool careful = false;
+    bool careful = false, touched;
     for (bool again = true; again; careful = true) {
-        sum_tile(careful);
-        again = is_spoilt() && !careful;
+        touched = sum_tile(careful);
+        again = INDEX_TYPE == 0 && is_spoilt() && !careful;
     }
-    if (CHANNELS_LAST != 0) {
+    if (TEAMS > 1 && touched) {
+        merge_teams();
+    }
+    if (CHANNELS_LAST != 0 && (TEAMS == 1 || gl_LocalInvocationID.x < uint(TEAM))) {
         store_across_channels();
     }
     [[unroll]] for (int i = 0; CHANNELS_LAST == 0 && i < TILE_ROWS * LANES; i++) {

@@ -73,8 +73,7 @@ void keep_planes(ivec2 bin) {
 void add_cell(int position, float weight, bool many) {
     vec4 values = kept_cell(position);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        ivec2 term = float_partial(weight * values[lane]);
-        running[lane] = many ? running_add_many(running[lane], term) : running_add(running[lane], term);
+        running[lane] = add_term(running[lane], weight * values[lane], many);
     }
 }
 

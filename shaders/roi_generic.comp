@@ -7,12 +7,10 @@
 #include "source.glsl"
 #include "team.glsl"
 
-#include "quantized_samples.glsl"
+#include "sample_values.glsl"
 
 WRITES(SLOT_OUT, out)
-#ifdef LEARNT_OFFSETS
-READS(SLOT_INDEX, offsets)
-#else
+#ifndef LEARNT_OFFSETS
 WRITES(SLOT_INDEX, index)
 #endif
 
@@ -37,59 +35,29 @@ uint finish_cells(ivec2 partial, ivec2 rows, ivec2 columns) {
     return cells[Y] == 0 || cells[X] == 0 ? empty_element() : finish_partial(partial, bin_counts(cells, cells));
 }
 
-vec2 learnt_shift(int row, ivec4 cell) {
-#ifdef LEARNT_OFFSETS
-    int kind = cell[C] / (OUT_SIZE[C] / OFFSET_CLASSES);
-    ivec4 part = ivec4(2 * kind, 0, cell[H] * OFFSET_PARTS / OUT_SIZE[H], cell[W] * OFFSET_PARTS / OUT_SIZE[W]);
-    uint address = address_of(SLOT_INDEX, row, part);
-    float scale = intBitsToFloat(OFFSET_SCALE_BITS);
-    return vec2(times(offsets_float(address + uint(INDEX_STRIDE[C]), OFFSET_TYPE), scale),
-                times(offsets_float(address, OFFSET_TYPE), scale));
-#else
-    return vec2(0.0);
-#endif
-}
-
-ivec2 sample_partial(int image, int channel, Taps y, Taps x) {
-    uvec4 elements;
-    vec4 cells, weights;
+ivec2 sample_partial(int image, int channel, Sample four) {
+    vec4 cells, weights = corner_weights(four);
     [[unroll]] for (int i = 0; i < 4; i++) {
-        elements[i] = source_element(image, ivec4(channel, 0, corner_cell(Sample(y, x), i)));
-        cells[i] = element_to_float(elements[i], IN_TYPE);
-        weights[i] = corner_weight(Sample(y, x), i);
+        cells[i] = element_to_float(source_element(image, ivec4(channel, 0, corner_cell(four, i))), IN_TYPE);
     }
     if (!is_float(IN_TYPE)) {
-        return widen(quantized_sample(elements, weights));
+        ivec4 products = quantized_weights(weights) * (ivec4(cells) - IN_ZERO_POINT);
+        return widen(products.x + products.y + products.z + products.w);
     }
-    if (mixes_by_difference()) {
-        precise vec2 rows = cells.xz + (cells.yw - cells.xz) * x.fraction;
-        precise float mixed = rows.x + (rows.y - rows.x) * y.fraction;
-        return float_partial(mixed);
-    }
-    vec4 products = weights * cells;
-    if (REDUCTION != REDUCE_MAX) {
-        return float_partial((products.x + products.y) + (products.z + products.w));
-    }
-    float greatest = max(max(products.x, products.y), max(products.z, products.w));
-    return ivec2(rank_of(floatBitsToUint(greatest), TYPE_F32), floatBitsToUint(greatest) >> 31);
+    uint bits = floatBitsToUint(with_sample(no_samples(), cells, weights, vec2(four.y.fraction, four.x.fraction)));
+    return REDUCTION == REDUCE_MAX ? ivec2(rank_of(bits, TYPE_F32), bits >> 31) : ivec2(bits, 0);
 }
 
 ivec2 walk_samples(Box box, int row, ivec4 cell) {
-    ivec2 bin = cell.zw, size = map_size();
-    ivec2 ys = samples_within(box, Y, bin[Y], span_around(box, Y, ivec2(0), size - 1));
-    ivec2 xs = samples_within(box, X, bin[X], span_around(box, X, ivec2(0), size - 1));
+    ivec4 near = samples_near_map(box, cell.zw);
     vec2 shift = learnt_shift(row, cell);
-    int width = xs.y - xs.x;
-    bool all_land = ys.y - ys.x == sample_count(box, Y) && width == sample_count(box, X);
+    bool all_land = near.z == sample_count(box, Y) && near.w == sample_count(box, X);
     ivec2 partial = empty_partial();
-    for (uint tap = uint(team_member()); tap < uint((ys.y - ys.x) * width); tap += uint(TEAM)) {
-        ivec2 t = ivec2(ys.x, xs.x) + ivec2(tap / uint(width), tap % uint(width));
-        vec2 position = vec2(sample_position(box, Y, bin[Y], t[Y], size[Y], shift[Y]),
-                             sample_position(box, X, bin[X], t[X], size[X], shift[X]));
-        position = GEOMETRY == BOX_SAMPLES_ROTATED ? turn_sample(box, position) : position;
-        Taps y = taps_at(position[Y], size[Y]), x = taps_at(position[X], size[X]);
-        if (y.lands && x.lands) {
-            partial = combine(partial, sample_partial(box.image, source_channel(cell[C], bin, t), y, x));
+    for (uint tap = uint(team_member()); tap < uint(near.z * near.w); tap += uint(TEAM)) {
+        ivec2 t = near.xy + ivec2(tap / uint(near.w), tap % uint(near.w));
+        Sample four = sample_of(box, cell.zw, t, shift, map_size());
+        if (four.y.lands && four.x.lands) {
+            partial = combine(partial, sample_partial(box.image, source_channel(cell[C], cell.zw, t), four));
         } else {
             all_land = false;
         }

@@ -12,7 +12,7 @@ ROI_FAST_CONSTANTS
 
 uint results[LANES];
 ivec2 result_indices[LANES];
-#include "bin_zeros.glsl"
+#include "bin_doubts.glsl"
 #include "result_runs.glsl"
 
 // A cell is a 16-byte piece of LANES channels, or a word for one. Maxima hold ranks: a cell that cannot win has the
@@ -140,7 +140,7 @@ void pool_bin(int box_index, ivec2 bin) {
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             doubts |= uint((uint(running[lane].x) & element_mask(IN_TYPE)) == 0u) << lane;
         }
-        settle_zeros(doubts, image, first_channel, 1, rows, columns);
+        settle_maxima(doubts, image, first_channel, rows, columns, false);
     }
 }
 

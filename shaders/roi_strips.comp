@@ -1,5 +1,5 @@
 // Averages of bilinear samples, straight from a map with its channels first. A group takes one box and a chunk of its
-// channels, in two steps. First each row of bins is summed down every column that the box reaches, so that loads run
+// strips, in two steps. First each row of bins is summed down every column that the box reaches, so that loads run
 // along the map's rows; that gives a strip in shared memory. Then each bin is summed along its strip.
 #version 450
 #extension GL_GOOGLE_include_directive : require
@@ -46,7 +46,7 @@ bool is_long(ivec2 list, int samples) {
 
 void add_compensated(inout vec4 sums, inout vec4 errors, vec4 terms) {
     [[unroll]] for (int lane = 0; lane < 4; lane++) {
-        ivec2 partial = add_float_partials(floatBitsToInt(vec2(sums[lane], errors[lane])), float_partial(terms[lane]));
+        ivec2 partial = add_term(floatBitsToInt(vec2(sums[lane], errors[lane])), terms[lane], true);
         sums[lane] = intBitsToFloat(partial.x);
         errors[lane] = intBitsToFloat(partial.y);
     }
@@ -200,17 +200,17 @@ void list_box(int row) {
 
 void main() {
     uint group = group_index();
-    int boxes = live_boxes(), quads = divide_up(OUT_SIZE[C], 4);
-    if (group >= uint(divide_up(quads, CHUNK_ITEMS) * boxes)) {
+    int boxes = live_boxes(), box_strips = divide_up(OUT_SIZE[C], 4) * BINS_Y;
+    if (group >= uint(divide_up(box_strips, CHUNK_ITEMS) * boxes)) {
         return;
     }
-    int row = take_digit(group, boxes), first_quad = int(group) * CHUNK_ITEMS;
+    int row = take_digit(group, boxes), first_strip = int(group) * CHUNK_ITEMS;
     list_box(row);
     ivec4 facts = box_facts;
     uint own_strip = gl_LocalInvocationID.x;
     int member = take_digit(own_strip, facts.z), at_once = int(uint(GROUP) / uint(facts.z));
-    int end = facts.x < 0 ? 0 : min(first_quad + CHUNK_ITEMS, quads) * BINS_Y;
-    for (int first = first_quad * BINS_Y; first < end; first += at_once) {
+    int end = facts.x < 0 ? 0 : min(first_strip + CHUNK_ITEMS, box_strips);
+    for (int first = first_strip; first < end; first += at_once) {
         int count = min(end - first, at_once);
         // The loops are built once for each level, so that no load has to choose its buffer.
         [[unroll]] for (int number = 0; number < bound_levels(); number++) {

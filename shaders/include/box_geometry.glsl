@@ -154,9 +154,10 @@ struct Sample {
     Taps y, x;
 };
 
-Sample turned_sample(Box box, ivec2 bin, ivec2 t, ivec2 size) {
-    vec2 position = turn_sample(box, vec2(sample_position(box, Y, bin[Y], t[Y], size[Y], 0.0),
-                                          sample_position(box, X, bin[X], t[X], size[X], 0.0)));
+Sample sample_of(Box box, ivec2 bin, ivec2 t, vec2 shift, ivec2 size) {
+    vec2 position = vec2(sample_position(box, Y, bin[Y], t[Y], size[Y], shift[Y]),
+                         sample_position(box, X, bin[X], t[X], size[X], shift[X]));
+    position = GEOMETRY == BOX_SAMPLES_ROTATED ? turn_sample(box, position) : position;
     return Sample(taps_at(position[Y], size[Y]), taps_at(position[X], size[X]));
 }
 
@@ -214,7 +215,13 @@ uint record_address(int box_index) {
     return slot_origin(SLOT_EXTRA) + uint(BOX_HEADER_BYTES + box_index * BOX_RECORD_BYTES);
 }
 
-// The word that holds a bin's cells along an axis, as begin | end << 16. These follow the records.
+// Outlines follow the records, with those of one bin together.
+uint outline_address(int box_index, int bin) {
+    return record_address(BATCH) + uint((bin * BATCH + box_index) * BOX_OUTLINE_BYTES);
+}
+
+// The word that holds a bin's cells along an axis, as begin | end << 16. These come last.
 uint edges_address(int box_index, int axis, int j) {
-    return record_address(BATCH) + 4u * uint(box_index * (bin_count(Y) + bin_count(X)) + axis * bin_count(Y) + j);
+    return outline_address(0, OUTLINES) +
+           4u * uint(box_index * (bin_count(Y) + bin_count(X)) + axis * bin_count(Y) + j);
 }

@@ -6,7 +6,6 @@ uint first_zero(int image, int channel, int layer, ivec2 rows, ivec2 columns) {
     uint element = 1u;
     while ((element & MAGNITUDE) != 0u && cell[H] < rows.y) {
         element = source_element(image, cell);
-        element = KEYED != 0 ? swap_zeros(element_of_prepared_key(int(element))) & element_mask(IN_TYPE) : element;
         cell.zw = cell[W] + 1 < columns.y ? cell.zw + ivec2(0, 1) : ivec2(cell[H] + 1, columns.x);
     }
     return element;

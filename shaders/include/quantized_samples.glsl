@@ -1,13 +1,12 @@
 // Bilinear samples of 8-bit maps, in integers: each weight is quantised on its own, and the sum is rescaled by a
 // 31-bit multiplier and a shift, which round in turn.
 
-int quantized_sample(uvec4 elements, vec4 weights) {
-    int sum = 0;
+ivec4 quantized_weights(vec4 weights) {
+    ivec4 quantized;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        int weight = int(round_away(exact_divide(weights[i], 1.0 / 255.0)));
-        sum += weight * (element_to_int(elements[i], IN_TYPE) - IN_ZERO_POINT);
+        quantized[i] = int(round_away(exact_divide(weights[i], 1.0 / 255.0)));
     }
-    return sum;
+    return quantized;
 }
 
 // The product of a 64-bit sum and a multiplier of 31 fraction bits, with halves rounded up.

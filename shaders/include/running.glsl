@@ -41,13 +41,15 @@ uint swap_zeros(uint element) {
 }
 
 // A map that is read many times is turned into keys once, and those are cheaper to turn back. What cannot win is
-// already the start. The zeros' signs are swapped, so that -0 is the greater, and a maximum shows whether it met one.
+// already the start, or under MAX_FIRST_CELL the NaN with the least key. The zeros' signs are swapped, so that -0 is
+// the greater, and a maximum shows whether it met one.
 int prepared_key(uint element) {
     if (!is_float(IN_TYPE)) {
         return key_of(element);
     }
     element &= element_mask(IN_TYPE);
-    return int(flip_negative(candidate(element, 0, false).x == INT_LEAST ? start_element() : swap_zeros(element)));
+    uint loser = MAX_RULE == MAX_FIRST_CELL ? ~0u : start_element();
+    return int(flip_negative(candidate(element, 0, false).x == INT_LEAST ? loser : swap_zeros(element)));
 }
 
 // Its zeros are still swapped.

@@ -1,45 +1,43 @@
 // Finds the boxes that touch a group's tile, and numbers them in order. The order makes the gradient's bits repeatable.
+#include "box_outlines.glsl"
 
 ROI_GRADIENT_CONSTANTS
 
-const int MASK_WORDS = SIFTED_BOXES / 32, SIFTED_AT_ONCE = GROUP * 4 < SIFTED_BOXES ? 4 : SIFTED_BOXES / GROUP;
+const int MASK_WORDS = SIFTED_BOXES / 32, SIFTED_AT_ONCE = GROUP * 8 < SIFTED_BOXES ? 8 : SIFTED_BOXES / GROUP;
 
 shared uint sifted_mask[MASK_WORDS];
 shared int sifted_through[MASK_WORDS];
 
-// Which of the boxes `row`, `row` + GROUP and so on reach the tile, as bits.
-uint boxes_reaching(int row, int end, ivec2 first, ivec2 last) {
+// Which of the boxes `row`, `row` + GROUP and so on meet the bounds, as bits.
+uint boxes_meeting(uvec2 bounds, int bin, int row, int end) {
     uint near = 0u;
     [[unroll]] for (int i = 0; i < SIFTED_AT_ONCE; i++) {
-        bool touches = reaches(load_box(min(row + i * GROUP, end - 1)), first, last);
-        near |= row + i * GROUP < end && touches ? 1u << i : 0u;
+        bool meets = meets_outline(bounds, records_piece(outline_address(min(row + i * GROUP, end - 1), bin), 2).xy);
+        near |= row + i * GROUP < end && meets ? 1u << i : 0u;
     }
     return near;
 }
 
-// The whole group must call this, and has at least MASK_WORDS invocations. It looks at SIFTED_BOXES boxes from `start`,
-// and returns how many it kept.
-int sift_boxes(int start, int image, ivec2 first, ivec2 last) {
+// The whole group must call this, and has at least MASK_WORDS invocations. It looks at the `bin`-th outlines of
+// SIFTED_BOXES boxes from `start`, and returns how many it kept. Some of those may only come near the bounds.
+int sift_boxes(int start, uvec2 bounds, int bin) {
     int local = int(gl_LocalInvocationID.x), end = min(live_boxes(), start + SIFTED_BOXES);
     if (local < MASK_WORDS) {
         sifted_mask[local] = 0u;
     }
     uint near = 0u;
     for (int i = 0; start + local + i * GROUP < end; i += SIFTED_AT_ONCE) {
-        near |= boxes_reaching(start + local + i * GROUP, end, first, last) << i;
+        near |= boxes_meeting(bounds, bin, start + local + i * GROUP, end) << i;
     }
     barrier();
     for (; near != 0u; near &= near - 1u) {
         uint place = uint(local + findLSB(near) * GROUP);
-        Box box = load_box(start + int(place));
-        if (box.image == image && box.level == LEVEL) {
-            atomicOr(sifted_mask[place / 32u], 1u << place % 32u);
-        }
+        atomicOr(sifted_mask[place / 32u], 1u << place % 32u);
     }
     barrier();
     if (local < MASK_WORDS) {
         int kept = 0;
-        for (int word = 0; word <= local; word++) {
+        for (int word = 0; word <= min(local, (end - start - 1) / 32); word++) {
             kept += bitCount(sifted_mask[word]);
         }
         sifted_through[local] = kept;

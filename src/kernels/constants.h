@@ -31,6 +31,7 @@
 #define BOX_HEADER_BYTES 64
 #define BOX_LIVE_COUNT_OFFSET 12
 #define BOX_RECORD_BYTES 64
+#define BOX_OUTLINE_BYTES 8
 
 /* clang-format off */
 #define COMMON_CONSTANTS \
@@ -105,6 +106,7 @@
     OPTION(76, LEVEL)          /* The one that this pass serves. */ \
     OPTION(77, LEVELS) \
     OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
+    OPTION(139, OUTLINES)      /* Of each box; see box_outlines.glsl. */ \
     SIZE4(104, LEVEL_HEIGHT)   /* Level 0 is IN_SIZE; the coarser ones fill the vectors. */ \
     SIZE4(108, LEVEL_WIDTH)
 
@@ -126,7 +128,7 @@
     OPTION4(148, LEAST_AREA_BITS)
 
 #define BOX_PASS_CONSTANTS \
-    OPTION(79, HAS_EDGES)      /* The records are followed by the cells of each bin. */ \
+    OPTION(79, HAS_EDGES)      /* The records end with the cells of each bin. */ \
     OPTION(80, ZERO_UNUSED_ROWS) \
     OPTION(81, MAX_GROUPS) \
     SIZE(83, ITEMS_PER_BOX)    /* Of the passes that are dispatched indirectly. */ \
@@ -141,7 +143,6 @@
 
 /* Every fast kernel. A piece is 1, 2 or 4 words, moved at once; 0 words stands for a single element. */
 #define FAST_CONSTANTS \
-    OPTION(115, KEYED)         /* The input holds prepared keys; see running.glsl. */ \
     OPTION(116, LANES)         /* Channels in an item. */ \
     OPTION(117, IN_WORDS) \
     OPTION(118, OUT_WORDS) \
@@ -221,13 +222,17 @@
     OPTION(100, BINS_Y) \
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
-    OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels. */ \
-    OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory, to be stored channels first. */ \
-    OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; see window_keys.glsl. */ \
+    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes; see box_parts.glsl. */ \
+    OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels, or this many strips. */ \
+    OPTION(112, BAND_ROWS)     /* The rows of bins in a part. */ \
+    OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory. */ \
+    OPTION(124, DRAINS_ACROSS) /* They leave it channels last. */ \
+    OPTION(114, WINDOW_SIDE)   /* Of the largest window whose maximum is prepared; 1 for none. */ \
     OPTION(120, AXIS_TAPS)     /* Room for the weighted cells of one axis of a box. */ \
     OPTION(121, RUN_BINS)      /* Bins that a group takes in turn. */ \
     OPTION(122, SHARED_CELLS)  /* Of LANES channels each. */ \
     OPTION(123, ROWS_AT_ONCE)  /* Rows of a bin whose loads are issued together. */ \
+    OPTION(125, CELLS_AT_ONCE) /* The same for cells that are not listed by rows. */ \
     OPTION(126, PIECE_SHIFTS)  /* Two bits a level: the logarithm of the cells that one load takes from a row. */
 
 /* Room that an adaptive bin has beyond its own length in cells. It covers the rounding of coordinates near 2^24. */
@@ -246,6 +251,7 @@
     OPTION(124, TILE_CHANNELS) \
     OPTION(125, LOADED_AT_ONCE) /* Boxes or stamps whose gradients are loaded before any is added. */ \
     OPTION(112, BATCHES)        /* Of so many stamps each, that are loaded ahead. */ \
+    OPTION(114, WEIGHS_CELLS)   /* A stamp has a weight for each cell. */ \
     OPTION(126, LISTED_BOXES) \
     OPTION(127, LISTED_STAMPS)
 
@@ -254,10 +260,6 @@
 
 /* Boxes that a backward kernel sifts at a time. */
 #define SIFTED_BOXES 1024
-
-/* The repacking pass moves tiles of this many cells by this many 16-byte pieces. */
-#define REPACK_CELLS 64
-#define REPACK_PIECES 8
 
 #define ALL_CONSTANTS \
     COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \

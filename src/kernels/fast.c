@@ -25,13 +25,6 @@ int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view) 
     return vkp_max(words * 4 / vkp_view_element_bytes(view), 1);
 }
 
-vkp_view vkp_with_whole_pieces(const vkp_view *view) {
-    const int64_t lanes = 16 / vkp_view_element_bytes(view);
-    vkp_view padded = *view;
-    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_ceil_divide(view->map.size[AXIS_C], lanes) * lanes;
-    return padded;
-}
-
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images) {
     const vkp_view *views[VKP_MAX_LEVELS + 2] = {&job->out, &job->indices};
     for (int level = 0; level < VKP_MAX_LEVELS; level++) {

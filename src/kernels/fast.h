@@ -20,6 +20,7 @@ extern const vkp_kernel vkp_kernel_roi_planes;
 extern const vkp_kernel vkp_kernel_roi_bin_planes;
 extern const vkp_kernel vkp_kernel_roi_strips;
 extern const vkp_kernel vkp_kernel_roi_bins;
+extern const vkp_kernel vkp_kernel_roi_samples;
 extern const vkp_kernel vkp_kernel_roi_backward_planes;
 extern const vkp_kernel vkp_kernel_roi_backward_tiles;
 
@@ -36,9 +37,6 @@ int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices,
 
 /* The channels in the view's widest piece across them; 1 if its channels are not last. */
 int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
-
-/* The view with its channels rounded up to whole 16-byte pieces. Only its sizes and type hold. */
-vkp_view vkp_with_whole_pieces(const vkp_view *view);
 
 /* Whether the job has only buffers, each of which can hold `images` images at once, and a grid can cover them. */
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images);

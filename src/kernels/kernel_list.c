@@ -37,6 +37,7 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_roi_bin_planes,
     &vkp_kernel_roi_strips,
     &vkp_kernel_roi_bins,
+    &vkp_kernel_roi_samples,
     &vkp_kernel_roi_backward_planes,
     &vkp_kernel_roi_backward_tiles,
     &generic,

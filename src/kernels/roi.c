@@ -3,9 +3,19 @@
 #include "core/tensor.h"
 #include "kernels/fast.h"
 
-static int64_t record_bytes(const vkp_map *output, bool has_edges) {
-    const int64_t edges = has_edges ? 4 * (output->size[AXIS_H] + output->size[AXIS_W]) : 0;
-    return BOX_HEADER_BYTES + vkp_max(output->size[AXIS_N], 1) * (BOX_RECORD_BYTES + edges);
+static int64_t outlines_per_box(const vkp_job *job, const vkp_records *records) {
+    const vkp_roi *roi = &job->stage->roi;
+    const int64_t bins = (int64_t)roi->channel_grid[ROI_Y] * roi->channel_grid[ROI_X];
+    return !records->has_outlines ? 0 : roi->channel_rule == CHANNEL_BY_BIN ? bins : 1;
+}
+
+static int64_t edges_per_box(const vkp_map *output, const vkp_records *records) {
+    return records->has_edges ? output->size[AXIS_H] + output->size[AXIS_W] : 0;
+}
+
+static int64_t record_bytes(const vkp_job *job, const vkp_map *output, const vkp_records *records) {
+    const int64_t extras = BOX_OUTLINE_BYTES * outlines_per_box(job, records) + 4 * edges_per_box(output, records);
+    return BOX_HEADER_BYTES + vkp_max(output->size[AXIS_N], 1) * (BOX_RECORD_BYTES + extras);
 }
 
 int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
@@ -29,8 +39,9 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
 
 bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
     const int64_t *size = job->in[0].largest.size;
+    const vkp_records records = {.has_edges = has_edges, .has_outlines = vkp_job_is_backward(job)};
     return size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX) &&
-           (uint64_t)record_bytes(&job->out.largest, has_edges) <= vkp_scheduler_range(scheduler) &&
+           (uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
            vkp_job_fits_buffers(scheduler, job, INT64_MAX);
 }
 
@@ -106,6 +117,7 @@ static void bind_boxes(vkp_draft *draft, const vkp_job *job, int slot) {
 vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records, int level,
                         const vkp_shader_variants shader, bool stores_elements) {
     vkp_draft draft = start_level(scheduler, job, level, shader, stores_elements);
+    vkp_draft_set(&draft, K_OUTLINES, outlines_per_box(job, records));
     if (records->skipped) {
         vkp_draft_set(&draft, K_READS_BOXES, true);
         bind_boxes(&draft, job, SLOT_EXTRA);
@@ -126,19 +138,19 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     if (records->skipped) {
         return;
     }
-    records->view = vkp_scratch_bytes(scheduler, record_bytes(&job->out.map, records->has_edges),
-                                      record_bytes(&job->out.largest, records->has_edges));
+    records->view = vkp_scratch_bytes(scheduler, record_bytes(job, &job->out.map, records),
+                                      record_bytes(job, &job->out.largest, records));
     vkp_draft draft = vkp_box_draft(scheduler, job, vkp_shader_boxes);
     vkp_draft_set(&draft, K_HAS_EDGES, records->has_edges);
-
+    vkp_draft_set(&draft, K_OUTLINES, outlines_per_box(job, records));
     vkp_draft_set(&draft, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !vkp_job_is_backward(job));
     vkp_draft_set(&draft, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
     vkp_draft_set(&draft, K_ITEMS_PER_BOX, records->items_per_box);
     vkp_draft_set(&draft, K_ITEMS_PER_GROUP, vkp_max(records->items_per_group, 1));
     vkp_draft_bind(&draft, SLOT_OUT, &job->box_count, NULL, false);
     vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, true);
-    const int64_t *size = job->out.map.size;
-    const int64_t items = size[AXIS_N] * (records->has_edges ? size[AXIS_H] + size[AXIS_W] : 1);
+    const int64_t parts = vkp_max(edges_per_box(&job->out.map, records), outlines_per_box(job, records));
+    const int64_t items = job->out.map.size[AXIS_N] * vkp_max(parts, 1);
     vkp_draft_set_items(&draft, vkp_max(items, 1), draft.pass.constants[K_GROUP]);
     vkp_emit(scheduler, &draft, NULL);
 }

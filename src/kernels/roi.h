@@ -11,6 +11,7 @@
 typedef struct vkp_records {
     bool skipped; /* The kernel reads the boxes itself; see vkp_roi_may_read_boxes. */
     bool has_edges;
+    bool has_outlines; /* Never together with edges, if the boxes are position-sensitive. */
     /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
     vkp_view view;
@@ -18,6 +19,16 @@ typedef struct vkp_records {
 
 static inline bool vkp_roi_has_samples(const vkp_roi *roi) {
     return roi->geometry >= BOX_SAMPLES_CENTRED;
+}
+
+/* Whether the number of samples follows the box. */
+static inline bool vkp_roi_is_adaptive(const vkp_roi *roi) {
+    return vkp_roi_has_samples(roi) && (roi->samples[ROI_Y] == 0 || roi->samples[ROI_X] == 0);
+}
+
+/* The number of boxes to tune for. A count on the device may be far below the capacity. */
+static inline int64_t vkp_expected_boxes(const vkp_job *job) {
+    return vkp_min(job->out.largest.size[AXIS_N], vkp_view_present(&job->box_count) ? 128 : INT64_MAX);
 }
 
 /* The most loop passes that one bin takes, whatever its box. */

@@ -46,7 +46,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Every plane is loaded whole, however few of its cells the boxes read. */
     const int64_t cells_per_box = 32, images = job->in[0].largest.size[AXIS_N];
     const bool reused = job->out.largest.size[AXIS_N] * cells_per_box >= images * vkp_plane_cells(job->in);
-    return reused && images <= 8 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
+    /* Channels-last planes are slow to load, and adaptive samples would be placed again for every few channels. */
+    const bool suits = !vkp_view_channels_last(job->in) && !vkp_roi_is_adaptive(roi);
+    return reused && suits && images <= 8 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

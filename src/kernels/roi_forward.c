@@ -4,9 +4,14 @@
 
 bool vkp_roi_averages_samples(const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    return vkp_roi_has_samples(roi) && roi->geometry <= BOX_SAMPLES_STEPPED &&
+    return (roi->geometry == BOX_SAMPLES_CENTRED || roi->geometry == BOX_SAMPLES_STEPPED) &&
            vkp_type_in(job->in[0].map.type, TYPES_FLOAT) && job->stage->reduction.kind == REDUCE_SUM &&
            job->stage->finish.divisor == DIVIDE_BY_PADDED;
+}
+
+bool vkp_roi_compares_keys(const vkp_job *job) {
+    return !vkp_roi_has_samples(&job->stage->roi) && vkp_job_uses_keys(job) &&
+           (vkp_roi_reduces_plainly(job) || job->stage->reduction.max_rule == MAX_FIRST_CELL);
 }
 
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map) {

@@ -17,8 +17,16 @@ static inline int64_t vkp_plane_cells(const vkp_view *map) {
     return map->largest.size[AXIS_H] * map->largest.size[AXIS_W];
 }
 
-/* Whether bins are plain float averages of bilinear samples. */
+/* Whether bins are plain float averages of upright bilinear samples. */
 bool vkp_roi_averages_samples(const vkp_job *job);
+
+/* Whether bins have any other samples, which cannot be listed by axis and are placed one by one. */
+static inline bool vkp_roi_places_samples(const vkp_job *job) {
+    return vkp_roi_has_samples(&job->stage->roi) && !vkp_roi_averages_samples(job);
+}
+
+/* Whether bins are maxima of whole cells without indices, in which no NaN but the first cell's can win. */
+bool vkp_roi_compares_keys(const vkp_job *job);
 
 /* Whether a plane's cells follow each other at one stride, at every size. */
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map);

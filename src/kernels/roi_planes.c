@@ -43,7 +43,12 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
                         !vkp_view_present(&job->box_count);
     /* With channels last, each store would fill only part of a memory transaction. */
     const bool coalesced = lanes > 1 && !vkp_view_channels_last(&job->out);
-    return reused && coalesced && vkp_window_side(scheduler, job) == 0 ? FIT_GOOD : FIT_POOR;
+    /* Maxima of more bins gain by repacking the map: narrow ones sooner, and at once if they have indices. */
+    const int64_t narrow_bins = vkp_view_present(&job->indices) ? 0 : 2;
+    const int64_t bins_per_cell = vkp_view_element_bytes(job->in) == 4 ? 8 : narrow_bins;
+    const bool crowded = job->stage->reduction.kind == REDUCE_MAX && vkp_repacking_pays(scheduler, job) &&
+                         job->out.map.size[AXIS_N] * vkp_bin_count(job) > bins_per_cell * images * cells;
+    return reused && coalesced && !crowded ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -1,5 +1,6 @@
 /* Averages of bilinear samples, straight from maps with their channels first. */
 #include "kernels/roi_forward.h"
+#include "kernels/roi_preparation.h"
 
 typedef struct strips {
     int64_t chunk_items, group;
@@ -8,6 +9,10 @@ typedef struct strips {
 
 static int64_t shared_bytes(const vkp_job *job, int64_t group) {
     return 64 * (group + 2) + 16 * vkp_room_for_taps(job) + 8 * vkp_list_count(job);
+}
+
+static int64_t strips_per_box(const vkp_job *job) {
+    return vkp_ceil_divide(job->out.map.size[AXIS_C], 4) * job->out.map.size[AXIS_H];
 }
 
 static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -20,13 +25,15 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     /* A larger chunk shares the listing of the bins; a smaller one spreads few boxes over the device. Adaptive lists
      * take longer to make, and more room, so that larger groups share them. */
-    const vkp_roi *roi = &job->stage->roi;
-    const bool adaptive = roi->samples[ROI_Y] == 0 || roi->samples[ROI_X] == 0;
-    const int64_t quads = vkp_ceil_divide(job->out.map.size[AXIS_C], 4);
-    const int64_t boxes = vkp_view_present(&job->box_count) ? 128 : job->out.largest.size[AXIS_N];
-    const int64_t least_groups = 512, most_chunk = vkp_min(adaptive ? 16 : 8, quads);
-    plan.chunk_items = vkp_min(vkp_power_of_two_below(vkp_max(boxes * quads / least_groups, 1)), most_chunk);
-    plan.group = vkp_max(adaptive ? 640 : 96, vkp_ceil_divide(plan.widest, 4 * INT64_C(32)) * 32);
+    const bool adaptive = vkp_roi_is_adaptive(&job->stage->roi);
+    const int64_t rows = job->out.map.size[AXIS_H];
+    const int64_t least_groups = 512;
+    const int64_t most_quads = adaptive && rows > 8 ? 16 : 8;
+    const int64_t share = vkp_max(vkp_expected_boxes(job) * strips_per_box(job) / least_groups, 1);
+    plan.chunk_items = share < rows ? share : rows * vkp_min(vkp_power_of_two_below(share / rows), most_quads);
+    plan.chunk_items = vkp_min(plan.chunk_items, strips_per_box(job));
+    const int64_t least_group = plan.chunk_items > 128 ? 640 : plan.chunk_items > (adaptive ? 32 : 64) ? 192 : 96;
+    plan.group = vkp_max(least_group, vkp_ceil_divide(plan.widest, 4 * INT64_C(32)) * 32);
     while (plan.group > 32 && (plan.group > scheduler->device->max_invocations ||
                                !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
         plan.group -= 32;
@@ -34,10 +41,20 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     return plan;
 }
 
+/* Rows of a box seldom fill their memory transactions, so many boxes on a small map gain by repacking it. They gain
+ * more with narrow elements and adaptive samples; less with many bins, and on a pyramid, which keeps boxes small. */
+static bool boxes_crowd(const vkp_scheduler *scheduler, const vkp_job *job, const strips *plan) {
+    const vkp_roi *roi = &job->stage->roi;
+    const int64_t bytes_per_box =
+        (roi->levels > 1 ? 128 : 320) * (vkp_roi_is_adaptive(roi) ? 3 : 2) / (vkp_bin_count(job) > 100 ? 2 : 1);
+    return job->out.largest.size[AXIS_N] * bytes_per_box > plan->cells * vkp_view_element_bytes(job->in) &&
+           vkp_repacking_pays(scheduler, job);
+}
+
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI || !vkp_roi_averages_samples(job) || roi->geometry == BOX_SAMPLES_ROTATED ||
-        roi->channel_rule != CHANNEL_SAME || !vkp_roi_fits_buffers(scheduler, job, false)) {
+    if (job->kind != JOB_ROI || !vkp_roi_averages_samples(job) || roi->channel_rule != CHANNEL_SAME ||
+        !vkp_roi_fits_buffers(scheduler, job, false)) {
         return FIT_NONE;
     }
     const strips plan = plan_strips(scheduler, job);
@@ -46,13 +63,15 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Further out, f16 geometry can round a sample past the columns that its box reaches. */
     const int64_t widest = roi->half_geometry ? vkp_min(4 * plan.group, 1024) : 4 * plan.group;
     if (plan.widest > widest || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)) ||
-        !vkp_roi_fits_loops(scheduler, plan.chunk_items * size[AXIS_H] * strip_passes)) {
+        !vkp_roi_fits_loops(scheduler, plan.chunk_items * strip_passes)) {
         return FIT_NONE;
     }
-    /* Rows of a box seldom fill their memory transactions, so many boxes on a small map gain by repacking it. */
-    const int64_t cells_per_box = 32;
-    const bool sparse = vkp_view_present(&job->box_count) || size[AXIS_N] * cells_per_box <= plan.cells;
-    return sparse && !vkp_view_channels_last(job->in) && !vkp_view_channels_last(&job->out) ? FIT_GOOD : FIT_POOR;
+    /* A few channels give an invocation to a bin too little company, however large the bin. */
+    if (size[AXIS_C] <= 4 && vkp_roi_is_adaptive(roi)) {
+        return FIT_GOOD;
+    }
+    const bool channels_first = !vkp_view_channels_last(job->in) && !vkp_view_channels_last(&job->out);
+    return channels_first && !boxes_crowd(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
 }
 
 static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps, int count) {
@@ -68,7 +87,7 @@ static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
     vkp_records records = {.skipped = vkp_roi_may_read_boxes(job),
-                           .items_per_box = vkp_ceil_divide(job->out.map.size[AXIS_C], 4 * plan.chunk_items),
+                           .items_per_box = vkp_ceil_divide(strips_per_box(job), plan.chunk_items),
                            .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     const int passes = vkp_level_passes(scheduler, job);

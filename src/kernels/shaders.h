@@ -41,9 +41,10 @@ extern const vkp_shader_variants vkp_shader_roi_strips_pyramid;
 extern const vkp_shader_variants vkp_shader_roi_bin_planes;
 extern const vkp_shader_variants vkp_shader_roi_bins;
 extern const vkp_shader_variants vkp_shader_roi_bins_pyramid;
+extern const vkp_shader_variants vkp_shader_roi_samples;
+extern const vkp_shader_variants vkp_shader_roi_samples_offsets;
 extern const vkp_shader_variants vkp_shader_roi_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_tiles;
-extern const vkp_shader_variants vkp_shader_roi_backward_repack;
 
 #endif

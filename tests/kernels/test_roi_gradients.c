@@ -64,10 +64,14 @@ static void set_gradient_and_boxes(const vkp_trial *trial, double gradient, doub
 
 /* Equal terms of one sign are the worst case of a running sum: every addition rounds the same way. */
 static void a_tile_under_many_boxes_keeps_its_accuracy(void **state) {
-    vkp_trial trial = start("torchvision.roi_align output_size=1 sampling_ratio=1",
-                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 8, 8), 2000);
-    set_gradient_and_boxes(&trial, 0.1, 0, 4);
-    check(state, &trial, "roi_backward_tiles");
+    /* Many teams share the terms of one channel, and few those of many. */
+    const int64_t channels[] = {1, 260};
+    for (int i = 0; i < COUNT(channels); i++) {
+        vkp_trial trial = start("torchvision.roi_align output_size=1 sampling_ratio=1",
+                                vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, channels[i], 8, 8), 2000);
+        set_gradient_and_boxes(&trial, 0.1, 0, 4);
+        check(state, &trial, "roi_backward_tiles");
+    }
 }
 
 /* Every sample of every box lies on one point. */
@@ -83,6 +87,39 @@ static void many_channels_under_many_boxes(void **state) {
     vkp_trial trial = start("torchvision.roi_align output_size=7 sampling_ratio=2",
                             vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 259, 7, 12), 30);
     check(state, &trial, "roi_backward_tiles");
+}
+
+/* Rows are stored by single cells and in pieces, and the boxes outnumber a list. */
+static void teams_share_the_stamps_of_few_channels(void **state) {
+    vkp_trial trial =
+        start("torchvision.roi_align output_size=5,4", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 9, 13), 200);
+    check(state, &trial, "roi_backward_tiles");
+    trial = start("torchvision.ps_roi_align output_size=2 sampling_ratio=2",
+                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, INT64_C(4) * 10, 6, 12), 1100);
+    check(state, &trial, "roi_backward_tiles");
+}
+
+/* The first map's outlines are coarse along both axes. The others have so few stamps that their tiles are wide. */
+static void few_boxes_on_a_large_map(void **state) {
+    vkp_trial trial =
+        start("torchvision.roi_align output_size=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 130, 259), 24);
+    check(state, &trial, "roi_backward_tiles");
+    trial =
+        start("torchvision.ps_roi_pool output_size=2", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, INT64_C(4) * 35, 5, 22), 9);
+    check(state, &trial, "roi_backward_tiles");
+    trial = start("detectron2.roi_align_rotated output_size=2 spatial_scale=1 sampling_ratio=2",
+                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 35, 9, 20), 9);
+    check(state, &trial, "roi_backward_tiles");
+}
+
+/* The map is narrower than two tiles, and too tall for one band. Its channels do not fill the last group. */
+static void winners_of_many_channels(void **state) {
+    const char *kernels[] = {"roi_backward_planes", "roi_backward_tiles"};
+    for (int i = 0; i < COUNT(kernels); i++) {
+        vkp_trial trial = start("torchvision.roi_pool layout=nhwc output_size=5,2",
+                                vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 44, 130, 6), 150);
+        check(state, &trial, kernels[i]);
+    }
 }
 
 /* The kernel's items are fixed by its bins. */
@@ -111,6 +148,9 @@ int main(void) {
         RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),
         RIG_TEST(a_bin_of_many_samples_keeps_its_accuracy),
         RIG_TEST(many_channels_under_many_boxes),
+        RIG_TEST(teams_share_the_stamps_of_few_channels),
+        RIG_TEST(few_boxes_on_a_large_map),
+        RIG_TEST(winners_of_many_channels),
         RIG_TEST(a_resize_keeps_the_bins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
