@@ -82,9 +82,9 @@ static uint32_t passes_of_few_fills(void **state, const char *kernel, vkp_trial 
 /* Neither the bands of bins nor the chunks of channels come out even, and a group takes several. */
 static void boxes_are_cut_in_parts(void **state) {
     const char *channels_last = "torchvision.roi_align layout=nhwc output_size=13,9 sampling_ratio=2";
-    passes_of_few_fills(
-        state, "roi_bins",
-        vkp_trial_on("torchvision.roi_align output_size=13,10", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 76, 6, 8), 700));
+    const vkp_tensor small_map = vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 76, 6, 8);
+    vkp_rig_assert_fills(*state, vkp_trial_on("torchvision.roi_align output_size=13,10", small_map, 700), "roi_bins",
+                         FILL_BAD, 1);
     passes_of_few_fills(state, "roi_bins",
                         vkp_trial_on(channels_last, vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 67, 9, 7), 9));
 }
