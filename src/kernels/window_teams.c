@@ -7,6 +7,7 @@
 #define MOST_CHUNKS 8192
 
 #define TEAM_GROUP 256
+#define SLICE_BYTES 64 /* The least of a cell that a group takes, if it has so much. */
 #define BUSY_MEMBERS (INT64_C(1) << 17)
 
 typedef struct teams {
@@ -108,12 +109,18 @@ static int64_t loads_per_member(const teams *plan) {
  * one pass: many small ones, or for the cheap sums one large group to a unit. Between those, units would get unequal
  * work. Otherwise groups share a window, and a second pass follows. */
 static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
-    const int64_t slice_bytes = 64;
     const int64_t piece_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
-    const int64_t slice = vkp_min(side_by_side, slice_bytes / piece_bytes), slices = item_count(plan) / slice;
-    const bool one_each = plan->stage.reduction.kind == REDUCE_SUM && slices >= 64 && slices <= 128;
-    if (one_each || slices * TEAM_GROUP >= BUSY_MEMBERS) {
-        form_teams(plan, fitting_group(scheduler, plan, one_each ? 1024 : TEAM_GROUP), slice);
+    const int64_t cell_bytes = plan->job.in[0].map.size[AXIS_C] * vkp_view_element_bytes(plan->job.in);
+    for (int64_t bytes = 128; bytes >= SLICE_BYTES && plan->stage.reduction.kind == REDUCE_SUM; bytes -= 32) {
+        const int64_t slice = vkp_min(side_by_side, bytes / piece_bytes), slices = item_count(plan) / slice;
+        if (slices >= 64 && slices <= 128 && (bytes == SLICE_BYTES || cell_bytes % bytes == 0)) {
+            form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
+            return;
+        }
+    }
+    const int64_t slice = vkp_min(side_by_side, SLICE_BYTES / piece_bytes);
+    if (item_count(plan) / slice * TEAM_GROUP >= BUSY_MEMBERS) {
+        form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), slice);
         return;
     }
     const int64_t least_chunk_loads = 6;
