@@ -8,8 +8,9 @@ bool vkp_window_pools(const vkp_job *job, int axis) {
 
 bool vkp_window_is_global(const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
-    const bool covers = window->size == job->in[0].map.size[axis] && window->pad_before == 0 && window->dilation == 1;
-    return job->out.map.size[axis] == 1 && (window->adaptive || covers);
+    const int64_t cells = job->in[0].largest.size[axis];
+    const bool covers = window->size == cells && window->pad_before == 0 && window->dilation == 1;
+    return job->out.largest.size[axis] == 1 && (window->adaptive || covers);
 }
 
 vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,

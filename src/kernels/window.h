@@ -21,7 +21,7 @@ static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
     return window->size - 1 - window->pad_before;
 }
 
-/* Whether an axis has one window, which holds all its cells. */
+/* Whether an axis has one window, which holds all its cells, at the largest size. */
 bool vkp_window_is_global(const vkp_job *job, int axis);
 
 static inline bool vkp_windows_are_global(const vkp_job *job) {

@@ -231,6 +231,16 @@ static void any_smaller_input_needs_no_new_pipeline(void **state) {
     assert_int_equal(failures, 0);
 }
 
+static void a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline(void **state) {
+    (void)state;
+    const char *problem = "torch.avg_pool kernel_size=1,8 stride=1,17";
+    const vkp_tensor wide = vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, 12);
+    vkp_trial trial = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, 8), 0);
+    trial.largest = vkp_trial_on(problem, wide, 0).op;
+    trial.resizable = true;
+    assert_int_equal(report(&trial, &large_gpu, NULL), 0);
+}
+
 /* So the footprints are really read, and the limits really change them. */
 static void passes_for_a_large_gpu_are_seen_to_exceed_a_small_one(void **state) {
     (void)state;
@@ -294,6 +304,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
         cmocka_unit_test(any_smaller_input_needs_no_new_pipeline),
+        cmocka_unit_test(a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
     };
