@@ -19,14 +19,15 @@ float sum_derivative(ivec4 output_cell, ivec4 cell) {
     return (REDUCTION == REDUCE_WEIGHTED ? tap_weight(output_cell, cell) : 1.0) * inverse_divisor(output_cell);
 }
 
-// A power sum's derivative has a factor from the output, and one from the cell. An output of 0 gives no gradient.
+// A power sum's derivative has a factor from the output, and one from the cell. An output of 0 gives no gradient,
+// and the root of a subnormal mean is 0.
 bool output_factor(float mean, ivec4 output_cell, out float factor) {
     float exponent = intBitsToFloat(EXPONENT_BITS);
     float by_mean = exponent == 1.0   ? 1.0
                     : exponent == 2.0 ? power(mean, -0.5)
                                       : power(mean, exact_divide(1.0, exponent) - 1.0);
     factor = intBitsToFloat(MULTIPLIER_BITS) * inverse_divisor(output_cell) * by_mean;
-    return magnitude_bits(mean) != 0u;
+    return exponent == 1.0 ? magnitude_bits(mean) != 0u : magnitude_bits(mean) >= 0x00800000u;
 }
 
 float saved_mean(int image, ivec4 output_cell) {

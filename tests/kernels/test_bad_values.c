@@ -221,6 +221,28 @@ static void a_norm_of_zero_passes_on_no_gradient_at_all(void **state) {
     assert_results(*state, &trial, VKP_GRAD_INPUT, (const double[8]){0});
 }
 
+/* The powers are subnormal. A device may take them as 0, and otherwise each cell gets 4^(1/p - 1) of the gradient. */
+static void a_norm_that_underflows_has_a_finite_gradient(void **state) {
+    vkp_trial trial =
+        vkp_trial_on("torch.lp_pool kernel_size=2 norm_type=8", vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 2, 2), 0);
+    vkp_trial_reverse(&trial, VKP_GRADIENT_OVERWRITE);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    vkp_block_set_all(&trial.blocks[VKP_INPUT], (const double[]){0x1p-17, 0x1p-17, 0x1p-17, 0x1p-17}, 4);
+    vkp_block_set_all(&trial.blocks[VKP_GRAD_OUTPUT], (const double[]){1}, 1);
+    for (uint32_t index = 0; vkp_kernel_name(index) != NULL; index++) {
+        vkp_plan *plan = vkp_rig_plan(*state, &trial, vkp_kernel_name(index));
+        if (plan != NULL) {
+            vkp_rig_run(*state, plan, &trial);
+            vkp_plan_destroy(plan);
+            EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_INPUT]) {
+                const double got = vkp_block_get(&trial.blocks[VKP_GRAD_INPUT], walk.offset);
+                assert_true(got == 0 || fabs(got / pow(4, -0.875) - 1) <= 0x1p-15);
+            }
+        }
+    }
+    vkp_trial_free(&trial);
+}
+
 /* A kernel that weights whole rows or tiles by zero would spread these cells to every box. */
 static void nan_outside_a_box_does_not_reach_it(void **state) {
     for (int layout = VKP_NCHW; layout <= VKP_NHWC; layout++) {
@@ -255,6 +277,7 @@ int main(void) {
         RIG_TEST(an_index_out_of_range_drops_its_element),
         RIG_TEST(a_sample_moved_by_a_bad_offset_does_not_count),
         RIG_TEST(a_norm_of_zero_passes_on_no_gradient_at_all),
+        RIG_TEST(a_norm_that_underflows_has_a_finite_gradient),
         RIG_TEST(nan_outside_a_box_does_not_reach_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
