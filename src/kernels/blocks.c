@@ -19,8 +19,9 @@ int64_t vkp_small_window_taps(const vkp_job *job) {
 bool vkp_windows_have_patches(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         const vkp_window_axis *window = vkp_axis_of(job, axis);
+        /* Pads may follow the size, so they cannot decide for a resizable plan. */
         if (vkp_block_taps(job, axis) > MOST_LINE_TAPS || window->stride > 16 || window->dilation > 1024 ||
-            window->pad_before > 1024 || (window->adaptive && scheduler->resizable)) {
+            (scheduler->resizable ? window->adaptive : window->pad_before > 1024)) {
             return false;
         }
     }

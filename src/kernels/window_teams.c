@@ -14,7 +14,7 @@ typedef struct teams {
     vkp_stage stage;
     vkp_job job;
     int64_t lanes, words;
-    bool ragged;
+    bool whole_rows, ragged;
     int64_t team, group_items, chunks;
 } teams;
 
@@ -83,7 +83,7 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     const int64_t member_loads = channels_last ? 6 : 3;
     const int64_t loads = window_loads(plan, &plan->job.in[0].largest, &plan->job.out.largest);
     /* Along whole rows, four members share a memory transaction. */
-    const int64_t least_team = !channels_last && vkp_window_is_global(&plan->job, AXIS_W) && loads > 4 ? 4 : 1;
+    const int64_t least_team = !channels_last && plan->whole_rows && loads > 4 ? 4 : 1;
     plan->team = vkp_min(group / side_by_side, vkp_max(loads / member_loads, least_team));
     plan->team = channels_last ? plan->team : vkp_power_of_two_below(plan->team);
     plan->group_items = group / plan->team / side_by_side * side_by_side;
@@ -134,8 +134,11 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
-    plan->ragged = cells_per_load(plan) > 1 && (!vkp_window_is_global(&plan->job, AXIS_W) ||
-                                                vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
+    /* A resized map may get other pads. */
+    plan->whole_rows =
+        vkp_window_is_global(&plan->job, AXIS_W) && (!scheduler->resizable || plan->stage.window.axis[AXIS_W].adaptive);
+    plan->ragged =
+        cells_per_load(plan) > 1 && (!plan->whole_rows || vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
 
     const int64_t idle_groups = 256;
     const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(in->map.size[AXIS_C] / plan->lanes, 32) : 1;

@@ -231,14 +231,24 @@ static void any_smaller_input_needs_no_new_pipeline(void **state) {
     assert_int_equal(failures, 0);
 }
 
+static int report_narrower(const char *problem, int64_t planned_width, int64_t width) {
+    vkp_trial trial = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, width), 0);
+    trial.largest = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, planned_width), 0).op;
+    trial.resizable = true;
+    return report(&trial, &large_gpu, NULL);
+}
+
 static void a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline(void **state) {
     (void)state;
-    const char *problem = "torch.avg_pool kernel_size=1,8 stride=1,17";
-    const vkp_tensor wide = vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, 12);
-    vkp_trial trial = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 4, 8), 0);
-    trial.largest = vkp_trial_on(problem, wide, 0).op;
-    trial.resizable = true;
-    assert_int_equal(report(&trial, &large_gpu, NULL), 0);
+    assert_int_equal(report_narrower("torch.avg_pool kernel_size=1,8 stride=1,17", 12, 8), 0);
+}
+
+/* The left pad goes from 1022 to 1026, and from 0 to 1. */
+static void pads_that_follow_the_size_need_no_new_pipeline(void **state) {
+    (void)state;
+    const char *problem = "onnx.max_pool kernel_shape=1,4 strides=1,8 dilations=1,684 auto_pad=SAME_UPPER";
+    assert_int_equal(report_narrower(problem, 4000, 3993), 0);
+    assert_int_equal(report_narrower("onnx.max_pool kernel_shape=1,8 strides=1,17 auto_pad=SAME_UPPER", 8, 6), 0);
 }
 
 /* So the footprints are really read, and the limits really change them. */
@@ -305,6 +315,7 @@ int main(void) {
         cmocka_unit_test(passes_keep_within_the_limits),
         cmocka_unit_test(any_smaller_input_needs_no_new_pipeline),
         cmocka_unit_test(a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline),
+        cmocka_unit_test(pads_that_follow_the_size_need_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
     };
