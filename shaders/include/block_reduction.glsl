@@ -38,6 +38,9 @@ ivec2 add_taps(ivec2 earlier, ivec2 later) {
     if (compares_bits()) {
         return ivec2(max(earlier.x, later.x), min(earlier.y, later.y));
     }
+    if (sums_floats() && TAPS[D] + TAPS[H] + TAPS[W] - 2 > MOST_PLAIN_LINE) {
+        return running_add_many(earlier, later);
+    }
     return uses_keys() && IN_TYPE == TYPE_U8 ? ivec2(max(uint(earlier.x), uint(later.x)), 0)
                                              : running_add(earlier, later);
 }

@@ -114,10 +114,7 @@ ivec2 running_add(ivec2 earlier, ivec2 later) {
     return later.x > earlier.x || later.x == NAN_RANK ? later : earlier;
 }
 
-// running_add's float sums are plain, and stay within the error bound up to this many terms.
-const int PLAIN_TERMS = 100;
-
-// For any number of terms.
+// For any number of terms; running_add's float sums are good for PLAIN_TERMS.
 ivec2 running_add_many(ivec2 earlier, ivec2 later) {
     return sums_floats() ? add_float_partials(earlier, later) : running_add(earlier, later);
 }

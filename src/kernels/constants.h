@@ -165,6 +165,11 @@
 /* Neighbouring windows of a block that have this many taps in common share their partial results. */
 #define LEAST_SHARED_TAPS 3
 
+/* A plain f32 sum keeps within the error bound if no term passes through more additions than this. A forward block adds
+ * more exactly where it would take over half of them. */
+#define PLAIN_TERMS 100
+#define MOST_PLAIN_LINE (PLAIN_TERMS / 2)
+
 #define WINDOW_TEAM_CONSTANTS \
     SIZE(120, ROW_LOADS)       /* The most loads along a window's row, rows in a layer, and loads in all. */ \
     SIZE(121, WINDOW_ROWS) \

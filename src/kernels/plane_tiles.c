@@ -3,8 +3,6 @@
 #include "kernels/fast.h"
 #include "kernels/window.h"
 
-/* A row's terms and a column's together, in plain f32, stay within the error bound. */
-#define MOST_CHAINED_TERMS 100
 #define LONGEST_WINDOW 192
 #define MOST_LAYERS 32
 
@@ -35,7 +33,7 @@ bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
     if (stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16 && taps > MOST_INTEGER_TAPS) {
         return false;
     }
-    return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= MOST_CHAINED_TERMS;
+    return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= PLAIN_TERMS;
 }
 
 bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job) {

@@ -2,8 +2,9 @@
  * volume may split again. The cost grows with the window's side. Rows come first, so that of equal maxima the first in
  * row-major order still wins. */
 #include "core/tensor.h"
-#include "kernels/fast.h"
-#include "kernels/window.h"
+#include "kernels/blocks.h"
+
+#define LEAST_BACKWARD_OVERLAP 36
 
 typedef struct halves {
     vkp_stage along_stage, across_stage;
@@ -53,10 +54,30 @@ static const vkp_kernel *half_kernel(const vkp_scheduler *scheduler, const vkp_j
     return splits ? &vkp_kernel_window_axes : block_kernel(half);
 }
 
+/* The plain additions that a term of a sum may pass through, however the axes are grouped. */
+static int64_t chained_terms(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (vkp_job_is_backward(job)) {
+        const int64_t rows = vkp_window_overlap(scheduler, job, AXIS_H),
+                      layers = vkp_window_overlap(scheduler, job, AXIS_D);
+        /* Blocks add layers and rows in one chain, unless that is long enough to be split again. */
+        const bool splits = rows > 2 && layers > 2 && rows * layers >= LEAST_BACKWARD_OVERLAP;
+        return vkp_window_overlap(scheduler, job, AXIS_W) + (splits ? rows + layers : rows * layers);
+    }
+    int64_t terms = 0;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        const int64_t taps = vkp_block_taps(job, axis);
+        terms += taps > MOST_PLAIN_LINE ? 1 : taps - 1;
+    }
+    return terms;
+}
+
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_BACKWARD) || vkp_view_present(&job->indices) ||
         !(kind == REDUCE_MAX || (kind == REDUCE_SUM && vkp_type_in(job->in[0].map.type, TYPES_FLOAT)))) {
+        return FIT_NONE;
+    }
+    if (kind == REDUCE_SUM && chained_terms(scheduler, job) > PLAIN_TERMS) {
         return FIT_NONE;
     }
     const vkp_view middle = between(job);
@@ -72,7 +93,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     }
     /* Forward blocks share most of their work along the rows of a plane. */
     const bool shares = job->kind == JOB_WINDOW && !vkp_view_channels_last(job->in) && !vkp_window_pools(job, AXIS_D);
-    const int64_t least_overlap = job->kind == JOB_WINDOW ? 64 : 36;
+    const int64_t least_overlap = job->kind == JOB_WINDOW ? 64 : LEAST_BACKWARD_OVERLAP;
     const bool has_blocks = block_kernel(job)->fit(scheduler, job) != FIT_NONE;
     const bool is_large = has_blocks ? !shares && along * across >= least_overlap : along * across > 9;
     return along > 2 && across > 2 && is_large ? FIT_GOOD : FIT_POOR;

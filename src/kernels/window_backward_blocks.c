@@ -83,7 +83,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const uint64_t range = vkp_scheduler_range(scheduler);
     const int64_t images = job->in[0].map.size[AXIS_N];
     if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_have_patches(scheduler, job) ||
-        cell_terms(job) > MOST_BLOCK_TERMS || vkp_view_span(&job->means, images) > range ||
+        cell_terms(job) > PLAIN_TERMS || vkp_view_span(&job->means, images) > range ||
         vkp_view_span(&job->forward_input, images) > range) {
         return FIT_NONE;
     }

@@ -5,7 +5,7 @@
 #include "kernels/plane_tiles.h"
 
 #define QUAD_BYTES 16
-/* A line is held in registers. A column's terms and a row's together, in plain f32, stay within the error bound. */
+/* A line is held in registers. */
 #define MOST_LINE_TAPS 64
 
 typedef struct bands {
@@ -32,7 +32,9 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
             return false;
         }
     }
-    return vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size <= MOST_LINE_TAPS &&
+    const int64_t column_taps = (int64_t)vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size;
+    return column_taps <= MOST_LINE_TAPS &&
+           (kind == REDUCE_MAX || column_taps + vkp_axis_of(job, AXIS_W)->size <= PLAIN_TERMS) &&
            (kind == REDUCE_MAX || vkp_type_in(job->in[0].map.type, TYPES_FLOAT) || taps_of(job) <= MOST_INTEGER_TAPS);
 }
 

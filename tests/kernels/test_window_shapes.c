@@ -78,6 +78,19 @@ static void the_first_zero_wins_among_members_and_groups(void **state) {
     check_first_zero(state, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 5, 201, 199));
 }
 
+/* A plain f32 sum that starts from the 1 loses every other term, along its row and again down its column. */
+static void long_sums_keep_their_small_terms(void **state) {
+    vkp_trial trial = vkp_trial_on("torch.avg_pool kernel_size=101 stride=1 divisor_override=1",
+                                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 104, 104), 0);
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
+        const int crossings = (walk.at[2] == 100) + (walk.at[3] == 100);
+        vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, crossings == 2 ? 1 : crossings * 0x1.fp-25);
+    }
+    assert_true(vkp_rig_check_kernels(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
 /* Only a plan that names no kernel gives each slice groups of its own. */
 static void a_small_pyramid_pools_its_slices_apart(void **state) {
     check_forward(state, NULL, "torch.spp kernel_sizes=5,9,13 include_input=1",
@@ -142,6 +155,7 @@ int main(void) {
         RIG_TEST(a_large_volume_takes_a_pass_for_each_axis),
         RIG_TEST(columns_and_channels_are_pooled_as_rows),
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
+        RIG_TEST(long_sums_keep_their_small_terms),
         RIG_TEST(a_small_pyramid_pools_its_slices_apart),
         RIG_TEST(columns_pass_through_shared_memory_in_bands),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
