@@ -36,10 +36,6 @@ int image;
 ivec4 corner; // The band's first output.
 uint zeros_seen = 0u;
 
-bool watches_zeros() {
-    return uses_keys() && is_float(IN_TYPE);
-}
-
 bool spans_rows() {
     return BAND[W] >= OUT_SIZE[W];
 }
@@ -152,7 +148,7 @@ uint pool_row(ivec4 offset) {
         results[i] = window_running_result(value, window_of(corner + offset + result_offset(i)).counts);
     }
     uint zeros = 0u;
-    [[dont_flatten]] if (watches_zeros() && band[BAND_QUADS].x != 0) {
+    [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
         [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
             zeros |= uint(is_positive_zero(ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0))) << i;
         }
@@ -235,7 +231,7 @@ void main() {
     }
     corner = take_cell(group, (OUT_SIZE + BAND - 1) / BAND) * BAND;
     image = push.begin[0] + int(group);
-    if (watches_zeros()) {
+    if (uses_float_keys()) {
         if (gl_LocalInvocationID.x == 0u) {
             band[BAND_QUADS].x = 0;
         }

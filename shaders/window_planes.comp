@@ -25,10 +25,6 @@ const int MOST_WORDS_PER_MOVE = 16;
 uvec4 loaded[MOVES_AT_ONCE * LANES];
 uint drained[MOST_WORDS_PER_MOVE];
 
-bool watches_zeros() {
-    return uses_keys() && is_float(IN_TYPE);
-}
-
 int position_in_move(uint first, int word) {
     return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? int((first + uint(word)) % uint(TILE_WORDS / UNITS))
                                                     : position_in_plane(cell_in_move(first, word), IN_SIZE);
@@ -166,7 +162,7 @@ void pool_slice(int slice) {
         pool_lines(W, Growth(gained.x, gained.y, had.x + had.y + 1));
         pool_lines(H, Growth(gained.z, gained.w, had.z + had.w + 1));
         pool_lines(D, Growth(PAD_BEFORE[D], TAPS[D] - 1 - PAD_BEFORE[D], 1));
-        bool zeros_in_doubt = watches_zeros() && tile[TILE_FLAG] != 0;
+        bool zeros_in_doubt = uses_float_keys() && tile[TILE_FLAG] != 0;
         drain_tile(slice);
         if (zeros_in_doubt) {
             settle_zeros(slice);
@@ -179,7 +175,7 @@ void main() {
         return;
     }
     place_tile(group_index() / uint(SLICES_APART == 0 ? 1 : SLICES));
-    if (watches_zeros()) {
+    if (uses_float_keys()) {
         if (gl_LocalInvocationID.x == 0u) {
             tile[TILE_FLAG] = 0;
         }

@@ -89,7 +89,7 @@ void reduce_chunk(int image, ivec4 cell, int chunk, int member) {
 }
 
 bool watches_zeros() {
-    return MERGES == 0 && uses_keys() && is_float(IN_TYPE);
+    return MERGES == 0 && uses_float_keys();
 }
 
 bool is_zero(int key) {

@@ -5,7 +5,7 @@ ivec2 running[LANES];
 // Float maxima without indices keep the greatest and the least of the elements, taken as integers. Unless the greatest
 // is NaN, it wins if it is not negative, and else the least does. That takes half the operations of keys.
 bool keeps_extremes() {
-    return uses_keys() && is_float(IN_TYPE);
+    return uses_float_keys();
 }
 
 // Float maxima with indices keep a rank that is rotated like a key, so that no NaN exceeds the start's; then twice the

@@ -12,7 +12,7 @@
 const uint TAG_BITS = 0xffffu;
 
 bool compares_bits() {
-    return (uses_keys() && is_float(IN_TYPE)) || TAGGED != 0;
+    return uses_float_keys() || TAGGED != 0;
 }
 
 ivec2 block[BLOCK_ROWS * BLOCK_WIDTH];

@@ -10,7 +10,3 @@ uint first_zero(int image, int channel, int layer, ivec2 rows, ivec2 columns) {
     }
     return element;
 }
-
-uint first_zero(int image, int channel, ivec2 rows, ivec2 columns) {
-    return first_zero(image, channel, 0, rows, columns);
-}

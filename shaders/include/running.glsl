@@ -57,10 +57,14 @@ uint element_of_prepared_key(int key) {
     return is_float(IN_TYPE) ? flip_negative(uint(key)) : element_of_key(key);
 }
 
+bool uses_float_keys() {
+    return uses_keys() && is_float(IN_TYPE);
+}
+
 // Only in -0 does subtracting 1 clear the sign. A borrow from the other half can raise a false alarm, which is
 // harmless.
 uint negative_zeros(uint word) {
-    if (!uses_keys() || !is_float(IN_TYPE)) {
+    if (!uses_float_keys()) {
         return 0u;
     }
     return word & ~(word - (IN_TYPE == TYPE_F32 ? 1u : 0x10001u));

@@ -72,7 +72,7 @@ vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, co
     const group_share share = share_of_group(scheduler, job, shape);
     const int64_t own_words = backward ? shape->in_words : shape->out_words;
     vkp_draft draft = vkp_window_draft(scheduler, job, shader, share.strips > 0 || own_words == 0);
-    vkp_draft_set_group(&draft, vkp_ceil_divide(share.items, 32) * 32);
+    vkp_draft_set_group(&draft, vkp_round_up(share.items, 32));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_BLOCK_ROWS, shape->rows);
     vkp_draft_set(&draft, K_BLOCK_COLUMNS, shape->columns);

@@ -24,6 +24,11 @@ static inline int64_t vkp_words_of(const vkp_view *view, int64_t elements) {
     return elements * vkp_view_element_bytes(view) / 4;
 }
 
+/* Whether a patch may hold every cell under the window, taps or not. */
+static inline bool vkp_taps_are_dense(const vkp_window_axis *window) {
+    return window->dilation == 1 || (window->dilation <= MOST_SHARED_DILATION && window->size <= 8);
+}
+
 /* Along one axis; of the longest window, if they are adaptive. */
 int64_t vkp_block_taps(const vkp_job *job, int axis);
 

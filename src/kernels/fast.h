@@ -53,6 +53,14 @@ static inline bool vkp_job_uses_keys(const vkp_job *job) {
     return job->stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&job->indices);
 }
 
+static inline bool vkp_job_sums_integers(const vkp_job *job) {
+    return job->stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
+}
+
+static inline int64_t vkp_round_up(int64_t value, int64_t grain) {
+    return vkp_ceil_divide(value, grain) * grain;
+}
+
 /* The length of the fewest even parts, of at most `most` each, that cover `total`. */
 static inline int64_t vkp_even_share(int64_t total, int64_t most) {
     return vkp_ceil_divide(total, vkp_ceil_divide(total, most));

@@ -30,7 +30,7 @@ bool vkp_window_slides(const vkp_job *job, const vkp_stage *stage) {
         terms += vkp_min(window->size, size[axis]);
         taps *= window->size;
     }
-    if (stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16 && taps > MOST_INTEGER_TAPS) {
+    if (vkp_job_sums_integers(job) && taps > MOST_INTEGER_TAPS) {
         return false;
     }
     return (stage->reduction.kind == REDUCE_MAX && !vkp_job_is_backward(job)) || terms <= PLAIN_TERMS;
@@ -50,10 +50,6 @@ static bool has_packed_planes(const vkp_view *view, bool channels_last) {
     return stride[AXIS_W] == 1 && vkp_view_contiguous_from(view, AXIS_C);
 }
 
-static int64_t round_up(int64_t value, int64_t grain) {
-    return vkp_ceil_divide(value, grain) * grain;
-}
-
 static int64_t words_per_move(const vkp_job *job, const vkp_plane_tiles *plan) {
     return vkp_max(4 * plan->words / vkp_view_element_bytes(job->in), 1) / (plan->channels_last ? plan->lanes : 1);
 }
@@ -71,12 +67,12 @@ static vkp_tiling tile_axis(const vkp_job *job, const vkp_plane_tiles *plan, int
     const vkp_window_axis *window = &plan->window->axis[axis];
     const int64_t cells = job->in[0].map.size[axis];
     const int64_t grain = axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
-    const int64_t halo = round_up(window->pad_before, grain) + round_up(vkp_cells_after(window), grain);
+    const int64_t halo = vkp_round_up(window->pad_before, grain) + vkp_round_up(vkp_cells_after(window), grain);
     if (cells <= longest || longest < halo + grain) {
         return (vkp_tiling){cells, cells <= longest};
     }
     const int64_t count = vkp_ceil_divide(cells - halo, (longest - halo) / grain * grain);
-    return (vkp_tiling){round_up(vkp_ceil_divide(cells - halo, count), grain) + halo, count};
+    return (vkp_tiling){vkp_round_up(vkp_ceil_divide(cells - halo, count), grain) + halo, count};
 }
 
 static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
@@ -186,7 +182,7 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_plane_tiles *
     const int64_t shorter = vkp_min(tiles->down.held, tiles->across.held);
     const int64_t lines = tiles->tile_words / (shorter > 1 ? shorter : tiles->down.held * tiles->across.held);
     const int64_t lines_at_once = vkp_even_share(lines, most);
-    return vkp_min(vkp_max(round_up(lines_at_once, 32), least_group), most);
+    return vkp_min(vkp_max(vkp_round_up(lines_at_once, 32), least_group), most);
 }
 
 bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_window *window,
@@ -232,11 +228,4 @@ void vkp_draft_set_tiles(vkp_draft *draft, const vkp_plane_tiles *tiles) {
     vkp_draft_set(draft, K_PITCH, tiles->pitch);
     vkp_draft_set(draft, K_PACKED_PLANES, tiles->packed);
     vkp_draft_set(draft, K_MOVES_AT_ONCE, vkp_even_share(moves, most_moves));
-}
-
-void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window) {
-    vkp_draft_set(draft, K_CELLS_ABOVE + slice, window->axis[AXIS_H].pad_before);
-    vkp_draft_set(draft, K_CELLS_BELOW + slice, vkp_cells_after(&window->axis[AXIS_H]));
-    vkp_draft_set(draft, K_CELLS_LEFT + slice, window->axis[AXIS_W].pad_before);
-    vkp_draft_set(draft, K_CELLS_RIGHT + slice, vkp_cells_after(&window->axis[AXIS_W]));
 }

@@ -32,6 +32,5 @@ bool vkp_plan_plane_tiles(const vkp_scheduler *scheduler, const vkp_job *job, co
                           vkp_plane_tiles *plan);
 
 void vkp_draft_set_tiles(vkp_draft *draft, const vkp_plane_tiles *tiles);
-void vkp_draft_set_slice(vkp_draft *draft, int slice, const vkp_window *window);
 
 #endif

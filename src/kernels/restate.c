@@ -6,9 +6,6 @@
 #define JOB_VIEWS 5
 #define MOST_JOINED (INT32_MAX / 2) /* Elements: kernels count those of an image in an int. */
 
-static const vkp_window_axis unpooled = {.size = 1, .stride = 1, .dilation = 1};
-static const vkp_window_axis global = {.size = 1, .stride = 1, .dilation = 1, .adaptive = true};
-
 /* Null past the last. */
 static vkp_view *view_at(vkp_job *job, int number) {
     vkp_view *const views[JOB_VIEWS] = {job->in, &job->out, &job->indices, &job->means, &job->forward_input};
@@ -33,7 +30,7 @@ static void simplify_windows(const vkp_job *job, vkp_window *window) {
     const bool is_global = vkp_windows_are_global(job) && job->stage->reduction.kind != REDUCE_WEIGHTED;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         if (is_global && job->in[0].map.size[axis] > 1) {
-            window->axis[axis] = global;
+            window->axis[axis] = GLOBAL_AXIS;
         } else {
             space_evenly(job, axis, &window->axis[axis]);
         }
@@ -77,8 +74,8 @@ static void reorder_axes(vkp_job *job, const int from[4]) {
 }
 
 static void pool_only_rows(vkp_window *window) {
-    window->axis[AXIS_C] = window->axis[AXIS_D] = window->axis[AXIS_H] = unpooled;
-    window->axis[AXIS_W] = global;
+    window->axis[AXIS_C] = window->axis[AXIS_D] = window->axis[AXIS_H] = UNPOOLED_AXIS;
+    window->axis[AXIS_W] = GLOBAL_AXIS;
 }
 
 /* Whole columns, with channels first, are pooled as whole rows are with channels last. */

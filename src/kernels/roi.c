@@ -4,9 +4,7 @@
 #include "kernels/fast.h"
 
 static int64_t outlines_per_box(const vkp_job *job, const vkp_records *records) {
-    const vkp_roi *roi = &job->stage->roi;
-    const int64_t bins = (int64_t)roi->channel_grid[ROI_Y] * roi->channel_grid[ROI_X];
-    return !records->has_outlines ? 0 : roi->channel_rule == CHANNEL_BY_BIN ? bins : 1;
+    return records->has_outlines ? vkp_roi_channel_bins(&job->stage->roi) : 0;
 }
 
 static int64_t edges_per_box(const vkp_map *output, const vkp_records *records) {

@@ -26,6 +26,11 @@ static inline bool vkp_roi_is_adaptive(const vkp_roi *roi) {
     return vkp_roi_has_samples(roi) && (roi->samples[ROI_Y] == 0 || roi->samples[ROI_X] == 0);
 }
 
+/* The bins that have channels of their own; 1 if all share them. */
+static inline int64_t vkp_roi_channel_bins(const vkp_roi *roi) {
+    return roi->channel_rule == CHANNEL_BY_BIN ? (int64_t)roi->channel_grid[ROI_Y] * roi->channel_grid[ROI_X] : 1;
+}
+
 /* The number of boxes to tune for. A count on the device may be far below the capacity. */
 static inline int64_t vkp_expected_boxes(const vkp_job *job) {
     return vkp_min(job->out.largest.size[AXIS_N], vkp_view_present(&job->box_count) ? 128 : INT64_MAX);

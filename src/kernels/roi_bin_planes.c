@@ -23,7 +23,7 @@ static bin_planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job
     const int64_t words_each = 24;
     const int64_t wanted =
         vkp_max(plan.group_boxes, vkp_ceil_divide(vkp_plane_cells(job->in) * plan.lanes, words_each));
-    plan.group = vkp_min(vkp_ceil_divide(wanted, 32) * 32, most);
+    plan.group = vkp_min(vkp_round_up(wanted, 32), most);
     plan.groups = job->in[0].largest.size[AXIS_N] * vkp_ceil_divide(size[AXIS_N], plan.group_boxes) *
                   vkp_ceil_divide(size[AXIS_C], plan.lanes) * vkp_ceil_divide(vkp_bin_count(job), plan.run_bins);
     return plan;

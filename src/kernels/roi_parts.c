@@ -77,7 +77,7 @@ int64_t vkp_parts_per_box(const vkp_job *job, const vkp_parts *parts) {
 int64_t vkp_part_group(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts, int64_t wanted) {
     const int64_t items = vkp_part_items(job, parts);
     const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / 32, 1) * 32;
-    return vkp_ceil_divide(items, 32 * vkp_ceil_divide(items, most)) * 32;
+    return vkp_round_up(vkp_even_share(items, most), 32);
 }
 
 vkp_job vkp_parts_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts) {

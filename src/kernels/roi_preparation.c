@@ -6,7 +6,7 @@ vkp_view vkp_padded_for_repacking(const vkp_view *view) {
     const int64_t lanes = 16 / vkp_view_element_bytes(view), channels = view->map.size[AXIS_C];
     const int64_t multiple = channels > lanes ? 2 * lanes : lanes;
     vkp_view padded = *view;
-    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_ceil_divide(channels, multiple) * multiple;
+    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_round_up(channels, multiple);
     return padded;
 }
 
@@ -21,7 +21,7 @@ static vkp_view map_by_bins(const vkp_job *job, int level) {
     const vkp_roi *roi = &job->stage->roi;
     vkp_view view = job->in[level];
     if (roi->channel_rule == CHANNEL_BY_BIN) {
-        const int64_t bins = (int64_t)roi->channel_grid[ROI_Y] * roi->channel_grid[ROI_X];
+        const int64_t bins = vkp_roi_channel_bins(roi);
         split_bins(&view.map, bins);
         split_bins(&view.largest, bins);
     }

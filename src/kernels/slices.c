@@ -48,7 +48,10 @@ void vkp_draft_set_slices(vkp_draft *draft, const vkp_job *job, const vkp_slices
     vkp_draft_set(draft, K_SLICES, slices->count);
     for (int i = 0; i < slices->count; i++) {
         const vkp_window *window = &slices->stages[i]->window;
-        vkp_draft_set_slice(draft, i, window);
+        vkp_draft_set(draft, K_CELLS_ABOVE + i, window->axis[AXIS_H].pad_before);
+        vkp_draft_set(draft, K_CELLS_BELOW + i, vkp_cells_after(&window->axis[AXIS_H]));
+        vkp_draft_set(draft, K_CELLS_LEFT + i, window->axis[AXIS_W].pad_before);
+        vkp_draft_set(draft, K_CELLS_RIGHT + i, vkp_cells_after(&window->axis[AXIS_W]));
         vkp_draft_set(draft, K_SLICE_CHANNEL + i, vkp_job_is_sliced(job) ? window->first_channel : 0);
     }
 }

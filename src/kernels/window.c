@@ -13,6 +13,12 @@ bool vkp_window_is_global(const vkp_job *job, int axis) {
     return job->out.largest.size[axis] == 1 && (window->adaptive || covers);
 }
 
+bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const uint64_t range = vkp_scheduler_range(scheduler);
+    const int64_t images = job->in[0].largest.size[AXIS_N];
+    return vkp_view_span(&job->means, images) <= range && vkp_view_span(&job->forward_input, images) <= range;
+}
+
 vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                            bool stores_elements) {
     vkp_draft draft = vkp_draft_start(scheduler, job, shader, stores_elements);

@@ -13,6 +13,17 @@ static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
     return &job->stage->window.axis[axis];
 }
 
+#define UNPOOLED_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1})
+#define GLOBAL_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1, .adaptive = true})
+
+/* What a backward job has saved for each output: a power sum's means, or a maximum's indices. */
+static inline const vkp_view *vkp_saved_view(const vkp_job *job) {
+    return vkp_view_present(&job->means) ? &job->means : &job->indices;
+}
+
+/* Whether a power sum's means and forward input, if it has them, each fit one buffer whole. */
+bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job);
+
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
 

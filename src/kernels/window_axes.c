@@ -26,10 +26,9 @@ static vkp_view between(const vkp_job *job) {
 
 /* A divisor that counts taps is a product over the axes, so each half divides by its own share. */
 static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
-    const vkp_window_axis unpooled = {.size = 1, .stride = 1, .dilation = 1};
     *parts = (halves){*job->stage, *job->stage, *job, *job};
     for (int axis = AXIS_D; axis < first_axis(job); axis++) {
-        parts->along_stage.window.axis[axis] = unpooled;
+        parts->along_stage.window.axis[axis] = UNPOOLED_AXIS;
     }
     parts->along_stage.window.backward_divisor = job->stage->window.backward_divisor != 0;
     parts->along_stage.finish = (vkp_finish){.multiplier = 1.0F,
@@ -38,7 +37,7 @@ static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
                                              .empty_value = job->stage->finish.empty_value};
     parts->along.stage = &parts->along_stage;
     parts->along.out = *middle;
-    parts->across_stage.window.axis[first_axis(job)] = unpooled;
+    parts->across_stage.window.axis[first_axis(job)] = UNPOOLED_AXIS;
     parts->across.stage = &parts->across_stage;
     parts->across.in[0] = *middle;
     parts->across.accumulates = false;

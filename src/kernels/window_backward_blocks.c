@@ -4,10 +4,6 @@
 #define MOST_LANES 8
 #define MOST_BLOCK_ADDITIONS 4096
 
-static const vkp_view *saved_view(const vkp_job *job) {
-    return vkp_view_present(&job->means) ? &job->means : &job->indices;
-}
-
 static int64_t block_values(const vkp_block_shape *shape) {
     return shape->rows * shape->columns * shape->lanes;
 }
@@ -53,7 +49,7 @@ static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vk
         }
     }
     shape->in_words = shape->in_words * 4 > element ? shape->in_words : 0;
-    shape->index_words = vkp_index_words(scheduler, saved_view(job), AXIS_C, shape->lanes);
+    shape->index_words = vkp_index_words(scheduler, vkp_saved_view(job), AXIS_C, shape->lanes);
     shape->tiled = by_rows && shape->in_words == 0 && shape->columns > 1;
 }
 
@@ -75,21 +71,18 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
             break;
         }
     }
-    shape.rows = vkp_ceil_divide(vkp_even_share(height, shape.rows), stride) * stride;
+    shape.rows = vkp_round_up(vkp_even_share(height, shape.rows), stride);
     return shape;
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const uint64_t range = vkp_scheduler_range(scheduler);
-    const int64_t images = job->in[0].map.size[AXIS_N];
     if (job->kind != JOB_WINDOW_BACKWARD || scheduler->resizable || !vkp_windows_have_patches(scheduler, job) ||
-        cell_terms(job) > PLAIN_TERMS || vkp_view_span(&job->means, images) > range ||
-        vkp_view_span(&job->forward_input, images) > range) {
+        cell_terms(job) > PLAIN_TERMS || !vkp_powers_fit_buffers(scheduler, job)) {
         return FIT_NONE;
     }
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         const vkp_window_axis *window = vkp_axis_of(job, axis);
-        if (window->dilation > (axis == AXIS_D || window->size > 8 ? 1 : MOST_SHARED_DILATION) || window->adaptive) {
+        if (window->adaptive || (axis == AXIS_D ? window->dilation > 1 : !vkp_taps_are_dense(window))) {
             return FIT_NONE;
         }
     }
@@ -131,7 +124,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
     /* The slot of the indices holds whatever was saved. */
     vkp_job pass = *job;
-    pass.indices = *saved_view(job);
+    pass.indices = *vkp_saved_view(job);
     vkp_emit_blocks(scheduler, &pass, &shape, &draft);
 }
 

@@ -15,10 +15,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* The worst case: indices that make the second pass walk every strip again. */
     const int64_t passes = (along + 1) * (kind == REDUCE_MAX ? layers * (rows + 2) + 2 : 1) + layers * (rows + 2);
     const uint64_t range = vkp_scheduler_range(scheduler);
-    const int64_t images = job->in[0].largest.size[AXIS_N];
     if (!vkp_job_fits_buffers(scheduler, job, 1) || (uint64_t)vkp_map_elements(&shape.largest) > range / 8 ||
-        vkp_view_span(&job->means, images) > range || vkp_view_span(&job->forward_input, images) > range ||
-        passes > vkp_scheduler_loop_budget(scheduler)) {
+        !vkp_powers_fit_buffers(scheduler, job) || passes > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
     const int64_t least_strip_overlap = 49;

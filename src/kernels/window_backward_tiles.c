@@ -99,15 +99,13 @@ static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
     const int64_t tile_bytes = 15200;
     const int64_t tile_channels = vkp_is_brief(scheduler, job) ? 4 : 8;
     const int64_t most_lanes = 4;
-    const int64_t item_terms = terms_at_once(plan);
-    const int64_t most_rows = 8;
     const int64_t padding = plan->run_axis == AXIS_C ? 96 : 36;
     const int64_t room = vkp_min(tile_bytes, vkp_shared_room(scheduler)) / CELL_BYTES - padding;
     const int64_t out_element = vkp_view_element_bytes(&job->out);
     /* Each slice starts with a piece. */
     const int64_t most_bytes = (plan->run_axis == AXIS_C ? most_lanes | size[AXIS_C] : most_lanes) * out_element;
     plan->lanes = vkp_max(4 * vkp_piece_words(scheduler, &job->out, plan->run_axis, most_bytes) / out_element, 1);
-    plan->item_rows = vkp_even_share(job->out.map.size[AXIS_H], vkp_clamp(item_terms / plan->lanes, 1, most_rows));
+    plan->item_rows = vkp_even_share(job->out.map.size[AXIS_H], vkp_max(terms_at_once(plan) / plan->lanes, 1));
     plan->cells[AXIS_C] = plan->run_axis == AXIS_C ? vkp_min(size[AXIS_C], tile_channels) : 1;
     plan->in_words = vkp_piece_words(scheduler, job->in, plan->run_axis,
                                      plan->run_axis == AXIS_C ? plan->cells[AXIS_C] * element : 16);
@@ -166,15 +164,13 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft draft = vkp_window_draft(scheduler, &plan.job, vkp_shader_window_backward_tiles, plan.in_words == 0);
     const int64_t items = plan.slices.count * over_axes(&plan, items_along);
     const int64_t tile_group = 512;
-    const int64_t round_terms = terms_at_once(&plan);
     const int64_t most_group = vkp_group_size(scheduler, tile_group);
-    const int64_t most_at_once = vkp_max(round_terms / (plan.lanes * plan.item_rows), 1);
+    const int64_t most_at_once = vkp_max(terms_at_once(&plan) / (plan.lanes * plan.item_rows), 1);
     const int64_t each = vkp_ceil_divide(items, most_group), at_once = vkp_even_share(each, most_at_once);
-    const int64_t turns = vkp_ceil_divide(each, at_once) * at_once;
-    const int64_t most_drained = terms_at_once(&plan);
-    const int64_t drainers = vkp_ceil_divide(over_axes(&plan, cells_along), most_drained);
-    vkp_draft_set_group(
-        &draft, vkp_min(vkp_ceil_divide(vkp_max(vkp_ceil_divide(items, turns), drainers), 32) * 32, most_group));
+    const int64_t turns = vkp_round_up(each, at_once);
+    const int64_t drainers = vkp_ceil_divide(over_axes(&plan, cells_along), terms_at_once(&plan));
+    vkp_draft_set_group(&draft,
+                        vkp_min(vkp_round_up(vkp_max(vkp_ceil_divide(items, turns), drainers), 32), most_group));
     vkp_draft_set_slices(&draft, job, &plan.slices);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_draft_set(&draft, K_TILE + axis - AXIS_C, plan.cells[axis]);

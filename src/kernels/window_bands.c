@@ -1,8 +1,6 @@
-/* Overlapping windows on planes of any size: down the columns under a band of
- * outputs, and then along its rows in shared memory. */
-#include "core/tensor.h"
+/* Overlapping windows on planes of any size: down the columns under a band of outputs, and then along its rows in
+ * shared memory. */
 #include "kernels/blocks.h"
-#include "kernels/plane_tiles.h"
 
 #define QUAD_BYTES 16
 /* A line is held in registers. */
@@ -14,10 +12,6 @@ typedef struct bands {
     int64_t in_words, out_words;
     int64_t outputs[AXIS_COUNT]; /* Of one band. */
 } bands;
-
-static int64_t taps_of(const vkp_job *job) {
-    return (int64_t)vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size * vkp_axis_of(job, AXIS_W)->size;
-}
 
 static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
@@ -35,7 +29,7 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t column_taps = (int64_t)vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size;
     return column_taps <= MOST_LINE_TAPS &&
            (kind == REDUCE_MAX || column_taps + vkp_axis_of(job, AXIS_W)->size <= PLAIN_TERMS) &&
-           (kind == REDUCE_MAX || vkp_type_in(job->in[0].map.type, TYPES_FLOAT) || taps_of(job) <= MOST_INTEGER_TAPS);
+           (!vkp_job_sums_integers(job) || vkp_small_window_taps(job) <= MOST_INTEGER_TAPS);
 }
 
 /* Along a row of the band, for each channel or quad of them. */
@@ -130,12 +124,8 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
     const int64_t least_group = 128;
     const int64_t items = plan->outputs[AXIS_C] * plan->quad_columns / 4 * plan->outputs[AXIS_H] /
                           plan->column_outputs * held_quads(job, plan);
-    return vkp_max(vkp_ceil_divide(vkp_even_share(items, vkp_group_size(scheduler, band_group)), 32) * 32,
+    return vkp_max(vkp_round_up(vkp_even_share(items, vkp_group_size(scheduler, band_group)), 32),
                    vkp_group_size(scheduler, least_group));
-}
-
-static bool sums_integers(const vkp_job *job) {
-    return job->stage->reduction.kind != REDUCE_MAX && !vkp_type_in(job->in[0].map.type, TYPES_FLOAT);
 }
 
 static bool slides(const vkp_job *job) {
@@ -151,13 +141,13 @@ static int64_t most_block_taps(const vkp_job *job, const bands *plan) {
     if (!slides(job)) {
         return plan->in_words == 0 && element > 1 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
     }
-    return element == 4 ? 25 : sums_integers(job) ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS;
+    return element == 4 ? 25 : vkp_job_sums_integers(job) ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS;
 }
 
 static bool suits(const vkp_job *job, const bands *plan) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
-    const int64_t taps = taps_of(job);
-    if (taps > MOST_BLOCK_TERMS && sums_integers(job) && down->size > down->stride) {
+    const int64_t taps = vkp_small_window_taps(job);
+    if (taps > MOST_BLOCK_TERMS && vkp_job_sums_integers(job) && down->size > down->stride) {
         return true; /* These take no two passes. */
     }
     if (vkp_axis_of(job, AXIS_D)->size > 1 || (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS)) {
@@ -179,7 +169,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
     const int64_t outputs = plan.outputs[AXIS_C] * plan.outputs[AXIS_H] * plan.outputs[AXIS_W];
     const int64_t each = outputs / group_for(scheduler, job, &plan) + 4 * plan.row_outputs;
-    if (each * (vkp_job_uses_keys(job) ? taps_of(job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
+    if (each * (vkp_job_uses_keys(job) ? vkp_small_window_taps(job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
     return suits(job, &plan) ? FIT_GOOD : FIT_POOR;

@@ -52,8 +52,8 @@ static bool reads_runs(const vkp_job *job, int64_t lanes) {
     const vkp_view in = as_rows(job->in, lanes);
     const bool few = lanes <= FEW_CHANNELS && lanes * vkp_view_element_bytes(&in) % 4 != 0 && overlaps(across) &&
                      !vkp_view_present(&job->indices);
-    const bool dense = across->dilation == 1 || (across->dilation <= MOST_SHARED_DILATION && across->size <= 8);
-    return (lanes == 1 || few) && dense && in.map.stride[AXIS_W] == 1 && in.largest.stride[AXIS_W] == 1;
+    return (lanes == 1 || few) && vkp_taps_are_dense(across) && in.map.stride[AXIS_W] == 1 &&
+           in.largest.stride[AXIS_W] == 1;
 }
 
 /* Memory is slow to take a block's row in several pieces, so a row is one piece of outputs, or of their indices. */

@@ -121,7 +121,7 @@ void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     }
     const int64_t items_per_group =
         vkp_draft_set_team(scheduler, &draft, 1, taps, vkp_scheduler_loop_budget(scheduler));
-    const vkp_view *saved = vkp_view_present(&job->means) ? &job->means : &job->indices;
+    const vkp_view *saved = vkp_saved_view(job);
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
         vkp_region outputs = pieces.piece;
@@ -140,7 +140,7 @@ void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
 void vkp_round_gradient(vkp_scheduler *scheduler, const vkp_view *sum, const vkp_view *gradient, bool accumulates) {
     vkp_stage copy = {.reduction.kind = REDUCE_SUM, .finish = {.multiplier = 1.0F, .fixed_divisor = 1}};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        copy.window.axis[axis] = (vkp_window_axis){.size = 1, .stride = 1, .dilation = 1};
+        copy.window.axis[axis] = UNPOOLED_AXIS;
     }
     const vkp_job job = {JOB_WINDOW_BACKWARD, &copy, .in = {*gradient}, .out = *sum, .accumulates = accumulates};
     vkp_window_backward_generic(scheduler, &job);

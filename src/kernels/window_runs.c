@@ -1,5 +1,5 @@
-/* Small windows of stride 1 that keep the size of packed images. An image is taken as
- * one run, so that rows of any length are moved in aligned pieces. */
+/* Small windows of stride 1 that keep the size of packed images. An image is taken as one run, so that rows of any
+ * length are moved in aligned pieces. */
 #include "kernels/blocks.h"
 #include "kernels/plane_tiles.h"
 

@@ -34,8 +34,7 @@ static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
         in->size[AXIS_W] *= in->size[axis];
         in->size[axis] = 1;
         plan->job.in[0].largest = *in;
-        plan->stage.window.axis[axis] = plan->stage.window.axis[AXIS_W] =
-            (vkp_window_axis){.size = 1, .stride = 1, .dilation = 1, .adaptive = true};
+        plan->stage.window.axis[axis] = plan->stage.window.axis[AXIS_W] = GLOBAL_AXIS;
     }
 }
 
@@ -90,8 +89,7 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
 
     /* A group's integer sum must fit one word. */
     const vkp_type type = plan->job.in[0].map.type;
-    const bool sums_integers = plan->stage.reduction.kind != REDUCE_MAX && type > VKP_BF16;
-    const int64_t greatest = !sums_integers ? 1 : vkp_type_size(type) == 1 ? UINT8_MAX : -INT16_MIN;
+    const int64_t greatest = !vkp_job_sums_integers(&plan->job) ? 1 : vkp_type_size(type) == 1 ? UINT8_MAX : -INT16_MIN;
     const int64_t most = vkp_min(INT32_MAX / (plan->team * cells_per_load(plan) * greatest), MOST_LOADS_PER_MEMBER);
     plan->chunks = vkp_ceil_divide(loads, plan->team * most);
 }
