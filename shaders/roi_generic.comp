@@ -48,13 +48,21 @@ ivec2 sample_partial(int image, int channel, Sample four) {
     return REDUCTION == REDUCE_MAX ? ivec2(rank_of(bits, TYPE_F32), bits >> 31) : ivec2(bits, 0);
 }
 
+// Samples are not numbered through their bin: a rotated one on a long map may have more than 32 bits can count.
+ivec2 later_sample(ivec2 offset, int steps, int row_length) {
+    uint rows = uint(offset[X] + steps);
+    int column = take_digit(rows, max(row_length, 1));
+    return ivec2(offset[Y] + int(rows), column);
+}
+
 ivec2 walk_samples(Box box, int row, ivec4 cell) {
     ivec4 near = samples_near_map(box, cell.zw);
     vec2 shift = learnt_shift(row, cell);
     bool all_land = near.z == sample_count(box, Y) && near.w == sample_count(box, X);
     ivec2 partial = empty_partial();
-    for (uint tap = uint(team_member()); tap < uint(near.z * near.w); tap += uint(TEAM)) {
-        ivec2 t = near.xy + ivec2(tap / uint(near.w), tap % uint(near.w));
+    ivec2 offset = later_sample(ivec2(0), team_member(), near.w);
+    for (; offset[Y] < near.z && near.w > 0; offset = later_sample(offset, TEAM, near.w)) {
+        ivec2 t = near.xy + offset;
         Sample four = sample_of(box, cell.zw, t, shift, map_size());
         if (four.y.lands && four.x.lands) {
             partial = combine(partial, sample_partial(box.image, source_channel(cell[C], cell.zw, t), four));

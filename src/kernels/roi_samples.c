@@ -35,6 +35,10 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         !vkp_roi_fits_buffers(scheduler, job, false)) {
         return FIT_NONE;
     }
+    /* The shader numbers a bin's samples in an int. */
+    if (vkp_roi_taps_per_bin(job) > INT32_MAX / 2) {
+        return FIT_NONE;
+    }
     const samples plan = plan_samples(scheduler, job);
     const int64_t team = plan.parts.chunk_items, rounds = vkp_ceil_divide(vkp_roi_taps_per_bin(job), team);
     const int64_t items = vkp_ceil_divide(vkp_part_items(job, &plan.parts), plan.group);

@@ -310,6 +310,14 @@ static void a_problem_gets_the_same_kernel_through_every_front_end(void **state)
     assert_int_equal(failures, 0);
 }
 
+/* A rotated bin may span the map's diagonal along both its axes. */
+static void a_bin_with_more_samples_than_an_int_holds_is_not_numbered(void **state) {
+    (void)state;
+    const char *problem = "detectron2.roi_align_rotated output_size=7 spatial_scale=1 sampling_ratio=0";
+    assert_string_equal(chosen_kernel(problem, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 8, 4, 7000)), "roi_samples");
+    assert_string_equal(chosen_kernel(problem, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 8, 4, 70000)), "generic");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
@@ -318,6 +326,7 @@ int main(void) {
         cmocka_unit_test(pads_that_follow_the_size_need_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
+        cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
