@@ -28,24 +28,13 @@ void pool_item(bool live, int image, ivec4 cell) {
     }
 }
 #else
-WRITES(SLOT_OUT, out)
-WRITES(SLOT_INDEX, index)
+#include "window_store.glsl"
 
 void pool_item(bool live, int image, ivec4 cell) {
     Window window = window_of(cell);
     ivec2 partial = reduce_output(live, image, cell, window);
-    if (!live || team_member() != 0) {
-        return;
-    }
-    uint address = address_of(SLOT_OUT, image, cell);
-    if (TO_PARTIALS != 0) {
-        out_store_piece(address, 2, uvec4(partial, 0u, 0u));
-    } else {
-        out_store(address, finish_partial(partial, window.counts), OUT_TYPE);
-    }
-    if (INDEX_TYPE != 0) {
-        ivec2 index = winner_index(image, cell, winner_position(partial));
-        index_store_index(address_of(SLOT_INDEX, image, cell), index, INDEX_TYPE);
+    if (live && team_member() == 0) {
+        store_window(image, cell, window, partial);
     }
 }
 #endif

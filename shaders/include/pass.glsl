@@ -68,12 +68,20 @@ int volume(ivec4 size) {
     return size[D] * size[H] * size[W];
 }
 
+ivec4 piece_begin() {
+    return ivec4(push.begin[1], push.begin[2], push.begin[3], push.begin[4]);
+}
+
+ivec4 piece_extent() {
+    return ivec4(push.extent[1], push.extent[2], push.extent[3], push.extent[4]);
+}
+
 // The image and cell of an item in this pass's piece of a tensor of `size`.
 ivec4 piece_cell(uint item, ivec4 size, out int image) {
     ivec4 begin = ivec4(0);
     if (WHOLE == 0) {
-        begin = ivec4(push.begin[1], push.begin[2], push.begin[3], push.begin[4]);
-        size = ivec4(push.extent[1], push.extent[2], push.extent[3], push.extent[4]);
+        begin = piece_begin();
+        size = piece_extent();
     }
     ivec4 cell = ivec4(0);
     if (CHANNELS_LAST != 0) {

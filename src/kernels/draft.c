@@ -127,7 +127,7 @@ void vkp_draft_cover(const vkp_scheduler *scheduler, vkp_draft *draft, const vkp
         constant_extents = constant_extents && (axis == AXIS_N || extent == whole->size[axis]);
     }
     vkp_draft_set(draft, K_WHOLE, constant_extents);
-    vkp_draft_set_items(draft, vkp_region_elements(piece), items_per_group);
+    vkp_draft_set_items(draft, vkp_pass_items(&draft->pass, &draft->pass.push), items_per_group);
     draft->pass.items_per_group = (uint32_t)items_per_group;
 }
 

@@ -11,6 +11,7 @@ extern const vkp_kernel vkp_kernel_window_axes;
 extern const vkp_kernel vkp_kernel_window_runs;
 extern const vkp_kernel vkp_kernel_window_blocks;
 extern const vkp_kernel vkp_kernel_window_teams;
+extern const vkp_kernel vkp_kernel_window_sweeps;
 extern const vkp_kernel vkp_kernel_unpool_blocks;
 extern const vkp_kernel vkp_kernel_window_backward_tiles;
 extern const vkp_kernel vkp_kernel_window_backward_strips;

@@ -37,6 +37,7 @@ typedef struct vkp_kernel {
     const char *name;
     vkp_fit (*fit)(const vkp_scheduler *scheduler, const vkp_job *job);
     void (*emit)(vkp_scheduler *scheduler, const vkp_job *job);
+    bool takes_regions; /* Its passes may be given to vkp_pass_clip. */
 } vkp_kernel;
 
 /* Gives a job to the kernel that the request names, or else to the first that fits it well. False if none does. */

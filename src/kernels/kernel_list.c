@@ -18,7 +18,7 @@ static void emit_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     emitters[job->kind](scheduler, job);
 }
 
-static const vkp_kernel generic = {"generic", fit_generic, emit_generic};
+static const vkp_kernel generic = {"generic", fit_generic, emit_generic, .takes_regions = true};
 
 static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_columns,
@@ -28,6 +28,7 @@ static const vkp_kernel *const kernels[] = {
     &vkp_kernel_window_runs,
     &vkp_kernel_window_blocks,
     &vkp_kernel_window_teams,
+    &vkp_kernel_window_sweeps,
     &vkp_kernel_unpool_blocks,
     &vkp_kernel_window_backward_tiles,
     &vkp_kernel_window_backward_strips,
@@ -55,7 +56,7 @@ static bool takes(const vkp_scheduler *scheduler, const vkp_kernel *kernel, cons
     if (kernel == &generic) {
         return kernel->fit(scheduler, job) != FIT_NONE;
     }
-    if (scheduler->request->regions || (named && strcmp(named, kernel->name) != 0)) {
+    if ((scheduler->request->regions && !kernel->takes_regions) || (named && strcmp(named, kernel->name) != 0)) {
         return false;
     }
     return kernel->fit(scheduler, job) >= (named ? FIT_POOR : FIT_GOOD);

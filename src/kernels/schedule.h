@@ -98,6 +98,7 @@ typedef struct vkp_pass {
     uint64_t indirect_offset; /* In the scratch. */
     uint32_t groups[3];
     uint32_t items_per_group;
+    uint32_t item_extent[AXIS_COUNT]; /* The outputs of an item, in a pass that covers a piece; 0 stands for 1. */
 } vkp_pass;
 
 typedef struct vkp_schedule_summary {

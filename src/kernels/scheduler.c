@@ -186,13 +186,20 @@ void vkp_emit(vkp_scheduler *scheduler, const vkp_draft *draft, vkp_pieces *piec
     scheduler->summary.pass_count++;
 }
 
+int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push) {
+    int64_t items = 1;
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        items *= vkp_ceil_divide(push->extent[axis], vkp_max(pass->item_extent[axis], 1));
+    }
+    return items;
+}
+
 bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const vkp_region *region, vkp_pass_push *push,
                    uint32_t groups[3]) {
     if (pass->items_per_group == 0) {
         memcpy(groups, pass->groups, sizeof pass->groups);
         return true;
     }
-    push->items = 1;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const int64_t begin = vkp_max(pass->push.begin[axis], region->begin[axis]);
         const int64_t end = vkp_min((int64_t)pass->push.begin[axis] + pass->push.extent[axis], region->end[axis]);
@@ -201,7 +208,7 @@ bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const 
         }
         push->begin[axis] = (uint32_t)begin;
         push->extent[axis] = (uint32_t)(end - begin);
-        push->items *= push->extent[axis];
     }
+    push->items = (uint32_t)vkp_pass_items(pass, push);
     return vkp_fold_grid(device, vkp_ceil_divide(push->items, pass->items_per_group), groups);
 }

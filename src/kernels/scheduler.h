@@ -64,6 +64,9 @@ bool vkp_pieces_next_within(vkp_scheduler *scheduler, vkp_pieces *pieces, const 
  * `pieces`, the operator is refused. */
 void vkp_emit(vkp_scheduler *scheduler, const vkp_draft *draft, vkp_pieces *pieces);
 
+/* The items of a pass that cover the piece in `push`. */
+int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push);
+
 /* Folds a number of groups into three axes; false if even that exceeds the device. */
 bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]);
 

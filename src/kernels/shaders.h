@@ -31,6 +31,7 @@ extern const vkp_shader_variants vkp_shader_window_backward_tiles;
 extern const vkp_shader_variants vkp_shader_window_backward_spread;
 extern const vkp_shader_variants vkp_shader_window_backward_strips;
 extern const vkp_shader_variants vkp_shader_window_teams;
+extern const vkp_shader_variants vkp_shader_window_sweeps;
 extern const vkp_shader_variants vkp_shader_window_columns;
 extern const vkp_shader_variants vkp_shader_window_planes;
 extern const vkp_shader_variants vkp_shader_repack;

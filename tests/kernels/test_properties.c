@@ -80,32 +80,66 @@ static void run_in_parts(const vkp_rig *rig, const vkp_binding *binding, const v
     }
 }
 
+static void assert_parts_equal_whole(const vkp_rig *rig, const vkp_plan *plan, vkp_trial whole, vkp_rng *rng) {
+    whole.has_region = false;
+    vkp_trial_fill(&whole, FILL_VARIED, whole.number);
+    vkp_trial parts = vkp_trial_copy(&whole);
+    vkp_upload upload = vkp_upload_make(rig, plan, &parts);
+    vkp_binding *binding = vkp_rig_bind(plan, &upload.views);
+    run_in_parts(rig, binding, &parts.blocks[VKP_OUTPUT].tensor, rng);
+    vkp_binding_destroy(binding);
+    vkp_upload_finish(&upload, &parts);
+    vkp_rig_run(rig, plan, &whole);
+    if (!vkp_trial_equals(&whole, &parts)) {
+        vkp_trial_print(&whole);
+        vkp_test_fail("the parts differ from the whole");
+    }
+    vkp_trial_free(&parts);
+    vkp_trial_free(&whole);
+}
+
 /* That one part writes nothing else is checked wherever a random trial has a region. */
 static void the_parts_of_a_split_equal_the_whole(void **state) {
     vkp_rng numbers = vkp_draw_numbers("splits");
     for (int done = 0; done < RANDOM_TRIALS * vkp_settings_read().scale;) {
-        vkp_trial whole = vkp_draw_trial(vkp_draw_number(&numbers));
-        if (!whole.has_region) {
-            continue;
+        const vkp_trial whole = vkp_draw_trial(vkp_draw_number(&numbers));
+        if (whole.has_region) {
+            vkp_plan *plan = vkp_rig_plan(*state, &whole, NULL);
+            assert_parts_equal_whole(*state, plan, whole, &numbers);
+            vkp_plan_destroy(plan);
+            done++;
         }
-        vkp_plan *plan = vkp_rig_plan(*state, &whole, NULL);
-        whole.has_region = false;
-        vkp_trial_fill(&whole, FILL_VARIED, whole.number);
-        vkp_trial parts = vkp_trial_copy(&whole);
-        vkp_upload upload = vkp_upload_make(*state, plan, &parts);
-        vkp_binding *binding = vkp_rig_bind(plan, &upload.views);
-        run_in_parts(*state, binding, &parts.blocks[VKP_OUTPUT].tensor, &numbers);
-        vkp_binding_destroy(binding);
-        vkp_upload_finish(&upload, &parts);
-        vkp_rig_run(*state, plan, &whole);
-        if (!vkp_trial_equals(&whole, &parts)) {
-            vkp_trial_print(&whole);
-            vkp_test_fail("the parts differ from the whole");
-        }
+    }
+}
+
+/* Each has several tiles along every axis that it pools, and a region that starts and ends within them. */
+static void large_windows_split_without_scratch(void **state) {
+    const struct {
+        const char *problem;
+        vkp_tensor input;
+        vkp_region region;
+    } cases[] = {
+        {"acl.pooling pool_type=avg pool_size_x=13 pool_size_y=11 pad_left=6 pad_top=5 pad_right=2",
+         vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 2, 14, 601),
+         {{1, 0, 2, 7}, {2, 2, 8, 590}}},
+        {"torch.max_pool layout=nhwc kernel_size=15 stride=2,1 padding=7 dilation=1,2 return_indices=1",
+         vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 19, 17, 83),
+         {{0, 1, 1, 3}, {1, 18, 9, 68}}},
+        {"torch.avg_pool kernel_size=7 stride=1 padding=3 count_include_pad=0",
+         {.type = VKP_BF16, .rank = 5, .shape = {1, 2, 9, 23, 41}},
+         {{0, 0, 1, 2, 3}, {1, 2, 8, 22, 40}}},
+    };
+    vkp_rng numbers = vkp_draw_numbers("large splits");
+    for (int i = 0; i < COUNT(cases); i++) {
+        vkp_trial trial = vkp_trial_on(cases[i].problem, cases[i].input, 0);
+        trial.has_region = true;
+        trial.region = cases[i].region;
+        vkp_plan *plan = vkp_rig_plan(*state, &trial, NULL);
+        assert_string_equal(vkp_plan_get_info(plan)->kernel, "window_sweeps");
+        assert_int_equal(vkp_plan_get_info(plan)->scratch_size, 0);
+        assert_parts_equal_whole(*state, plan, trial, &numbers);
         vkp_plan_destroy(plan);
-        vkp_trial_free(&parts);
-        vkp_trial_free(&whole);
-        done++;
+        vkp_rig_assert_fills(*state, trial, NULL, FILL_VARIED, 4);
     }
 }
 
@@ -159,6 +193,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(layouts_agree),
         RIG_TEST(the_parts_of_a_split_equal_the_whole),
+        RIG_TEST(large_windows_split_without_scratch),
         RIG_TEST(neighbours_in_one_word_may_be_written_at_the_same_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
