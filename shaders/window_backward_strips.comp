@@ -1,9 +1,9 @@
-// The gradient of large overlapping windows in two passes, so that its cost grows with their side. A strip is what one
-// column of outputs gives to one row of cells. The first pass sums the strips, and the second adds those that span a
-// cell.
+// The gradient of large overlapping windows an axis at a time, so that its cost grows with their side. A strip is what
+// a line of outputs gives to one layer of cells, or to one row. Each pass adds up outputs, or the strips of the pass
+// before, along its axis; the last arrives at single cells.
 //
-// A strip is a sum and a note. The windows of a column that are won in the same row are won by the same cell, so a
-// maximum notes that cell's column. A power sum notes the signs of its terms, which matter if a cell's factor is
+// A strip is a sum and a note. The windows of a line that are won in the same layer or row are won by the same cell, so
+// a maximum notes that cell's position. A power sum notes the signs of its terms, which matter if a cell's factor is
 // infinite.
 #version 450
 #extension GL_GOOGLE_include_directive : require
@@ -11,61 +11,121 @@
 
 #include "window_gradient.glsl"
 
-// The first pass writes the strips. In the second, a power sum has the forward input in place of its means.
-WRITES(SLOT_EXTRA, strips)
+#include "window_gather.glsl"
 
-// Only indices that no forward pass wrote can name several columns.
-const int NO_COLUMN = -1, SEVERAL_COLUMNS = -2;
+WINDOW_STRIP_CONSTANTS
+
+// A pass writes its strips in place of the gradient. In the last, a power sum has the forward input for its means.
+READS(SLOT_EXTRA, strips)
+
+// glslang cannot index one specialization constant by another.
+int AXIS = GATHERED_AXIS;
+
+// Only indices that no forward pass wrote can name several cells.
+const int NO_CELL = -1, SEVERAL_CELLS = -2;
 const int ABOVE_ZERO = 1, BELOW_ZERO = 2, AT_ZERO = 4;
 
 struct Strip {
-    ivec2 sum;
+    float sum;
     int note;
 };
 
-// Each pass may add this many terms in plain f32.
-const int SHORT_CHAIN = 48;
+// Of the item's cells: the outputs along AXIS that span each, and what they have given so far.
+ivec2 spanning[GATHERED_CELLS];
+Strip gathered[GATHERED_CELLS];
 
-ivec2 add_term(ivec2 sum, float term) {
-    bool is_short = ADAPTIVE[D] + ADAPTIVE[H] + ADAPTIVE[W] == 0 && max(TAPS[D] * TAPS[H], TAPS[W]) <= SHORT_CHAIN;
-    return is_short ? float_partial(float_total(sum) + term) : add_float_partials(sum, float_partial(term));
-}
-
-// The column of an output's winner if that is in the cell's row, and else NO_COLUMN.
-int winning_column(int image, ivec4 output_cell, ivec4 cell) {
-    ivec2 row_start = index_of(image, cell[C], position_in_plane(ivec4(cell.xyz, 0), IN_SIZE));
-    return position_from(saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE), row_start, IN_SIZE[W]);
-}
-
-void add_output(inout Strip strip, int image, ivec4 output_cell, ivec4 cell, int only_column) {
+Strip strip_of_output(int image, ivec4 output_cell) {
     float gradient = output_gradient(image, output_cell), factor;
     if (INDEX_TYPE != 0) {
-        int column = winning_column(image, output_cell, cell);
-        bool gains = only_column == NO_COLUMN ? column != NO_COLUMN : column == only_column;
-        strip.sum = add_term(strip.sum, gains ? gradient : 0.0);
-        strip.note = !gains ? strip.note : strip.note == NO_COLUMN || strip.note == column ? column : SEVERAL_COLUMNS;
-    } else if (REDUCTION == REDUCE_SUM) {
-        strip.sum = add_term(strip.sum, gradient * sum_derivative(output_cell, cell));
-    } else if (output_factor(saved_mean(image, output_cell), output_cell, factor)) {
-        float term = gradient * factor;
-        strip.sum = add_term(strip.sum, term);
-        strip.note |= magnitude_bits(term) == 0u ? AT_ZERO : floatBitsToInt(term) < 0 ? BELOW_ZERO : ABOVE_ZERO;
+        ivec2 index = saved_index(address_of(SLOT_INDEX, image, output_cell), INDEX_TYPE);
+        return Strip(gradient, position_from(index, index_of(image, output_cell[C], 0), volume(IN_SIZE)));
+    }
+    if (REDUCTION == REDUCE_SUM) {
+        return Strip(gradient * inverse_divisor(output_cell), 0);
+    }
+    bool gives = output_factor(saved_mean(image, output_cell), output_cell, factor);
+    float term = gradient * factor;
+    int sign = magnitude_bits(term) == 0u ? AT_ZERO : floatBitsToInt(term) < 0 ? BELOW_ZERO : ABOVE_ZERO;
+    return Strip(gives ? term : 0.0, gives ? sign : 0);
+}
+
+Strip strip_at(int image, ivec4 place) {
+    if (FROM_PARTIALS == 0) {
+        return strip_of_output(image, place);
+    }
+    uvec4 words = strips_piece(address_of(SLOT_EXTRA, image, place), 2);
+    return Strip(uintBitsToFloat(words.x), int(words.y));
+}
+
+// AXIS and the axes before it count cells, and those after it outputs.
+ivec4 after_pass(ivec4 cells, ivec4 outputs) {
+    return ivec4(cells.xy, AXIS >= H ? cells[H] : outputs[H], AXIS >= W ? cells[W] : outputs[W]);
+}
+
+ivec4 moved_to(ivec4 cell, int coordinate) {
+    cell[AXIS] = coordinate;
+    return cell;
+}
+
+Strip joined(Strip strip, Strip term, ivec4 cell, bool reaches) {
+    if (INDEX_TYPE == 0) {
+        return Strip(strip.sum + (reaches ? term.sum : 0.0), strip.note | (reaches ? term.note : 0));
+    }
+    int first = position_in_plane(after_pass(cell, ivec4(0)), IN_SIZE), count = volume(after_pass(ivec4(1), IN_SIZE));
+    bool gains = reaches && (uint(term.note - first) < uint(count) || term.note == SEVERAL_CELLS);
+    int note = strip.note == NO_CELL || strip.note == term.note ? term.note : SEVERAL_CELLS;
+    return Strip(strip.sum + (gains ? term.sum : 0.0), gains ? note : strip.note);
+}
+
+bool holds(int axis, int output_index, int cell) {
+    return uint(cell - first_tap(axis, output_index)) % uint(DILATION[axis]) == 0u;
+}
+
+void add_strip(int image, ivec4 cell, ivec4 place) {
+    Strip term = strip_at(image, place);
+    [[unroll]] for (int i = 0; i < GATHERED_CELLS; i++) {
+        bool reaches = GATHERED_CELLS == 1 || uint(place[AXIS] - spanning[i].x) < uint(spanning[i].y - spanning[i].x);
+        gathered[i] = joined(gathered[i], term, moved_to(cell, cell[AXIS] + i), reaches);
     }
 }
 
-// The cell's W is the column of outputs.
-Strip sum_strip(int image, ivec4 cell, int only_column) {
-    Strip strip = Strip(ivec2(0), INDEX_TYPE != 0 ? NO_COLUMN : 0);
-    ivec2 layers = outputs_spanning(D, cell[D]), rows = outputs_spanning(H, cell[H]);
+// Adds the outputs [x, y) along AXIS in plain f32. A first pass down the rows takes its few layers too.
+void add_chain(int image, ivec4 cell, ivec2 outputs) {
+    bool takes_layers = AXIS == H && FROM_PARTIALS == 0 && WALKED[D] != 0;
+    ivec2 layers = takes_layers ? outputs_spanning(D, cell[D]) : ivec2(0, 1);
     for (int layer = layers.x; layer < layers.y; layer++) {
-        for (int row = rows.x; row < rows.y; row++) {
-            ivec4 output_cell = ivec4(cell[C], layer, row, cell[W]);
-            if (!steps_over(output_cell, ivec4(cell.xyz, first_tap(W, cell[W])))) {
-                add_output(strip, image, output_cell, cell, only_column);
+        for (int along = outputs.x; along < outputs.y; along++) {
+            ivec4 place = moved_to(cell, along);
+            place[D] = takes_layers ? layer : place[D];
+            if (holds(AXIS, along, cell[AXIS]) && (!takes_layers || holds(D, layer, cell[D]))) {
+                add_strip(image, cell, place);
             }
         }
     }
-    return strip;
+}
+
+void gather(int image, ivec4 cell) {
+    ivec2 totals[GATHERED_CELLS];
+    [[unroll]] for (int i = 0; i < GATHERED_CELLS; i++) {
+        spanning[i] = outputs_spanning(AXIS, cell[AXIS] + min(i, IN_SIZE[AXIS] - 1 - cell[AXIS]));
+        gathered[i] = Strip(0.0, INDEX_TYPE != 0 ? NO_CELL : 0);
+        totals[i] = ivec2(0);
+    }
+    ivec2 outputs = ivec2(spanning[0].x, spanning[GATHERED_CELLS - 1].y);
+    if (ADAPTIVE[AXIS] == 0 && TAPS[AXIS] <= STRIP_CHAIN) {
+        add_chain(image, cell, outputs);
+        return;
+    }
+    for (int left = outputs.y - outputs.x; left > 0; left -= STRIP_CHAIN) {
+        add_chain(image, cell, outputs.y - ivec2(left, max(left - STRIP_CHAIN, 0)));
+        [[unroll]] for (int i = 0; i < GATHERED_CELLS; i++) {
+            totals[i] = add_float_partials(totals[i], float_partial(gathered[i].sum));
+            gathered[i].sum = 0.0;
+        }
+    }
+    [[unroll]] for (int i = 0; i < GATHERED_CELLS; i++) {
+        gathered[i].sum = float_total(totals[i]);
+    }
 }
 
 // What the terms of a power sum add up to, each times a factor that may be infinite.
@@ -74,27 +134,21 @@ float scaled_sum(Strip strip, float factor) {
         return 0.0;
     }
     bool one_sign = strip.note == ABOVE_ZERO || strip.note == BELOW_ZERO;
-    return is_finite(factor) || one_sign ? float_total(strip.sum) * factor : uintBitsToFloat(F32_NAN);
+    return is_finite(factor) || one_sign ? strip.sum * factor : uintBitsToFloat(F32_NAN);
 }
 
-float sum_across(int image, ivec4 cell) {
-    Strip total = Strip(ivec2(0), 0);
-    ivec2 columns = outputs_spanning(W, cell[W]);
-    for (int column = columns.x; column < columns.y; column++) {
-        ivec4 strip_cell = ivec4(cell.xyz, column);
-        if (uint(cell[W] - first_tap(W, column)) % uint(DILATION[W]) == 0u) {
-            ivec2 strip = ivec2(strips_piece(address_of(SLOT_EXTRA, image, strip_cell), 2));
-            float term = INDEX_TYPE == 0 || strip.y == cell[W] ? intBitsToFloat(strip.x) : 0.0;
-            [[dont_flatten]] if (INDEX_TYPE != 0 && strip.y == SEVERAL_COLUMNS) {
-                term = float_total(sum_strip(image, strip_cell, cell[W]).sum);
-            }
-            total = Strip(add_term(total.sum, term), total.note | strip.y);
-        }
+void store_strip(int image, ivec4 cell, Strip strip) {
+    if (AXIS != W) {
+        grad_in_store_piece(address_of(SLOT_IN, image, cell), 2, uvec4(floatBitsToUint(strip.sum), strip.note, 0u, 0u));
+        return;
     }
-    if (REDUCTION != REDUCE_POWER) {
-        return float_total(total.sum);
+    if (REDUCTION == REDUCE_POWER) {
+        strip.sum = scaled_sum(strip, cell_factor(saved_float(address_of(SLOT_INDEX, image, cell), OUT_TYPE)));
     }
-    return scaled_sum(total, cell_factor(saved_float(address_of(SLOT_INDEX, image, cell), OUT_TYPE)));
+    [[dont_flatten]] if (INDEX_TYPE != 0 && strip.note == SEVERAL_CELLS) {
+        strip.sum = float_total(gather_shares(image, cell, 0.0, 0, 1));
+    }
+    store_gradient(image, cell, strip.sum);
 }
 
 void main() {
@@ -103,11 +157,13 @@ void main() {
         return;
     }
     int image;
-    ivec4 cell = piece_cell(item, ivec4(IN_SIZE.xyz, TO_PARTIALS != 0 ? OUT_SIZE[W] : IN_SIZE[W]), image);
-    if (TO_PARTIALS != 0) {
-        Strip strip = sum_strip(image, cell, NO_COLUMN);
-        strips_store_piece(address_of(SLOT_EXTRA, image, cell), 2, uvec4(strip.sum.x, strip.note, 0u, 0u));
-    } else {
-        store_gradient(image, cell, sum_across(image, cell));
+    ivec4 items = moved_to(after_pass(IN_SIZE, OUT_SIZE), divide_up(IN_SIZE[AXIS], GATHERED_CELLS));
+    ivec4 cell = piece_cell(item, items, image);
+    cell[AXIS] *= GATHERED_CELLS;
+    gather(image, cell);
+    [[unroll]] for (int i = 0; i < GATHERED_CELLS; i++) {
+        if (i < IN_SIZE[AXIS] - cell[AXIS]) {
+            store_strip(image, moved_to(cell, cell[AXIS] + i), gathered[i]);
+        }
     }
 }

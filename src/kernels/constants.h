@@ -214,6 +214,14 @@
     OPTION(120, SWEPT_ROWS)    /* The most rows of cells under a tile; 0 unless layers have a sweep of their own. */ \
     OPTION(121, SWEPT_COLUMNS)
 
+#define WINDOW_STRIP_CONSTANTS \
+    OPTION(120, GATHERED_AXIS) \
+    OPTION(121, GATHERED_CELLS) /* Of an item, along that axis; 1 if it is dilated. */
+
+/* The first pass of strips chains this many rows in each of its layers, and a later pass this many strips. */
+#define MOST_CHAINED_LAYERS 3
+#define STRIP_CHAIN (PLAIN_TERMS / (MOST_CHAINED_LAYERS + 1))
+
 #define WINDOW_TILE_CONSTANTS \
     OPTION4(128, TILE)         /* Its cells along each axis. */ \
     OPTION4(132, TILE_ITEMS)   /* The items that cover the outputs whose windows may meet a tile. */ \
@@ -275,7 +283,8 @@
     COMMON_CONSTANTS WINDOW_CONSTANTS ROI_CONSTANTS BOX_PASS_CONSTANTS UNPOOL_CONSTANTS FAST_CONSTANTS BLOCK_CONSTANTS \
     WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS WINDOW_SPREAD_CONSTANTS BOX_READING_CONSTANTS ROI_FAST_CONSTANTS \
     ROI_GRADIENT_CONSTANTS \
-    UNPOOL_GRID_CONSTANTS WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_SWEEP_CONSTANTS WINDOW_TILE_CONSTANTS
+    UNPOOL_GRID_CONSTANTS WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_SWEEP_CONSTANTS WINDOW_STRIP_CONSTANTS \
+    WINDOW_TILE_CONSTANTS
 /* clang-format on */
 
 #endif

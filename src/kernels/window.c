@@ -40,10 +40,12 @@ vkp_draft vkp_window_draft(const vkp_scheduler *scheduler, const vkp_job *job, c
     return draft;
 }
 
-vkp_view vkp_window_pooled_along(const vkp_job *job, int axis) {
+vkp_view vkp_window_pooled_from(const vkp_job *job, int first) {
     vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
-    view.map.size[axis] = job->out.map.size[axis];
-    view.largest.size[axis] = job->out.largest.size[axis];
+    for (int axis = first; axis < AXIS_COUNT; axis++) {
+        view.map.size[axis] = job->out.map.size[axis];
+        view.largest.size[axis] = job->out.largest.size[axis];
+    }
     return view;
 }
 

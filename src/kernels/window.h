@@ -39,8 +39,8 @@ static inline bool vkp_windows_are_global(const vkp_job *job) {
     return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
 }
 
-/* The input, with one axis already as long as the output's. Only its sizes and type hold. */
-vkp_view vkp_window_pooled_along(const vkp_job *job, int axis);
+/* The input, with the axes from `first` on already as long as the output's. Only its sizes and type hold. */
+vkp_view vkp_window_pooled_from(const vkp_job *job, int first);
 
 /* The most cells in one of `parts` adaptive windows over `cells`. */
 int64_t vkp_longest_part(int64_t cells, int64_t parts);

@@ -17,7 +17,7 @@ static int first_axis(const vkp_job *job) {
 
 /* The map between the halves: sums stay in f32, so that they are rounded once. */
 static vkp_view between(const vkp_job *job) {
-    vkp_view view = vkp_window_pooled_along(job, first_axis(job));
+    vkp_view view = vkp_window_pooled_from(job, first_axis(job));
     view.map.type = view.largest.type = job->stage->reduction.kind == REDUCE_SUM ? VKP_F32 : view.map.type;
     vkp_map_pack(&view.map, vkp_view_channels_last(job->in));
     vkp_map_pack(&view.largest, vkp_view_channels_last(job->in));

@@ -147,6 +147,33 @@ static void gradients_take_indices_that_no_forward_pass_wrote(void **state) {
     check(state, "window_backward_strips", trial, FILL_BAD);
 }
 
+static uint32_t check_strips(void **state, const char *problem, vkp_tensor input, vkp_fill fill) {
+    return vkp_rig_assert_fills(*state, backward_of(problem, input), "window_backward_strips", fill, SEEDS);
+}
+
+static void gradients_of_large_volumes_take_a_pass_for_each_axis(void **state) {
+    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {2, 2, 9, 10, 7}};
+    const char *maximum = "torch.max_pool kernel_size=5,4,3 stride=1 padding=2,1,1 dilation=1,1,2 return_indices=1";
+    assert_int_equal(check_strips(state, maximum, volume, FILL_VARIED), 3);
+    check_strips(state, maximum, volume, FILL_BAD);
+    /* Rows that are not pooled need no pass. */
+    const char *average = "torch.avg_pool kernel_size=5,1,4 stride=1 padding=2,0,1 count_include_pad=0";
+    assert_int_equal(check_strips(state, average, volume, FILL_VARIED), 2);
+}
+
+/* As in long_sums_keep_their_small_terms, from the first output. A stride of 1 would be pooled forward. */
+static void long_gradients_keep_their_small_terms(void **state) {
+    vkp_trial trial = backward_of("torch.avg_pool kernel_size=202 stride=2 padding=101 divisor_override=1",
+                                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 202, 202));
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
+        const int crossings = (walk.at[2] == 0) + (walk.at[3] == 0);
+        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, crossings == 2 ? 1 : crossings * 0x1.fp-25);
+    }
+    assert_true(vkp_rig_check_kernels(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(tiles_meet_without_a_seam),
@@ -164,6 +191,8 @@ int main(void) {
         RIG_TEST(cells_down_a_column_share_their_outputs),
         RIG_TEST(a_run_of_whole_planes_may_end_within_a_piece),
         RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),
+        RIG_TEST(gradients_of_large_volumes_take_a_pass_for_each_axis),
+        RIG_TEST(long_gradients_keep_their_small_terms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
