@@ -1,5 +1,5 @@
-// Overlapping windows on any region, without scratch. A group takes a tile of outputs, and reduces the cells under it an
-// axis at a time in shared memory. A window's terms are added in the same order wherever its tile starts.
+// Overlapping windows on any region, without scratch. A group takes a tile of outputs, and reduces the cells under it
+// an axis at a time in shared memory. A window's terms are added in the same order wherever its tile starts.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"

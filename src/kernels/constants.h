@@ -60,6 +60,7 @@
     OPTION(23, TEAM)           /* Invocations that share one item's reduction. */ \
     OPTION(24, MULTIPLIER_BITS) \
     OPTION(152, KEEPS_MEANS)   /* A power sum's root is not taken. */ \
+    OPTION(154, READS_POWERS)  /* Its terms are already raised. */ \
     OPTION(153, MAY_ACCUMULATE) /* Otherwise FLAG_ACCUMULATES is never set. */ \
     SIZE(25, FIXED_DIVISOR) \
     SIZE(26, BATCH) \

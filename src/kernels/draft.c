@@ -89,6 +89,7 @@ vkp_draft vkp_draft_start(const vkp_scheduler *scheduler, const vkp_job *job, co
     set_finish(&draft, &job->stage->finish);
     vkp_draft_set(&draft, K_MAY_ACCUMULATE, job->accumulates);
     vkp_draft_set(&draft, K_KEEPS_MEANS, job->keeps_means);
+    vkp_draft_set(&draft, K_READS_POWERS, job->reads_powers);
     if (job->stage->finish.remaps) {
         memcpy(&draft.pass.uniforms[PASS_CONSTANTS], scheduler->op->table, sizeof scheduler->op->table);
     }

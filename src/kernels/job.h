@@ -24,7 +24,8 @@ typedef struct vkp_job {
     vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
     vkp_view boxes, batch_indices, box_count, offsets;
     bool accumulates;
-    bool keeps_means; /* A forward power sum stops before its root. */
+    bool keeps_means;  /* A forward power sum stops before its root. */
+    bool reads_powers; /* Its input is such means. */
 } vkp_job;
 
 typedef enum vkp_fit {

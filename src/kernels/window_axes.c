@@ -18,7 +18,7 @@ static int first_axis(const vkp_job *job) {
 /* The map between the halves: sums stay in f32, so that they are rounded once. */
 static vkp_view between(const vkp_job *job) {
     vkp_view view = vkp_window_pooled_from(job, first_axis(job));
-    view.map.type = view.largest.type = job->stage->reduction.kind == REDUCE_SUM ? VKP_F32 : view.map.type;
+    view.map.type = view.largest.type = job->stage->reduction.kind == REDUCE_MAX ? view.map.type : VKP_F32;
     vkp_map_pack(&view.map, vkp_view_channels_last(job->in));
     vkp_map_pack(&view.largest, vkp_view_channels_last(job->in));
     return view;
@@ -31,7 +31,7 @@ static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
         parts->along_stage.window.axis[axis] = UNPOOLED_AXIS;
     }
     parts->along_stage.window.backward_divisor = job->stage->window.backward_divisor != 0;
-    parts->along_stage.finish = (vkp_finish){.multiplier = 1.0F,
+    parts->along_stage.finish = (vkp_finish){.multiplier = job->stage->finish.multiplier,
                                              .divisor = job->stage->finish.divisor,
                                              .fixed_divisor = 1,
                                              .empty_value = job->stage->finish.empty_value};
@@ -41,6 +41,9 @@ static void split(const vkp_job *job, const vkp_view *middle, halves *parts) {
     parts->across.stage = &parts->across_stage;
     parts->across.in[0] = *middle;
     parts->across.accumulates = false;
+    /* Only the first half raises its terms, and only the second takes the root. */
+    parts->along.keeps_means = parts->across.reads_powers = job->stage->reduction.kind == REDUCE_POWER;
+    parts->across_stage.finish.multiplier = 1.0F;
 }
 
 static const vkp_kernel *block_kernel(const vkp_job *job) {
@@ -72,11 +75,12 @@ static int64_t chained_terms(const vkp_scheduler *scheduler, const vkp_job *job)
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
+    const bool sums = kind == REDUCE_SUM || (kind == REDUCE_POWER && job->kind == JOB_WINDOW);
     if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_BACKWARD) || vkp_view_present(&job->indices) ||
-        !(kind == REDUCE_MAX || (kind == REDUCE_SUM && vkp_type_in(job->in[0].map.type, TYPES_FLOAT)))) {
+        !(kind == REDUCE_MAX || (sums && vkp_type_in(job->in[0].map.type, TYPES_FLOAT)))) {
         return FIT_NONE;
     }
-    if (kind == REDUCE_SUM && chained_terms(scheduler, job) > PLAIN_TERMS) {
+    if (sums && chained_terms(scheduler, job) > PLAIN_TERMS) {
         return FIT_NONE;
     }
     const vkp_view middle = between(job);

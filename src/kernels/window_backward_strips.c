@@ -22,7 +22,8 @@ static int64_t terms_of_a_cell(const vkp_scheduler *scheduler, const vkp_job *jo
 /* At worst, a maximum's indices make the last pass walk all of a cell's outputs again. */
 static bool fits_loops(const vkp_scheduler *scheduler, const vkp_job *job, int axis, int64_t cells) {
     const int64_t line = vkp_window_overlap(scheduler, job, axis) + 1;
-    const int64_t again = axis == AXIS_W && job->stage->reduction.kind == REDUCE_MAX ? terms_of_a_cell(scheduler, job) : 0;
+    const int64_t again =
+        axis == AXIS_W && job->stage->reduction.kind == REDUCE_MAX ? terms_of_a_cell(scheduler, job) : 0;
     return cells * ((MOST_CHAINED_LAYERS + 1) * line + again) <= vkp_scheduler_loop_budget(scheduler);
 }
 
@@ -44,8 +45,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     int64_t longest = 0;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         const vkp_view shape = vkp_window_pooled_from(job, axis + 1);
-        const bool strips_fit =
-            axis == AXIS_W || (uint64_t)vkp_map_elements(&shape.largest) <= vkp_scheduler_range(scheduler) / STRIP_BYTES;
+        const bool strips_fit = axis == AXIS_W || (uint64_t)vkp_map_elements(&shape.largest) <=
+                                                      vkp_scheduler_range(scheduler) / STRIP_BYTES;
         if (has_pass(scheduler, job, axis) && !(strips_fit && fits_loops(scheduler, job, axis, 1))) {
             return FIT_NONE;
         }

@@ -9,7 +9,7 @@
 #define LEAST_SAVING 3
 
 typedef struct sweeps {
-    bool layers_apart; /* Otherwise the first sweep takes layers and rows together. */
+    bool layers_apart;           /* Otherwise the first sweep takes layers and rows together. */
     int64_t outputs[AXIS_COUNT]; /* Of one tile. */
 } sweeps;
 

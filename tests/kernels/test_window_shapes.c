@@ -49,6 +49,16 @@ static void a_large_volume_takes_a_pass_for_each_axis(void **state) {
     assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
 }
 
+static void large_norms_are_raised_once_and_rooted_once(void **state) {
+    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 1, 16, 17, 5}};
+    const vkp_trial trial = vkp_trial_on("torch.lp_pool norm_type=3 kernel_size=13,13,3 stride=1", volume, 0);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
+    check_forward(
+        state, "window_axes",
+        "acl.pooling layout=nhwc pool_type=l2 pool_size_x=9 pool_size_y=9 pad_left=4 pad_top=3 exclude_padding=1",
+        vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 4, 17, 18));
+}
+
 /* Each is restated as whole rows with channels last. */
 static void columns_and_channels_are_pooled_as_rows(void **state) {
     check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=1,12",
@@ -180,6 +190,7 @@ int main(void) {
         RIG_TEST(bands_meet_without_a_seam),
         RIG_TEST(tiles_hold_every_layer),
         RIG_TEST(a_large_volume_takes_a_pass_for_each_axis),
+        RIG_TEST(large_norms_are_raised_once_and_rooted_once),
         RIG_TEST(columns_and_channels_are_pooled_as_rows),
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(long_sums_keep_their_small_terms),
