@@ -184,6 +184,18 @@ static void long_gradients_keep_their_small_terms(void **state) {
     vkp_trial_free(&trial);
 }
 
+/* The small terms of a whole chain come to less than half an ulp of the 1, so only a compensated total keeps them. */
+static void gradients_of_many_chains_keep_their_small_totals(void **state) {
+    vkp_trial trial = backward_of("torch.avg_pool kernel_size=10000,1 stride=2,1 padding=5000,0 divisor_override=1",
+                                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 10000, 1));
+    vkp_trial_allocate(&trial, &(vkp_rng){1});
+    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
+        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, walk.at[2] == 0 ? 1 : 0x1.3p-29);
+    }
+    assert_true(vkp_rig_check_kernels(*state, &trial));
+    vkp_trial_free(&trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(tiles_meet_without_a_seam),
@@ -204,6 +216,7 @@ int main(void) {
         RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),
         RIG_TEST(gradients_of_large_volumes_take_a_pass_for_each_axis),
         RIG_TEST(long_gradients_keep_their_small_terms),
+        RIG_TEST(gradients_of_many_chains_keep_their_small_totals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
