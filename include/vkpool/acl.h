@@ -75,7 +75,7 @@ typedef struct vkp_acl_border {
 VKP_API vkp_acl_border vkp_acl_border_size(const vkp_op *op);
 
 /* The execution window: the whole output, as a region; empty if `op` is no operator. Any part of it can be run on its
- * own, with no step to respect, and vkp_op_input_region tells what that part reads. */
+ * own, with no step to respect, and vkp_op_input_region tells what that part needs. */
 VKP_API vkp_region vkp_acl_window(const vkp_op *op);
 
 /* Part `id` of `total` nearly equal parts of a window, cut along one axis of the output's shape. A part is empty if

@@ -104,8 +104,9 @@ typedef struct vkp_region {
     int64_t end[VKP_MAX_RANK];
 } vkp_region;
 
-/* The least region of the input that holds every cell read for `output`. For an ROI operator that is the whole input.
- * Regions serve forward window and ROI operators of one stage. Errors: VKP_ERROR_REGION, VKP_ERROR_NOT_AN_OPERATOR. */
+/* The least region of the input that holds every cell that `output` depends on. For an ROI operator that is the whole
+ * input. Regions serve forward window and ROI operators of one stage.
+ * Errors: VKP_ERROR_REGION, VKP_ERROR_NOT_AN_OPERATOR. */
 VKP_API vkp_status vkp_op_input_region(const vkp_op *op, const vkp_region *output, vkp_region *input, vkp_error *error);
 
 /* Host memory for one tensor, aligned to its element. `size`, in bytes, is checked unless it is 0. Memory that the

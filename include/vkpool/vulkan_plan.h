@@ -29,7 +29,7 @@ typedef struct vkp_plan_desc {
     /* Updates may give the same operator with a smaller batch, smaller spatial sizes or fewer boxes. Its parameters,
      * types, layouts and channels stay as they were. No shader is compiled for them. */
     bool resizable;
-    /* Runs may be confined to a region of the output. A plan without it runs the whole output faster. */
+    /* Runs may be confined to a region of the output. A plan without it may run the whole output faster. */
     bool regions;
     /* Updates will give the scratch memory, so bindings allocate none. */
     bool host_scratch;
