@@ -88,17 +88,22 @@ static void the_first_zero_wins_among_members_and_groups(void **state) {
     check_first_zero(state, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 5, 201, 199));
 }
 
-/* A plain f32 sum that starts from the 1 loses every other term, along its row and again down its column. */
-static void long_sums_keep_their_small_terms(void **state) {
-    vkp_trial trial = vkp_trial_on("torch.avg_pool kernel_size=101 stride=1 divisor_override=1",
-                                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 104, 104), 0);
+/* Row `line` and column `line` hold `small_term`, and 1 where they cross. All else is 0. */
+static void check_cross(void **state, vkp_trial trial, vkp_role role, int64_t line, double small_term) {
     vkp_trial_allocate(&trial, &(vkp_rng){1});
-    EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
-        const int crossings = (walk.at[2] == 100) + (walk.at[3] == 100);
-        vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, crossings == 2 ? 1 : crossings * 0x1.fp-25);
+    EACH_ELEMENT(walk, &trial.blocks[role]) {
+        const int crossings = (walk.at[2] == line) + (walk.at[3] == line);
+        vkp_block_set(&trial.blocks[role], walk.offset, crossings == 2 ? 1 : crossings * small_term);
     }
     assert_true(vkp_rig_check_kernels(*state, &trial));
     vkp_trial_free(&trial);
+}
+
+/* A plain f32 sum that starts from the 1 loses every other term, along its row and again down its column. */
+static void long_sums_keep_their_small_terms(void **state) {
+    const vkp_trial trial = vkp_trial_on("torch.avg_pool kernel_size=101 stride=1 divisor_override=1",
+                                         vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 104, 104), 0);
+    check_cross(state, trial, VKP_INPUT, 100, 0x1.fp-25);
 }
 
 /* Only a plan that names no kernel gives each slice groups of its own. */
@@ -173,27 +178,17 @@ static void gradients_of_large_volumes_take_a_pass_for_each_axis(void **state) {
 
 /* As in long_sums_keep_their_small_terms, from the first output. A stride of 1 would be pooled forward. */
 static void long_gradients_keep_their_small_terms(void **state) {
-    vkp_trial trial = backward_of("torch.avg_pool kernel_size=202 stride=2 padding=101 divisor_override=1",
-                                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 202, 202));
-    vkp_trial_allocate(&trial, &(vkp_rng){1});
-    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
-        const int crossings = (walk.at[2] == 0) + (walk.at[3] == 0);
-        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, crossings == 2 ? 1 : crossings * 0x1.fp-25);
-    }
-    assert_true(vkp_rig_check_kernels(*state, &trial));
-    vkp_trial_free(&trial);
+    const vkp_trial trial = backward_of("torch.avg_pool kernel_size=202 stride=2 padding=101 divisor_override=1",
+                                        vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 202, 202));
+    check_cross(state, trial, VKP_GRAD_OUTPUT, 0, 0x1.fp-25);
 }
 
 /* The small terms of a whole chain come to less than half an ulp of the 1, so only a compensated total keeps them. */
 static void gradients_of_many_chains_keep_their_small_totals(void **state) {
-    vkp_trial trial = backward_of("torch.avg_pool kernel_size=10000,1 stride=2,1 padding=5000,0 divisor_override=1",
-                                  vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 10000, 1));
-    vkp_trial_allocate(&trial, &(vkp_rng){1});
-    EACH_ELEMENT(walk, &trial.blocks[VKP_GRAD_OUTPUT]) {
-        vkp_block_set(&trial.blocks[VKP_GRAD_OUTPUT], walk.offset, walk.at[2] == 0 ? 1 : 0x1.3p-29);
-    }
-    assert_true(vkp_rig_check_kernels(*state, &trial));
-    vkp_trial_free(&trial);
+    const vkp_trial trial =
+        backward_of("torch.avg_pool kernel_size=10000,1 stride=2,1 padding=5000,0 divisor_override=1",
+                    vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 10000, 1));
+    check_cross(state, trial, VKP_GRAD_OUTPUT, 0, 0x1.3p-29);
 }
 
 int main(void) {
