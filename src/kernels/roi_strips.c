@@ -51,6 +51,15 @@ static bool boxes_crowd(const vkp_scheduler *scheduler, const vkp_job *job, cons
            vkp_repacking_pays(scheduler, job);
 }
 
+/* A few stated samples touch few of the columns under a box. Once boxes fill the device, gathering those is faster. */
+static bool gathering_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    const int64_t least_boxes = 25;
+    return roi->levels == 1 && !vkp_roi_is_adaptive(roi) && vkp_max(roi->samples[ROI_Y], roi->samples[ROI_X]) <= 2 &&
+           !vkp_view_present(&job->box_count) && job->out.largest.size[AXIS_N] >= least_boxes &&
+           vkp_kernel_roi_bins.fit(scheduler, job) == FIT_GOOD;
+}
+
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     if (job->kind != JOB_ROI || !vkp_roi_averages_samples(job) || roi->channel_rule != CHANNEL_SAME ||
@@ -71,7 +80,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_GOOD;
     }
     const bool channels_first = !vkp_view_channels_last(job->in) && !vkp_view_channels_last(&job->out);
-    return channels_first && !boxes_crowd(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
+    return channels_first && !boxes_crowd(scheduler, job, &plan) && !gathering_pays(scheduler, job) ? FIT_GOOD
+                                                                                                    : FIT_POOR;
 }
 
 static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps, int count) {
