@@ -8,7 +8,7 @@ import math
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ TYPE_BYTES = {"f32": 4, "f16": 2, "u8": 1}
 STEM = "kernel_size=3 stride=2 padding=1"
 SAME = "kernel_size=3 stride=1 padding=1"
 CROPS = "output_size=7 spatial_scale=0.125"
-BOX_COUNTS = (10, 100, 300, 1000, 3000, 10000)
+BOX_COUNTS = (10, 30, 100, 300, 1000, 3000, 10000)
 
 # An operator, its channels and spatial sizes, and its keys.
 Step = tuple[str, tuple[int, ...], str]
@@ -30,15 +30,32 @@ class Family:
     steps: list[Step]
     types: tuple[str, ...] = ("f32", "f16")
     batch: int | None = None  # Otherwise as many images as fill INPUT_BYTES.
+    layouts: tuple[str, ...] = ("nchw", "nhwc")
+    passes: tuple[str, ...] = ("forward", "backward")
 
 
-def same_size(op: str, side: int, window: int) -> Step:
-    return op, (64, side, side), f"kernel_size={window} stride=1 padding={window // 2}"
+def same_size(op: str, side: int, window: int, channels: int = 64) -> Step:
+    return op, (channels, side, side), f"kernel_size={window} stride=1 padding={window // 2}"
 
 
-def byte_means(channels: int, side: int, stride: int) -> Step:
-    window = f"filter_width=3 filter_height=3 stride_width={stride} stride_height={stride} padding=same"
-    return "nnapi.average_pool_2d", (channels, side, side), f"{window} input_scale=0.5 input_zero_point=3"
+def byte_means(channels: int, side: int, stride: int, window: int = 3) -> Step:
+    keys = f"filter_width={window} filter_height={window} stride_width={stride} stride_height={stride} padding=same"
+    return "nnapi.average_pool_2d", (channels, side, side), f"{keys} input_scale=0.5 input_zero_point=3"
+
+
+def ragged_families(name: str, layout: str, aligned: tuple[int, int], ragged: tuple[int, int]) -> dict[str, Family]:
+    """Narrow maps, as channels and side, that fill whole words and that do not. A step changes that or the window."""
+
+    def family(step: Callable[[int, int, int], Step], types: tuple[str, ...]) -> Family:
+        pairs = itertools.cycle(((aligned, ragged), (ragged, aligned)))
+        steps = [step(*sizes, window) for window, pair in zip((3, 5, 7), pairs, strict=False) for sizes in pair]
+        return Family(steps, types, layouts=(layout,), passes=("forward",))
+
+    return {
+        f"{name}-max": family(lambda channels, side, k: same_size("torch.max_pool", side, k, channels), ("f16", "u8")),
+        f"{name}-mean": family(lambda channels, side, k: same_size("torch.avg_pool", side, k, channels), ("f16",)),
+        f"{name}-bytes": family(lambda channels, side, k: byte_means(channels, side, 1, k), ("u8",)),
+    }
 
 
 ALL_TYPES = tuple(TYPE_BYTES)
@@ -51,6 +68,20 @@ FAMILIES = {
     "options": Family([("torch.max_pool", (64, 112, 112), keys) for keys in OPTIONS]),
     "bytes": Family(
         [byte_means(*sizes) for sizes in ((3, 224, 2), (64, 112, 2), (288, 35, 2), (288, 35, 1), (255, 38, 1))], ("u8",)
+    ),
+    **ragged_families("rows", "nchw", (64, 112), (64, 113)),
+    **ragged_families("cells", "nhwc", (256, 38), (255, 38)),
+    **ragged_families("pixels", "nhwc", (4, 224), (3, 224)),
+    "global": Family(
+        [("torch.max_pool", (channels, 52, 52), "kernel_size=52") for channels in (4, 3, 21, 84, 85, 255, 256)],
+        ("f16", "u8"),
+        layouts=("nhwc",),
+        passes=("forward",),
+    ),
+    "indices": Family(
+        [("torch.max_pool", (64, side, side), f"{STEM} return_indices=1") for side in (7, 13, 14, 19, 28)],
+        layouts=("nchw",),
+        passes=("forward",),
     ),
     "axes": Family([("torch.avg_pool", sizes, STEM) for sizes in ((64, 4096), (64, 64, 64), (64, 16, 16, 16))]),
     "volume": Family([("torch.max_pool", sizes, SAME) for sizes in VOLUMES]),
@@ -69,7 +100,7 @@ FAMILIES = {
 def problems() -> Iterator[tuple[str, ...]]:
     """In the order of PROBLEM_COLUMNS, with neighbours one after another."""
     for name, family in FAMILIES.items():
-        for direction, element, layout in itertools.product(("forward", "backward"), family.types, ("nchw", "nhwc")):
+        for direction, element, layout in itertools.product(family.passes, family.types, family.layouts):
             if direction == "backward" and element == "u8":
                 continue
             for op, sizes, keys in family.steps:
