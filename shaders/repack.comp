@@ -10,11 +10,6 @@
 READS(SLOT_IN, in)
 WRITES(SLOT_OUT, out)
 
-uvec4 load_cells(int image, ivec4 cell) {
-    uint address = address_of(SLOT_IN, image, cell);
-    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : element_as_piece(in_word(address), address, IN_TYPE);
-}
-
 // With wide loads the planes' rows are packed, so a position serves as a column.
 ivec4 take_cell(inout uint item, int run) {
     ivec4 cell = ivec4(take_digit(item, TEAM), 0, 0, 0);
@@ -37,7 +32,8 @@ void main() {
     }
     uvec4 loaded[LANES];
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        loaded[lane] = load_cells(image, ivec4(min(cell[C] + lane, IN_SIZE[C] - 1), cell.yzw));
+        uint address = address_of(SLOT_IN, image, ivec4(min(cell[C] + lane, IN_SIZE[C] - 1), cell.yzw));
+        loaded[lane] = in_piece(address, IN_WORDS, IN_TYPE);
     }
     [[unroll]] for (int i = 0; i < run; i++) {
         uvec4 piece = uvec4(0u);

@@ -10,6 +10,7 @@
 #include "pieces.glsl"
 
 #include "bin_gradients.glsl"
+#include "exponent_windows.glsl"
 #include "sifting.glsl"
 
 const int BINS = TILE_BINS_Y * TILE_BINS_X, BAND_CELLS = TILE_ROWS * TILE_COLUMNS, SUMS = TILE_CHANNELS * BAND_CELLS;
@@ -19,9 +20,6 @@ const int SUMS_EACH = (SUMS + GROUP - 1) / GROUP;
 const int BIN_ITEMS = TILE_CHANNELS / LANES, BOX_ITEMS = BINS * BIN_ITEMS;
 const int SIDE_BY_SIDE = GROUP > BOX_ITEMS ? GROUP / BOX_ITEMS : 1;
 
-// Infinities and NaN have a window of their own, where a low word only notes which infinities it met; NaN is both.
-const int NOT_FINITE = 255;
-const uint MET_POSITIVE = 1u, MET_NEGATIVE = 2u;
 // How far the first window reaches above the terms that it is guessed from.
 const int GUESS_MARGIN = 3;
 
@@ -46,27 +44,20 @@ void open_window(int exponent) {
     width = top == NOT_FINITE ? 0 : min(high_bits() + 31 - 18, top);
 }
 
-int exponent_of(uint bits) {
-    return int(bits >> 23 & 255u);
-}
-
-void pass_over(int place, uint bits) {
-    int exponent = exponent_of(bits);
-    if (exponent == NOT_FINITE && top == NOT_FINITE) {
-        uint met = bits == F32_INFINITY ? MET_POSITIVE : MET_NEGATIVE;
-        atomicOr(low_words[place], (bits & MAGNITUDE) > F32_INFINITY ? MET_POSITIVE | MET_NEGATIVE : met);
-    } else if (exponent <= ceiling) {
-        left = max(left, exponent);
+void pass_over(int place, float term) {
+    if (top == NOT_FINITE && !is_finite(term)) {
+        atomicOr(low_words[place], uint(infinities_of(term)));
+    } else if (exponent_of(term) <= ceiling) {
+        left = max(left, exponent_of(term));
     }
 }
 
-void add_term(int place, uint bits) {
-    // Doubling drops the sign.
-    if (2u * bits - (uint(top - width + 1) << 24) >= uint(width) << 24) {
-        pass_over(place, bits);
+void add_term(int place, float term) {
+    if (!in_window(term, top, width)) {
+        pass_over(place, term);
         return;
     }
-    float scaled = uintBitsToFloat(bits + uint(high_bits() + 126 - top << 23));
+    float scaled = intBitsToFloat(floatBitsToInt(term) + (high_bits() + 126 - top << 23));
     int high = int(scaled), low = int(exact_add(scaled, -float(high)) * 2147483648.0);
     uint carry;
     uaddCarry(atomicAdd(low_words[place], uint(low)), uint(low), carry);
@@ -76,8 +67,7 @@ void add_term(int place, uint bits) {
 float window_sum(int place) {
     uint low = low_words[place], high = high_words[place];
     if (top == NOT_FINITE) {
-        uint infinity = low == MET_NEGATIVE ? SIGN_BIT | F32_INFINITY : F32_INFINITY;
-        return uintBitsToFloat(low == 0u ? 0u : low == (MET_POSITIVE | MET_NEGATIVE) ? F32_NAN : infinity);
+        return sum_of_infinities(int(low));
     }
     // Split at the nearest whole, a small sum is not the difference of two large numbers.
     float sum = float(int(high + (low >> 31) + (low >> 30 & 1u))) + float(int(low << 1)) / 4294967296.0;
@@ -161,8 +151,7 @@ void add_listed(Item item, int count) {
             bool is_own = in_bin(winner, shares[box].edges), in_band = place < uint(TILE_ROWS * IN_SIZE[W]);
             bool is_listed = box == 0 || start + box * SIDE_BY_SIDE < count;
             if (is_own && in_band && is_listed) {
-                add_term((item.plane + lane) * BAND_CELLS + int(place),
-                         floatBitsToUint(lane_gradient(shares[box].terms, lane)));
+                add_term((item.plane + lane) * BAND_CELLS + int(place), lane_gradient(shares[box].terms, lane));
             }
         }
     }
@@ -182,10 +171,8 @@ int take_largest_left() {
 
 void guess_window(int count) {
     Item item = item_at(gl_LocalInvocationID.x);
-    left = exponent_of(floatBitsToUint(lane_gradient(load_terms(item, listed[min(item.side, count - 1)]), 0)));
-    int largest = take_largest_left();
-    // Where those terms are all 0, 1 is as good a guess as any.
-    open_window(min((largest > 0 ? largest : 127) + GUESS_MARGIN, NOT_FINITE - 1));
+    left = exponent_of(lane_gradient(load_terms(item, listed[min(item.side, count - 1)]), 0));
+    open_window(guessed_top(take_largest_left(), GUESS_MARGIN));
 }
 
 void sweep() {

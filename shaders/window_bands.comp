@@ -71,15 +71,7 @@ bool lands(int axis, int start, int tap, int outputs) {
 uvec4 load_quad(ivec4 start, int layer, int row) {
     start.yz = clamp(start.yz + ivec2(layer, row), ivec2(0), IN_SIZE.yz - 1);
     uint address = address_of(SLOT_IN, image, start);
-    if (IN_WORDS != 0) {
-        return in_piece(address, IN_WORDS);
-    }
-    uvec4 piece = uvec4(0u);
-    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
-        piece[word] =
-            load_shifted(address, uint(4 * word), elements_per_word(IN_TYPE), address_of(SLOT_IN, image, IN_SIZE - 1));
-    }
-    return piece;
+    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : load_shifted_piece(image, address, type_bytes(IN_TYPE));
 }
 
 ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {

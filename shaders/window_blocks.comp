@@ -10,16 +10,14 @@
 #include "window_walk.glsl"
 
 #include "block_reduction.glsl"
-#include "patch_rows.glsl"
 
 uint results[BLOCK_WIDTH];
 ivec2 result_indices[BLOCK_WIDTH];
 #include "result_runs.glsl"
 
-#define WRITTEN_SLOT SLOT_OUT
-#define WRITTEN_TYPE OUT_TYPE
-#define WRITTEN_SIZE OUT_SIZE
-#include "block_tile.glsl"
+#include "tiled_results.glsl"
+
+#include "patch_rows.glsl"
 
 ivec2 line[PATCH_COLUMNS], pooled[BLOCK_COLUMNS];
 #define LINE_VALUE ivec2
@@ -97,15 +95,6 @@ void add_parts(int image, ivec4 start, int layer) {
     }
 }
 
-void store_one(uint address, uint result) {
-    out_store(address, result_element(result), OUT_TYPE);
-}
-
-void store_four(uint address, uvec4 four) {
-    uvec4 halves = uvec4(pack_results(four), pack_results(four.zwzw), 0u, 0u);
-    out_store_piece(address, OUT_WORDS, OUT_WORDS == 4 ? four : halves);
-}
-
 void redo_output(int image, ivec4 corner, int row, int i) {
     ivec4 cell = block_cell(corner, row, i);
     Window window = window_of(cell);
@@ -141,23 +130,20 @@ void store_block_row(int image, ivec4 corner, int row) {
             }
         }
     }
+    if (uses_tile()) {
+        put_results(corner, row);
+        return;
+    }
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
-        ivec4 cell = block_cell(corner, row, i);
-        if (block_holds(cell, OUT_SIZE)) {
-            if (uses_tile()) {
-                put_in_tile(row, i, results[i]);
-            } else {
-                store_from(image, cell, i);
-            }
+        if (block_holds(block_cell(corner, row, i), OUT_SIZE)) {
+            store_from(image, block_cell(corner, row, i), i);
         }
     }
 }
 
-void pool_block(uint item) {
-    int image;
-    ivec4 corner = block_corner(item, OUT_SIZE, image), start = start_patch(corner);
+void pool_block(int image, ivec4 corner) {
+    ivec4 start = start_patch(corner);
     patch_origin = position_in_plane(start - PAD_BEFORE, IN_SIZE);
-    place_block(image, corner);
     [[unroll]] for (int layer = 0; layer < TAPS[D]; layer += layers_at_once()) {
         if (shares_parts(H) && PATCH_ROWS < 2 * TAPS[H]) {
             add_parts(image, start, layer);
@@ -165,9 +151,14 @@ void pool_block(uint item) {
             add_rows(image, start, layer);
         }
     }
+    part_paired_sums();
     [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
-        block[i] = close_window(block[i]);
+        block[i] = close_window(block[i], block_holds(block_cell(corner, i / BLOCK_WIDTH, i % BLOCK_WIDTH), OUT_SIZE));
     }
+}
+
+void store_block(int image, ivec4 corner) {
+    place_block(image, corner);
     if (compares_bits() && is_in_doubt()) {
         redo_block(image, corner);
         return;
@@ -179,8 +170,32 @@ void pool_block(uint item) {
 
 void main() {
     uint item = own_item();
-    if (item < push.items) {
-        pool_block(item);
+    int image;
+    ivec4 corner = block_corner(item, OUT_SIZE, image);
+    bool clears = uses_tile() && tile_is_packed();
+    if (!stages_rows()) {
+        if (clears) {
+            clear_tile();
+        }
+        if (item < push.items) {
+            pool_block(image, corner);
+            store_block(image, corner);
+        }
+    } else if (first_strip() < end_strip()) {
+        stage_rows();
+        if (item < push.items) {
+            pool_block(image, corner);
+        }
+        // The results then take the place of the input.
+        if (uses_tile()) {
+            barrier();
+        }
+        if (clears) {
+            clear_tile();
+        }
+        if (item < push.items) {
+            store_block(image, corner);
+        }
     }
     if (uses_tile()) {
         drain_tile();

@@ -163,7 +163,7 @@ void main() {
         [[unroll]] for (int tap = 1; tap < TAPS[W]; tap++) {
             taps = add_taps(taps, column_lands(i, tap) ? columns[i + tap * cell_elements()] : nothing);
         }
-        block[i] = close_window(taps);
+        block[i] = close_window(taps, true);
         results[i] = result_of(i);
     }
     if (compares_bits() && is_in_doubt()) {

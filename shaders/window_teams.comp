@@ -46,7 +46,7 @@ ivec2 add(ivec2 a, ivec2 b) {
 }
 
 ivec4 output_of(uint item, out int image) {
-    return piece_cell(item, ivec4(OUT_SIZE[C] / LANES, OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+    return piece_cell(item, ivec4(divide_up(OUT_SIZE[C], LANES), OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
 }
 
 // The elements of a piece along a row are combined first, which keeps the chain of additions short.
@@ -199,7 +199,8 @@ void pool_items(uint first_item, int chunk, bool ranks_zeros) {
         int image;
         ivec4 cell = output_of(first_item + uint(at / LANES), image) + ivec4(at % LANES, 0, 0, 0);
         ivec2 result = shared_partial(at);
-        if (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST)) {
+        bool exists = RAGGED_CELLS == 0 || cell[C] < OUT_SIZE[C];
+        if (exists && (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST))) {
             result.x = ranks_zeros ? key_of(uint(result.x) << 31) : result.x;
             store_output(image, cell, chunk, as_partial(result, chunk));
         }

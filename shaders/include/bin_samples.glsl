@@ -16,7 +16,7 @@ int row_taps(Box box) {
     // The samples span `spread` / `samples` cells. Every call must agree, so nothing may be left to the compiler.
     float samples = float(max(sample_count(box, X), 1)), spread = exact_multiply(abs(box.bin[X]), samples - 1.0);
     bool threes = spread <= samples || (SAMPLES_X != 2 && spread > 2.0 * samples && spread <= 4.0 * samples);
-    bool narrow = has_narrow_boxes() && sample_count(box, X) == 1 && sample_count(box, Y) <= MOST_PLAIN_TERMS / 4;
+    bool narrow = has_narrow_boxes() && sample_count(box, X) == 1 && sample_count(box, Y) <= PLAIN_WEIGHTED_TERMS / 4;
     return SAMPLES_X == 1 || narrow ? 2 : threes ? 3 : MOST_ROW_TAPS;
 }
 
@@ -90,7 +90,7 @@ void add_block_of_level(ivec2 rows, int left, int width, bool narrow) {
 
 // A block is `width` columns of as many rows as can be added plainly.
 void add_blocks(ivec2 rows, ivec2 columns, int width) {
-    const int BLOCK_ROWS = MOST_PLAIN_TERMS / MOST_ROW_TAPS;
+    const int BLOCK_ROWS = PLAIN_WEIGHTED_TERMS / MOST_ROW_TAPS;
     for (ivec2 done = ivec2(0); done[X] < columns.y;) {
         int count = may_have_many_taps() ? min(rows.y - done[Y], BLOCK_ROWS) : rows.y;
         if (may_have_many_taps()) {

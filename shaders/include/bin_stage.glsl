@@ -28,20 +28,10 @@ void deliver_results(int row, ivec2 place) {
 }
 
 void store_staged_piece(uint address, int first) {
-    int per_word = elements_per_word(OUT_TYPE);
-    uvec4 piece = uvec4(0u);
-    [[unroll]] for (int word = 0; word < OUT_WORDS; word++) {
-        uvec4 parts = uvec4(0u);
-        [[unroll]] for (int k = 0; k < per_word; k++) {
-            parts[k] = stage[first + word * per_word + k];
-        }
-        piece[word] = pack_results(parts);
+    [[unroll]] for (int i = 0; i < piece_elements(OUT_WORDS, OUT_TYPE); i++) {
+        results[i] = stage[first + i];
     }
-    if (OUT_WORDS == 0) {
-        out_store(address, result_element(stage[first]), OUT_TYPE);
-    } else {
-        out_store_piece(address, OUT_WORDS, piece);
-    }
+    store_results_at(address, 0);
 }
 
 // To a tensor whose boxes are gapless, channels first. With one band, the whole part is one run.

@@ -5,6 +5,7 @@
 #define WRITTEN_SLOT SLOT_IN
 #define WRITTEN_TYPE IN_TYPE
 #define WRITTEN_SIZE IN_SIZE
+#define TILE_TYPE TYPE_F32
 #include "block_tile.glsl"
 
 uint block[BLOCK_ROWS * BLOCK_WIDTH];

@@ -7,12 +7,24 @@
 //
 // With TAGGED, the spare bits of a 16-bit float hold its place in the patch, so that the same serves for indices. Any
 // NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
+//
+// Sums of bytes across channels are kept in pairs: lanes 0 and 1 of a word carry lanes 2 and 3 in their upper halves.
 #include "window_means.glsl"
 
 const uint TAG_BITS = 0xffffu;
 
 bool compares_bits() {
     return uses_float_keys() || TAGGED != 0;
+}
+
+// A block's few taps cannot fill a half.
+bool pairs_sums() {
+    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && ALONG_ROWS == 0 && LANES % 4 == 0;
+}
+
+// It makes a paired term unsigned.
+int term_bias() {
+    return IN_TYPE == TYPE_I8 ? 128 : 0;
 }
 
 ivec2 block[BLOCK_ROWS * BLOCK_WIDTH];
@@ -22,6 +34,10 @@ int greatest_signed = INT_LEAST, least_signed = INT_GREATEST;
 
 // Element i of a piece.
 ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
+    if (pairs_sums()) {
+        uint word = piece[i / 4] ^ uint(term_bias()) * 0x01010101u;
+        return ivec2(i % 4 < 2 ? word >> 8 * (i % 4) & 0x00ff00ffu : 0u, 0);
+    }
     if (!uses_keys() && TAGGED == 0) {
         return running_cell(piece, i, on_input ? patch_origin + place : -1);
     }
@@ -45,8 +61,17 @@ ivec2 add_taps(ivec2 earlier, ivec2 later) {
                                              : running_add(earlier, later);
 }
 
-// What a window's taps come to: a maximum's element and its winner's position, or running.glsl's sum.
-ivec2 close_window(ivec2 taps) {
+void part_paired_sums() {
+    [[unroll]] for (int i = 0; i < (pairs_sums() ? BLOCK_ROWS * BLOCK_WIDTH : 0); i += 1 + i % 2 * 2) {
+        ivec2 sums = (ivec2(block[i].x) >> ivec2(0, 16) & 0xffff) - term_bias() * int_product(TAPS);
+        block[i].x = sums.x;
+        block[i + 2].x = sums.y;
+    }
+}
+
+// What a window's taps come to: a maximum's element and its winner's position, or running.glsl's sum. The window of
+// an output that does not exist may hold no cell, which is no cause for doubt.
+ivec2 close_window(ivec2 taps, bool exists) {
     if (!compares_bits()) {
         return INDEX_TYPE != 0 ? ivec2(winner_element(taps), winner_position(taps)) : taps;
     }
@@ -54,7 +79,8 @@ ivec2 close_window(ivec2 taps) {
     least_signed = min(least_signed, taps.y);
     if (TAGGED != 0) {
         uint winner = taps.x >= 0 ? uint(taps.x) ^ TAG_BITS : uint(taps.y);
-        greatest_unsigned = max(greatest_unsigned, winner + TAG_BITS + 1u); // One step from -inf is a NaN.
+        // One step from -inf is a NaN.
+        greatest_unsigned = max(greatest_unsigned, exists ? winner + TAG_BITS + 1u : 0u);
         return ivec2(winner, patch_origin + int(winner & TAG_BITS));
     }
     int negative = MAX_RULE == MAX_NAN_WINS ? taps.y : min(taps.y, int(start_element()));

@@ -6,7 +6,7 @@ BLOCK_CONSTANTS
 const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
 
 ivec4 block_counts(ivec4 size) {
-    return ivec4(size[C] / LANES, size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));
+    return ivec4(divide_up(size[C], LANES), size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));
 }
 
 ivec4 block_corner(uint item, ivec4 size, out int image) {
@@ -20,7 +20,8 @@ ivec4 block_cell(ivec4 corner, int row, int i) {
 
 // The first tests are constants, and spare the others wherever the blocks fit evenly.
 bool block_holds(ivec4 cell, ivec4 size) {
-    return (size[H] % BLOCK_ROWS == 0 || cell[H] < size[H]) && (size[W] % BLOCK_COLUMNS == 0 || cell[W] < size[W]);
+    return (size[H] % BLOCK_ROWS == 0 || cell[H] < size[H]) && (size[W] % BLOCK_COLUMNS == 0 || cell[W] < size[W]) &&
+           (size[C] % LANES == 0 || cell[C] < size[C]);
 }
 
 // The value times its tap's weight along one axis, if windows have weights.

@@ -6,7 +6,7 @@ const int CHUNK_CHANNELS = CHUNK_ITEMS * LANES, PART_ITEMS = BAND_BINS * CHUNK_I
 
 int first_channel, first_bin_row;
 int lane_offsets[LANES];
-uint results[LANES];
+uint results[LANES > 4 ? LANES : 4]; // A stage is drained up to four at a time.
 ivec2 result_indices[LANES];
 
 int parts_per_box() {

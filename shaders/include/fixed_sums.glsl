@@ -1,15 +1,12 @@
-// Sums in shared memory that any invocation may add to. They are integers, so the order of their terms does not matter.
-// A sweep over the terms takes those within one window of exponents, and finds the top of the next window, if any.
+// Sums in shared memory that any invocation may add to. Each sweep finds the top of the next window, if any.
 //
 // The includer defines SUMS, a multiple of 4, and MOST_TERMS of one sum.
+#include "exponent_windows.glsl"
 
 // A sum is high + low / 2^PART_BITS. The parts have room for every term, so neither carries. After them come the guess
 // at the first window, and the top of the next.
 const int GUESS = 2 * SUMS, NEXT_TOP = GUESS + 1;
 shared int parts[NEXT_TOP + 1];
-
-// Infinities and NaN have a window of their own, where a low part only notes which infinities it met; NaN is both.
-const int NOT_FINITE = 255, MET_POSITIVE = 1, MET_NEGATIVE = 2;
 
 // How far the first window reaches above the terms that it is guessed from.
 const int GUESS_MARGIN = 2;
@@ -26,10 +23,6 @@ int part_bits() {
         bits--;
     }
     return bits;
-}
-
-int exponent_of(float term) {
-    return int(magnitude_bits(term) >> 23);
 }
 
 // An f32 term is held exactly. For the narrower types, the least keeps 18 bits above the unit.
@@ -61,13 +54,11 @@ void guess_window(int exponent) {
         atomicMax(parts[GUESS], exponent);
     }
     barrier();
-    // Where those terms are all 0, 1 is as good a guess as any.
-    open_window(min((parts[GUESS] > 0 ? parts[GUESS] : 127) + GUESS_MARGIN, NOT_FINITE - 1));
+    open_window(guessed_top(parts[GUESS], GUESS_MARGIN));
 }
 
-// Doubling drops the sign.
 bool in_window(float term) {
-    return 2u * floatBitsToUint(term) - (uint(top - width + 1) << 24) < uint(width) << 24;
+    return in_window(term, top, width);
 }
 
 // For a term in the window.
@@ -82,8 +73,7 @@ void add_term(int place, float term) {
 // For any other.
 void pass_over(int place, float term) {
     if (top == NOT_FINITE && !is_finite(term)) {
-        int met = floatBitsToInt(term) < 0 ? MET_NEGATIVE : MET_POSITIVE;
-        atomicOr(parts[SUMS + place], is_nan(term) ? MET_POSITIVE | MET_NEGATIVE : met);
+        atomicOr(parts[SUMS + place], infinities_of(term));
     } else if (exponent_of(term) <= ceiling) {
         left = max(left, exponent_of(term));
     }
@@ -115,7 +105,5 @@ float finite_sum(int place) {
 }
 
 float non_finite_sum(int place) {
-    int met = parts[SUMS + place];
-    uint infinity = met == MET_NEGATIVE ? SIGN_BIT | F32_INFINITY : F32_INFINITY;
-    return uintBitsToFloat(met == 0 ? 0u : met == (MET_POSITIVE | MET_NEGATIVE) ? F32_NAN : infinity);
+    return sum_of_infinities(parts[SUMS + place]);
 }

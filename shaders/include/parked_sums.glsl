@@ -36,9 +36,9 @@ void park_sums() {
     terms = 0;
 }
 
-// Call it before each sum gains `count` terms, at most MOST_PLAIN_TERMS.
+// Call it before each sum gains `count` terms, at most PLAIN_WEIGHTED_TERMS.
 void expect_terms(int count) {
-    [[dont_flatten]] if (terms + count > MOST_PLAIN_TERMS) {
+    [[dont_flatten]] if (terms + count > PLAIN_WEIGHTED_TERMS) {
         park_sums();
     }
     terms += count;

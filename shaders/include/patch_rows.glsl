@@ -1,5 +1,8 @@
 // Loading a row of the patch, the cells under a block's windows. With ALONG_ROWS the row is one run of memory; without,
 // each tap is a run of LANES channels. Runs are read in aligned pieces, or else in words that are shifted into place.
+#include "staged_rows.glsl"
+
+#define WORD_AT(address, last) (stages_rows() ? tile[(address) >> 2] : word_up_to(address, last))
 #include "shifted_words.glsl"
 
 ivec2 patch_row[PATCH_COLUMNS * LANES];
@@ -84,8 +87,9 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
         return load_whole_piece(image, start, reach, row_lands, first, count);
     }
     ivec4 parts = reach * IN_STRIDE;
-    uint offset = uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first * type_bytes(IN_TYPE) : 0));
-    uint base = address_of(SLOT_IN, image, start);
+    uint offset =
+        uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first : first % LANES) * type_bytes(IN_TYPE));
+    uint base = address_of(SLOT_IN, image, start) - (stages_rows() ? staged_origin : 0u);
     count = min(count, PATCH_COLUMNS * LANES - first);
     uint last = address_of(SLOT_IN, image, IN_SIZE - 1);
     if (count == 1 && ALONG_ROWS == 0) {
@@ -93,7 +97,7 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
         return row_lands && element_lands(start, first) ? piece : uvec4(neutral_word());
     }
     uint word = load_shifted(base, offset, count, last);
-    if (count == 1) {
+    if (count == 1 || ALONG_ROWS == 0) {
         return uvec4(row_lands && element_lands(start, first) ? word : neutral_word());
     }
     uint kept = landing_bits(start, first, count) & (row_lands ? ~0u : 0u);
@@ -103,7 +107,7 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
 void load_patch_row(int image, ivec4 start, int layer, int row, bool adds) {
     ivec4 reach = ivec4(0, layer, row, 0) * patch_spacing() - ivec4(0, PAD_BEFORE.yzw);
     bool row_lands = lands(D, start[D], layer, 1) && lands(H, start[H], row, BLOCK_ROWS);
-    int count = piece_elements(max(IN_WORDS, ALONG_ROWS), IN_TYPE);
+    int count = piece_elements(max(IN_WORDS, int(ALONG_ROWS != 0 || LANES > 1)), IN_TYPE);
     int skew = ALONG_ROWS != 0 && IN_WORDS != 0 ? (count - PAD_BEFORE[W] * LANES % count) % count : 0;
     [[unroll]] for (int first = -skew; first < PATCH_COLUMNS * LANES; first += count) {
         uvec4 piece = load_patch_piece(image, start, reach, row_lands, first, count);

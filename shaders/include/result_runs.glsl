@@ -4,9 +4,17 @@
 WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
 
+// The word that starts with result `first`, of which only `count` are wanted.
+uint result_word(int first, int count) {
+    uvec4 parts = uvec4(0u);
+    [[unroll]] for (int i = 0; i < min(count, elements_per_word(OUT_TYPE)); i++) {
+        parts[i] = results[first + i];
+    }
+    return pack_results(parts);
+}
+
 // Stores the piece that starts with result `first`.
-void store_results(int image, ivec4 cell, int first) {
-    uint address = address_of(SLOT_OUT, image, cell);
+void store_results_at(uint address, int first) {
     if (OUT_WORDS == 0) {
         out_store(address, result_element(results[first]), OUT_TYPE);
         return;
@@ -14,13 +22,13 @@ void store_results(int image, ivec4 cell, int first) {
     int per_word = elements_per_word(OUT_TYPE);
     uvec4 piece = uvec4(0u);
     [[unroll]] for (int word = 0; word < OUT_WORDS; word++) {
-        uvec4 parts = uvec4(0u);
-        [[unroll]] for (int i = 0; i < per_word; i++) {
-            parts[i] = results[first + word * per_word + i];
-        }
-        piece[word] = pack_results(parts);
+        piece[word] = result_word(first + word * per_word, per_word);
     }
     out_store_piece(address, OUT_WORDS, piece);
+}
+
+void store_results(int image, ivec4 cell, int first) {
+    store_results_at(address_of(SLOT_OUT, image, cell), first);
 }
 
 void store_result_indices(int image, ivec4 cell, int first) {

@@ -1,10 +1,27 @@
-// Reading elements that start anywhere in a word.
+// Reading elements that start anywhere in a word. An includer that has a copy of the input defines WORD_AT to read it.
+
+// Words off the input may lie outside the buffer, and the one at `last` is read for them.
+uint word_up_to(uint address, uint last) {
+    return in_word(min(address, last & ~3u));
+}
+
+#ifndef WORD_AT
+#define WORD_AT word_up_to
+#endif
 
 // A word that starts with the `count` elements at base + offset. Offsets are constants, so few of the shifts differ.
-// Words off the input may lie outside the buffer, and the one at `last` is read for them.
 uint load_shifted(uint base, uint offset, int count, uint last) {
     uint skewed = base + (offset & 3u), address = (skewed & ~3u) + (offset & ~3u);
-    uint shift = type_bytes(IN_TYPE) == 4 ? 0u : 8u * (skewed & 3u), word = in_word(min(address, last)) >> shift;
+    uint shift = type_bytes(IN_TYPE) == 4 ? 0u : 8u * (skewed & 3u), word = WORD_AT(address, last) >> shift;
     // A multiplication can shift by 32.
-    return count == 1 ? word : word + in_word(min(address + 4u, last)) * (2u << 31u - shift);
+    return count == 1 ? word : word + WORD_AT(address + 4u, last) * (2u << 31u - shift);
+}
+
+uvec4 load_shifted_piece(int image, uint address, int words) {
+    uint last = address_of(SLOT_IN, image, IN_SIZE - 1);
+    uvec4 piece = uvec4(0u);
+    [[unroll]] for (int word = 0; word < words; word++) {
+        piece[word] = load_shifted(address, uint(4 * word), elements_per_word(IN_TYPE), last);
+    }
+    return piece;
 }

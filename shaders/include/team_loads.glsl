@@ -1,5 +1,6 @@
 // A large window as numbered loads, in row-major order. Pieces run across the channels if LANES is above 1; otherwise
 // they are the aligned pieces that a row overlaps.
+#include "shifted_words.glsl"
 
 // The piece, the cell of its first element, and a bit for each element that is in the window.
 struct Load {
@@ -23,7 +24,12 @@ Load load_part(int image, Window window, uint number, bool exists) {
     exists = exists && offset[D] < counts[D] && offset[H] < counts[H] && offset[W] < counts[W];
     Load load = Load(uvec4(neutral_word()), window.first + offset, 0u);
     uint address = address_of(SLOT_IN, image, load.cell);
-    if (exists) {
+    if (RAGGED_CELLS != 0) {
+        // Shifting within a branch would wait for each load before the next is issued.
+        uvec4 piece = load_shifted_piece(image, address, IN_WORDS);
+        load.piece = exists ? piece : load.piece;
+        load.wanted = exists ? ~0u : 0u;
+    } else if (exists) {
         load.piece = in_piece(address, IN_WORDS, IN_TYPE);
         load.wanted = RAGGED_ROWS != 0 ? ~0u << max(-offset[W], 0) & ~(~0u << min(counts[W] - offset[W], count)) : ~0u;
     }

@@ -18,6 +18,7 @@ typedef struct vkp_block_shape {
     int64_t in_words, out_words, index_words;
     bool along_rows; /* A row of the patch is read as one run of memory. */
     bool tiled;      /* It would rather be stored through shared memory; see block_tile.glsl. */
+    bool staged;     /* It would rather be loaded through shared memory; see staged_rows.glsl. */
 } vkp_block_shape;
 
 static inline int64_t vkp_words_of(const vkp_view *view, int64_t elements) {
@@ -35,6 +36,13 @@ int64_t vkp_block_taps(const vkp_job *job, int axis);
 /* Whether the job's windows lie in a pattern that blocks can follow, and then the taps of one. */
 bool vkp_windows_have_patches(const vkp_scheduler *scheduler, const vkp_job *job);
 int64_t vkp_small_window_taps(const vkp_job *job);
+
+/* The cells under `outputs` neighbouring windows. */
+int64_t vkp_patch_extent(const vkp_job *job, int axis, int64_t outputs);
+
+static inline const vkp_view *vkp_written_view(const vkp_job *job) {
+    return vkp_job_is_backward(job) ? job->in : &job->out;
+}
 
 /* In one image. */
 int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);

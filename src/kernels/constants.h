@@ -159,8 +159,11 @@
     OPTION(125, PATCH_LEFT) \
     OPTION(126, ALONG_ROWS)    /* A row of the patch is one run of memory. */ \
     OPTION(127, TAGGED)        /* Taps carry their places; see block_reduction.glsl. */ \
-    OPTION(113, STRIPS)        /* Not 0: stores pass through a tile; see block_tile.glsl. */ \
-    OPTION(114, TILE_ELEMENTS) \
+    OPTION(113, STRIPS)        /* Of a group; see block_strips.glsl. */ \
+    OPTION(115, STRIP_PARTS) \
+    OPTION(114, RUN_WORDS)     /* Not 0: stores pass through a tile; see block_tile.glsl. */ \
+    OPTION(110, STAGED_WORDS)  /* Not 0: loads do; see staged_rows.glsl. */ \
+    OPTION(111, STRIP_REACH)   /* The bytes from a strip's first tap to the last word that it loads. */ \
     OPTION(112, SAVED_WORDS)   /* Backward: of a piece of the forward input. */
 
 /* Neighbouring windows of a block that have this many taps in common share their partial results. */
@@ -178,7 +181,8 @@
     OPTION(123, CHUNKS)        /* Groups that share a window. */ \
     OPTION(124, MERGES)        /* This pass combines the chunks' partial results. */ \
     OPTION(125, LOADS_IN_FLIGHT) \
-    OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */
+    OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */ \
+    OPTION(127, RAGGED_CELLS)  /* A piece of channels may start anywhere in a word, and overhang its cell. */
 
 #define WINDOW_SPREAD_CONSTANTS \
     OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */ \
@@ -274,8 +278,8 @@
     OPTION(126, LISTED_BOXES) \
     OPTION(127, LISTED_STAMPS)
 
-/* A plain f32 sum of this many weighted terms keeps within the error bound. */
-#define MOST_PLAIN_TERMS 96
+/* As PLAIN_TERMS, with room for the roundings of a term's weight. */
+#define PLAIN_WEIGHTED_TERMS (PLAIN_TERMS - 4)
 
 /* Boxes that a backward kernel sifts at a time. */
 #define SIFTED_BOXES 1024

@@ -25,6 +25,18 @@ int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view) 
     return vkp_max(words * 4 / vkp_view_element_bytes(view), 1);
 }
 
+int64_t vkp_ragged_lanes(const vkp_scheduler *scheduler, const vkp_view *view) {
+    const int64_t element = vkp_view_element_bytes(view), channels = view->map.size[AXIS_C];
+    if (element > 2 || !vkp_view_channels_last(view) || vkp_channel_lanes(scheduler, view) > 1 ||
+        view->map.stride[AXIS_C] != 1 || view->largest.stride[AXIS_C] != 1 || channels < (element == 1 ? 3 : 7)) {
+        return 1;
+    }
+    /* Two words take three loads, and one takes two. */
+    const int64_t word_lanes = 4 / element;
+    return 3 * vkp_ceil_divide(channels, 2 * word_lanes) <= 2 * vkp_ceil_divide(channels, word_lanes) ? 2 * word_lanes
+                                                                                                      : word_lanes;
+}
+
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images) {
     const vkp_view *views[VKP_MAX_LEVELS + 2] = {&job->out, &job->indices};
     for (int level = 0; level < VKP_MAX_LEVELS; level++) {

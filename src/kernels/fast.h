@@ -39,6 +39,10 @@ int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices,
 /* The channels in the view's widest piece across them; 1 if its channels are not last. */
 int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
 
+/* The channels worth reading at once in shifted words, where narrow ones are last but fill no aligned piece; else 1.
+ * The last such piece of a cell overhangs it. */
+int64_t vkp_ragged_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
+
 /* Whether the job has only buffers, each of which can hold `images` images at once, and a grid can cover them. */
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images);
 
@@ -56,6 +60,10 @@ static inline bool vkp_job_uses_keys(const vkp_job *job) {
 
 static inline bool vkp_job_sums_integers(const vkp_job *job) {
     return job->stage->reduction.kind != REDUCE_MAX && job->in[0].map.type > VKP_BF16;
+}
+
+static inline bool vkp_job_sums_bytes(const vkp_job *job) {
+    return job->stage->reduction.kind == REDUCE_SUM && vkp_view_element_bytes(job->in) == 1;
 }
 
 static inline int64_t vkp_round_up(int64_t value, int64_t grain) {

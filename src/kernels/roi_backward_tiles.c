@@ -22,7 +22,7 @@ static int64_t team_size(const vkp_map_tile *plan) {
 }
 
 static int64_t stamps_per_team(const vkp_map_tile *plan) {
-    return vkp_min(team_size(plan), MOST_PLAIN_TERMS);
+    return vkp_min(team_size(plan), PLAIN_WEIGHTED_TERMS);
 }
 
 static int64_t listed_stamps(const vkp_map_tile *plan) {

@@ -73,6 +73,22 @@ static int64_t chained_terms(const vkp_scheduler *scheduler, const vkp_job *job)
     return terms;
 }
 
+/* From which two passes are faster than one of blocks. */
+static int64_t least_overlap(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (job->kind != JOB_WINDOW) {
+        return LEAST_BACKWARD_OVERLAP;
+    }
+    /* Forward blocks share most of their work along the rows of a plane, or of a few channels unless those are narrow
+     * maxima. Bytes in shifted words share the least. */
+    const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
+    const bool has_rows =
+        !vkp_view_channels_last(job->in) || (channels < 4 && (element == 4 || !vkp_job_uses_keys(job)));
+    if (has_rows && !vkp_window_pools(job, AXIS_D)) {
+        return INT64_MAX;
+    }
+    return element == 1 && channels > 4 && vkp_ragged_lanes(scheduler, job->in) > 1 ? 49 : 64;
+}
+
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     const bool sums = kind == REDUCE_SUM || (kind == REDUCE_POWER && job->kind == JOB_WINDOW);
@@ -94,11 +110,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int axis = AXIS_D; axis < first_axis(job); axis++) {
         across *= vkp_window_overlap(scheduler, job, axis);
     }
-    /* Forward blocks share most of their work along the rows of a plane. */
-    const bool shares = job->kind == JOB_WINDOW && !vkp_view_channels_last(job->in) && !vkp_window_pools(job, AXIS_D);
-    const int64_t least_overlap = job->kind == JOB_WINDOW ? 64 : LEAST_BACKWARD_OVERLAP;
     const bool has_blocks = block_kernel(job)->fit(scheduler, job) != FIT_NONE;
-    const bool is_large = has_blocks ? !shares && along * across >= least_overlap : along * across > 9;
+    const bool is_large = has_blocks ? along * across >= least_overlap(scheduler, job) : along * across > 9;
     return along > 2 && across > 2 && is_large ? FIT_GOOD : FIT_POOR;
 }
 

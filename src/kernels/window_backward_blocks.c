@@ -23,9 +23,19 @@ static int64_t cell_steps(const vkp_job *job) {
     return vkp_min(vkp_small_window_taps(job), 4 * cell_terms(job));
 }
 
+static bool slides_over_cells(const vkp_job *job) {
+    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1 &&
+           vkp_view_channels_last(job->in) && cell_terms(job) > 1;
+}
+
+/* Each output of a power sum takes a root, so the registers go to cells that share it, rather than to channels. */
+static bool shares_roots(const vkp_job *job) {
+    return job->stage->reduction.kind == REDUCE_POWER && slides_over_cells(job) && !vkp_window_pools(job, AXIS_D);
+}
+
 static void choose_pieces(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
     const int64_t element = vkp_view_element_bytes(job->in), steps = cell_steps(job);
-    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), MOST_LANES);
+    shape->lanes = vkp_min(vkp_channel_lanes(scheduler, &job->out), shares_roots(job) ? 2 : MOST_LANES);
     while (shape->lanes > 1 &&
            (block_values(shape) > MOST_BLOCK_VALUES || block_values(shape) * steps > MOST_UNROLLED_STEPS)) {
         shape->lanes /= 2;
@@ -57,8 +67,7 @@ static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_jo
     const int64_t stride = vkp_axis_of(job, AXIS_H)->stride, height = job->in[0].map.size[AXIS_H];
     vkp_block_shape shape = {.rows = stride, .columns = vkp_axis_of(job, AXIS_W)->stride};
     /* A volume's layers are loaded anew for each block, so it shares columns too. */
-    const bool slides = shape.rows * shape.columns == 1 && vkp_view_channels_last(job->in) && cell_terms(job) > 1;
-    shape.columns *= slides && vkp_window_pools(job, AXIS_D) ? 2 : 1;
+    shape.columns *= shares_roots(job) ? 4 : slides_over_cells(job) && vkp_window_pools(job, AXIS_D) ? 2 : 1;
     choose_pieces(scheduler, job, &shape);
     /* Single elements need more rows to keep enough bytes in flight. */
     const int64_t piece_rows = stride == 1 ? 4 : 2, gradient_rows = shape.in_words == 0 ? 2 * piece_rows : piece_rows;

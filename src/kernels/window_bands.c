@@ -139,18 +139,29 @@ static int64_t most_block_taps(const vkp_job *job, const bands *plan) {
         return plan->in_words == 0 && element == 4 ? 8 : MOST_BLOCK_TERMS;
     }
     if (!slides(job)) {
-        return plan->in_words == 0 && element > 1 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
+        return plan->in_words == 0 && element == 4 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
     }
-    return element == 4 ? 25 : vkp_job_sums_integers(job) ? 49 : element == 2 ? 81 : MOST_BLOCK_TERMS;
+    return element == 4 ? 25 : element == 2 ? 81 : MOST_BLOCK_TERMS;
 }
 
-static bool suits(const vkp_job *job, const bands *plan) {
+static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const bands *plan) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
     const int64_t taps = vkp_small_window_taps(job);
+    /* A quad of bytes is a small load. Blocks take wider ones, and so do the two passes of a maximum. */
+    if (vkp_view_element_bytes(job->in) == 1 && !plan->channels_last && slides(job) &&
+        (vkp_job_uses_keys(job) ? &vkp_kernel_window_axes : &vkp_kernel_window_blocks)->fit(scheduler, job) ==
+            FIT_GOOD) {
+        return false;
+    }
     if (taps > MOST_BLOCK_TERMS && vkp_job_sums_integers(job) && down->size > down->stride) {
         return true; /* These take no two passes. */
     }
-    if (vkp_axis_of(job, AXIS_D)->size > 1 || (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS)) {
+    if (vkp_axis_of(job, AXIS_D)->size > 1) {
+        /* Each layer is loaded again for each window that holds it, which only a cheap addition of quads can afford. */
+        return !plan->channels_last && plan->in_words > 0 && slides(job) && down->size > 1 &&
+               job->stage->reduction.kind == REDUCE_SUM && !vkp_job_sums_integers(job);
+    }
+    if (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS) {
         return false;
     }
     if (!plan->channels_last) {
@@ -172,7 +183,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (each * (vkp_job_uses_keys(job) ? vkp_small_window_taps(job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return suits(job, &plan) ? FIT_GOOD : FIT_POOR;
+    return suits(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

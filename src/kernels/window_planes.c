@@ -15,38 +15,60 @@ static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, plan
            vkp_plan_plane_tiles(scheduler, job, &plan->slices.stages[plan->slices.count - 1]->window, &plan->tiles);
 }
 
-static bool sums_bytes(const vkp_job *job) {
-    return vkp_view_element_bytes(job->in) == 1 && job->stage->reduction.kind != REDUCE_MAX;
+static bool has_ragged_rows(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_piece_words(scheduler, job->in, AXIS_W, 16) < vkp_view_element_bytes(job->in);
 }
 
-/* Words hold several narrow maxima, but only one sum. */
+/* Words hold several narrow maxima, but only one sum. Single elements are slow to move. */
 static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
                         int64_t taps) {
-    if (vkp_view_element_bytes(job->in) < 4 && tiles->lanes == 1) {
-        return sums_bytes(job) && taps > MOST_BLOCK_TERMS && vkp_kernel_window_bands.fit(scheduler, job) != FIT_GOOD;
+    const int64_t element = vkp_view_element_bytes(job->in);
+    if (tiles->lanes == 1 && (element < 4 || tiles->words <= 1)) {
+        return vkp_job_sums_bytes(job) && taps > MOST_BLOCK_TERMS &&
+               vkp_kernel_window_bands.fit(scheduler, job) != FIT_GOOD;
     }
-    return tiles->packed ? taps > 9 : taps > 64 && !tiles->wasteful;
+    /* Where a cell is a single piece, a tile's rows are long runs, and a block's are not. */
+    if (element > 1 && job->in[0].map.size[AXIS_C] * element == 4 * tiles->words) {
+        return taps > (element == 4 ? 9 : 25);
+    }
+    return tiles->packed ? taps > 9 : taps > 64 && !tiles->wasteful && element > 1;
+}
+
+/* Where a plane fills its blocks well, they take fewer instructions, unless each word here holds several maxima. */
+static int64_t most_taps_of_full_blocks(const vkp_job *job, const vkp_plane_tiles *tiles, bool ragged) {
+    const int64_t element = vkp_view_element_bytes(job->in);
+    if (element == 1) {
+        return vkp_job_sums_bytes(job) ? MOST_BLOCK_TERMS : 49;
+    }
+    return element == 4 || tiles->lanes > 1 ? 9 : ragged ? 25 : 81;
 }
 
 static bool suits_whole_planes(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
                                int64_t taps) {
-    if (taps > 9 || sums_bytes(job)) {
-        return taps > (sums_bytes(job) ? 25 : 9);
+    const bool flat = !vkp_window_pools(job, AXIS_D), indexed = vkp_view_present(&job->indices);
+    const bool ragged = has_ragged_rows(scheduler, job);
+    const bool fills_blocks = tiles->down.held * tiles->across.held > 1024 || (!ragged && tiles->lanes == 1);
+    if (flat && fills_blocks && (vkp_view_element_bytes(job->in) < 4 || indexed)) {
+        return taps > most_taps_of_full_blocks(job, tiles, ragged);
+    }
+    if (taps > 9 || vkp_job_sums_bytes(job)) {
+        return taps > (vkp_job_sums_bytes(job) ? 25 : 9);
     }
     /* Narrow maxima gain on any small plane, and the rest where rows suit neither blocks nor runs. */
-    const bool small_maxima = tiles->lanes > 1 && tiles->down.held * tiles->across.held <= 1024;
-    const bool ragged = vkp_piece_words(scheduler, job->in, AXIS_W, 16) < vkp_view_element_bytes(job->in);
-    return tiles->words > 0 && (small_maxima || (ragged && vkp_kernel_window_runs.fit(scheduler, job) != FIT_GOOD));
+    const bool is_awkward = flat && indexed ? job->in[0].map.size[AXIS_W] % 2 != 0
+                                            : ragged && vkp_kernel_window_runs.fit(scheduler, job) != FIT_GOOD;
+    return tiles->words > 0 && (is_awkward || (tiles->lanes > 1 && tiles->down.held * tiles->across.held <= 1024));
 }
 
-/* Parts of planes pay for ragged rows, and for volumes. */
+/* Parts of planes pay for ragged rows, and for volumes that no other kernel takes an axis at a time. */
 static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
     const int64_t element = vkp_view_element_bytes(job->in);
-    const bool ragged = vkp_piece_words(scheduler, job->in, AXIS_W, 16) < element;
+    const bool ragged = has_ragged_rows(scheduler, job);
     if (vkp_window_pools(job, AXIS_D)) {
-        return taps > (ragged ? 25 : 64);
+        return ragged ? taps > 25 : taps > 64 && vkp_job_sums_bytes(job);
     }
-    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > (element < 4 ? 32 : 16);
+    const int64_t most_block_taps = element == 4 ? 16 : vkp_job_uses_keys(job) ? 49 : 81;
+    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_block_taps;
 }
 
 /* Whether one window is faster here than in blocks or bands, or an axis at a time. */
@@ -64,9 +86,16 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
     }
     if (vkp_view_present(&job->indices)) {
         /* Blocks hold a 16-bit float and its place in one word. */
-        return taps > (vkp_view_element_bytes(job->in) == 2 ? MOST_BLOCK_TERMS : 64);
+        const bool scattered =
+            tiles->channels_last ? job->in[0].map.size[AXIS_C] <= 4 : has_ragged_rows(scheduler, job);
+        return taps > (vkp_view_element_bytes(job->in) == 2 ? MOST_BLOCK_TERMS : scattered ? 16 : 64);
     }
     return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
+}
+
+/* A few scattered elements of each cell cost more than reading the input for each slice. */
+static bool suits_pyramid(const vkp_job *job, const vkp_plane_tiles *tiles) {
+    return !tiles->channels_last || tiles->lanes * tiles->move_words > 1 || tiles->units == job->in[0].map.size[AXIS_C];
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -81,7 +110,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (outputs * passes > vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return plan.slices.count > 1 || suits(scheduler, job, &plan.tiles) ? FIT_GOOD : FIT_POOR;
+    return (plan.slices.count > 1 ? suits_pyramid(job, &plan.tiles) : suits(scheduler, job, &plan.tiles)) ? FIT_GOOD
+                                                                                                          : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -6,6 +6,7 @@
 #define MOST_LOADS_PER_MEMBER 256
 #define MOST_CHUNKS 8192
 
+#define MOST_LANES INT64_C(8)
 #define TEAM_GROUP 256
 #define SLICE_BYTES 64 /* The least of a cell that a group takes, if it has so much. */
 #define BUSY_MEMBERS (INT64_C(1) << 17)
@@ -14,7 +15,7 @@ typedef struct teams {
     vkp_stage stage;
     vkp_job job;
     int64_t lanes, words;
-    bool whole_rows, ragged;
+    bool whole_rows, ragged, ragged_cells;
     int64_t team, group_items, chunks;
 } teams;
 
@@ -94,8 +95,13 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     plan->chunks = vkp_ceil_divide(loads, plan->team * most);
 }
 
+static int64_t cell_items(const teams *plan) {
+    return vkp_ceil_divide(plan->job.out.map.size[AXIS_C], plan->lanes);
+}
+
 static int64_t item_count(const teams *plan) {
-    return vkp_max(vkp_map_elements(&plan->job.out.largest) / plan->lanes, 1);
+    const int64_t *size = plan->job.out.largest.size;
+    return vkp_max(size[AXIS_N] * cell_items(plan) * size[AXIS_D] * size[AXIS_H] * size[AXIS_W], 1);
 }
 
 static int64_t loads_per_member(const teams *plan) {
@@ -127,8 +133,13 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
 }
 
 static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams *plan) {
-    *plan = (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), 8)};
+    *plan =
+        (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), MOST_LANES)};
     plan->job.stage = &plan->stage;
+    plan->ragged_cells = vkp_ragged_lanes(scheduler, job->in) > 1;
+    if (plan->ragged_cells) {
+        plan->lanes = job->in[0].map.size[AXIS_C] > 2 * MOST_LANES ? MOST_LANES : vkp_ragged_lanes(scheduler, job->in);
+    }
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
@@ -139,7 +150,7 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
         cells_per_load(plan) > 1 && (!plan->whole_rows || vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
 
     const int64_t idle_groups = 256;
-    const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(in->map.size[AXIS_C] / plan->lanes, 32) : 1;
+    const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(cell_items(plan), 32) : 1;
     form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), side_by_side);
     if (item_count(plan) <= idle_groups * plan->group_items && loads_per_member(plan) * plan->chunks >= 32) {
         spread(scheduler, plan, side_by_side);
@@ -186,9 +197,10 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_CHUNKS, plan->chunks);
     vkp_draft_set(&draft, K_MERGES, merges);
     vkp_draft_set(&draft, K_RAGGED_ROWS, plan->ragged);
+    vkp_draft_set(&draft, K_RAGGED_CELLS, plan->ragged_cells);
     vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
-    const int64_t items = out->size[AXIS_C] / plan->lanes * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
+    const int64_t items = cell_items(plan) * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
     vkp_emit_by_images(scheduler, job, &draft, items, plan->group_items, merges ? 1 : plan->chunks);
 }
 

@@ -118,6 +118,13 @@ static void columns_pass_through_shared_memory_in_bands(void **state) {
     check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 37, 5, 6));
 }
 
+static void teams_read_channels_that_start_anywhere_in_a_word(void **state) {
+    check_forward(state, "window_teams", "torch.max_pool kernel_size=9", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 9));
+    check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=2 return_indices=1",
+                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 85, 9, 11));
+    check_first_zero(state, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 21, 70, 71));
+}
+
 static void large_groups_take_a_slice_of_the_channels_each(void **state) {
     vkp_trial trial = vkp_trial_on("onnx.global_average_pool", vkp_tensor_2d(VKP_F16, VKP_NHWC, 8, 264, 17, 17), 0);
     vkp_trial_fill(&trial, FILL_PLAIN, 1);
@@ -203,6 +210,7 @@ int main(void) {
         RIG_TEST(long_sums_keep_their_small_terms),
         RIG_TEST(a_small_pyramid_pools_its_slices_apart),
         RIG_TEST(columns_pass_through_shared_memory_in_bands),
+        RIG_TEST(teams_read_channels_that_start_anywhere_in_a_word),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
         RIG_TEST(gradients_cross_the_seams_of_tiles),
         RIG_TEST(a_pyramid_sums_its_gradients_in_one_tile),
