@@ -74,7 +74,7 @@ static void size_stage(const vkp_job *job, const vkp_block_shape *shape, vkp_blo
 /* Large blocks take many registers, and much of the shared memory. But whole cells of several items each would leave
  * too much of a small group idle. */
 static int64_t most_items(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
-    const bool heavy = !vkp_job_is_backward(job) && shape->rows * shape->columns * shape->lanes > 32;
+    const bool heavy = shape->staged || (!vkp_job_is_backward(job) && shape->rows * shape->columns * shape->lanes > 32);
     const int64_t items = cell_items(job, shape), wanted = heavy && (items == 1 || items % 32 == 0) ? 128 : 256;
     return vkp_group_size(scheduler, items > wanted ? 512 : wanted);
 }

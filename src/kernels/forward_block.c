@@ -97,7 +97,7 @@ static int64_t ragged_columns(const vkp_scheduler *scheduler, const vkp_job *job
         return columns_of_few_channels(job, lanes);
     }
     /* A row loads a word more than it holds, so a row of bytes should hold several, if a tile can take its stores. */
-    const bool is_long = element == 1 && vkp_blocks_find_packed(scheduler, job, &job->out);
+    const bool has_tile = vkp_blocks_find_packed(scheduler, job, &job->out), is_long = element == 1 && has_tile;
     const int64_t width = job->out.largest.size[AXIS_W];
     if (is_wide_and_flat(job) && across->stride == 1) {
         return vkp_even_share(width, is_long ? 16 : 8);
@@ -107,6 +107,9 @@ static int64_t ragged_columns(const vkp_scheduler *scheduler, const vkp_job *job
     }
     if (across->stride > 1) {
         return 4 / element;
+    }
+    if (element == 2 && has_tile && shares_parts(across) && shares_parts(vkp_axis_of(job, AXIS_H))) {
+        return vkp_even_share(width, 6);
     }
     return shares_parts(across) || element < 4 ? LEAST_SLIDING_COLUMNS : 1;
 }
@@ -160,7 +163,8 @@ static vkp_block_shape block_of_ragged_channels(const vkp_scheduler *scheduler, 
     if (overlaps(across)) {
         shape.columns = across->stride == 1 && is_wide_and_flat(job) ? 8 : 2;
     }
-    if (vkp_job_sums_bytes(job) && across->stride == 1 && taps > 9) {
+    if (vkp_view_element_bytes(job->in) == 1 && across->stride == 1 && shares_parts(across) &&
+        shares_parts(vkp_axis_of(job, AXIS_H))) {
         shape.lanes = shape.columns = 4;
     } else if (vkp_view_element_bytes(job->in) == 1 && taps <= 9 && channels <= 24 &&
                4 * vkp_ceil_divide(channels, 12) <= 3 * vkp_ceil_divide(channels, 8)) {
@@ -221,7 +225,8 @@ static int64_t rows_of_pieces(const vkp_job *job, const vkp_block_shape *shape) 
         const bool flat = !shares_parts(vkp_axis_of(job, AXIS_W));
         const bool long_rows = shape->columns == 8 && down->size > 5;
         const bool roomy = shape->along_rows && shape->lanes == 1 && (long_rows || shape->in_words == 0);
-        return vkp_min(common, flat ? 16 : roomy ? 7 : 4);
+        const int64_t roomy_rows = shape->in_words == 0 && vkp_view_element_bytes(job->in) == 2 ? 5 : 7;
+        return vkp_min(common, flat ? 16 : roomy ? roomy_rows : 4);
     }
     if (overlaps(down) && down->stride == 1) {
         return held_lanes(job, shape) > 4 && shape->columns == 1 ? 3 : 4;
