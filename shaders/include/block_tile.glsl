@@ -130,10 +130,9 @@ void drain_tile() {
     }
     int ends = 2 * piece_elements(4, TILE_TYPE);
     [[unroll]] for (int first = 0; first < RUNS * ends; first += GROUP) {
-        uint run = uint(first) + gl_LocalInvocationID.x;
-        if (run < uint(RUNS * ends)) {
-            int i = take_digit(run, ends);
-            drain_end(RUNS > 1 ? int(run) : 0, i);
+        uint number = uint(first) + gl_LocalInvocationID.x;
+        if (number < uint(RUNS * ends)) {
+            drain_end(RUNS > 1 ? int(number / uint(ends)) : 0, int(number % uint(ends)));
         }
     }
 }

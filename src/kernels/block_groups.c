@@ -18,7 +18,7 @@ int64_t vkp_strip_items(const vkp_job *job, const vkp_block_shape *shape) {
     return blocks_along(job, shape, AXIS_W) * cell_items(job, shape);
 }
 
-bool vkp_blocks_find_packed(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *view) {
+bool vkp_is_one_run(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *view) {
     return !scheduler->resizable && vkp_view_packed_from(view, AXIS_N, vkp_view_channels_last(job->in));
 }
 
@@ -48,7 +48,8 @@ static int64_t input_row_bytes(const vkp_job *job) {
     return job->in[0].map.size[AXIS_W] * cell_elements(job) * vkp_view_element_bytes(job->in);
 }
 
-/* Strips must start in the order of memory and reach the input, and an image must hold a whole piece. */
+/* Strips must start in the order of memory and reach the input, and an image must hold a whole piece. A single row
+ * counts as packed whatever its stride, which the taps above and below it would follow. */
 static bool may_stage(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
     const int64_t rows = job->in[0].map.size[AXIS_H];
     for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
@@ -56,7 +57,7 @@ static bool may_stage(const vkp_scheduler *scheduler, const vkp_job *job, const 
             return false;
         }
     }
-    return shape->staged && vkp_blocks_find_packed(scheduler, job, job->in) && !vkp_window_pools(job, AXIS_D) &&
+    return shape->staged && rows > 1 && vkp_is_one_run(scheduler, job, job->in) && !vkp_window_pools(job, AXIS_D) &&
            (blocks_along(job, shape, AXIS_H) - 1) * rows_between_strips(job, shape) < rows &&
            rows * input_row_bytes(job) >= 2 * PIECE_BYTES;
 }
@@ -95,7 +96,7 @@ static bool find_staged_group(const vkp_scheduler *scheduler, const vkp_job *job
 }
 
 vkp_block_group vkp_group_of_blocks(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
-    const bool tiled = shape->tiled && vkp_blocks_find_packed(scheduler, job, vkp_written_view(job));
+    const bool tiled = shape->tiled && vkp_is_one_run(scheduler, job, vkp_written_view(job));
     vkp_block_group group;
     if (may_stage(scheduler, job, shape) && find_staged_group(scheduler, job, shape, tiled, &group)) {
         return group;

@@ -15,7 +15,7 @@ typedef struct vkp_block_group {
 vkp_block_group vkp_group_of_blocks(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape);
 
 /* Whether one of the job's tensors is a single run at every size, in the order of its input's layout. */
-bool vkp_blocks_find_packed(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *view);
+bool vkp_is_one_run(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *view);
 
 int64_t vkp_strip_items(const vkp_job *job, const vkp_block_shape *shape);
 

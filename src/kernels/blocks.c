@@ -50,10 +50,10 @@ bool vkp_blocks_leave_idle(const vkp_scheduler *scheduler, const vkp_job *job, c
 vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                           const vkp_block_shape *shape) {
     const bool backward = vkp_job_is_backward(job);
-    const vkp_block_group share = vkp_group_of_blocks(scheduler, job, shape);
+    const vkp_block_group group = vkp_group_of_blocks(scheduler, job, shape);
     const int64_t own_words = backward ? shape->in_words : shape->out_words;
-    vkp_draft draft = vkp_window_draft(scheduler, job, shader, share.run_words > 0 || own_words == 0);
-    vkp_draft_set_group(&draft, vkp_round_up(share.items, 32));
+    vkp_draft draft = vkp_window_draft(scheduler, job, shader, group.run_words > 0 || own_words == 0);
+    vkp_draft_set_group(&draft, vkp_round_up(group.items, 32));
     vkp_window_fix_divisor(scheduler, job, &draft);
     vkp_draft_set(&draft, K_BLOCK_ROWS, shape->rows);
     vkp_draft_set(&draft, K_BLOCK_COLUMNS, shape->columns);
@@ -62,19 +62,19 @@ vkp_draft vkp_block_draft(const vkp_scheduler *scheduler, const vkp_job *job, co
     vkp_draft_set(&draft, K_OUT_WORDS, shape->out_words);
     vkp_draft_set(&draft, K_INDEX_WORDS, shape->index_words);
     vkp_draft_set(&draft, K_ALONG_ROWS, shape->along_rows);
-    vkp_draft_set(&draft, K_STRIPS, share.strips);
-    vkp_draft_set(&draft, K_STRIP_PARTS, share.parts);
-    vkp_draft_set(&draft, K_RUN_WORDS, share.run_words);
-    vkp_draft_set(&draft, K_STAGED_WORDS, share.staged_words);
-    vkp_draft_set(&draft, K_STRIP_REACH, share.strip_reach);
-    if (share.run_words > 0 && backward) {
+    vkp_draft_set(&draft, K_STRIPS, group.strips);
+    vkp_draft_set(&draft, K_STRIP_PARTS, group.parts);
+    vkp_draft_set(&draft, K_RUN_WORDS, group.run_words);
+    vkp_draft_set(&draft, K_STAGED_WORDS, group.staged_words);
+    vkp_draft_set(&draft, K_STRIP_REACH, group.strip_reach);
+    if (group.run_words > 0 && backward) {
         vkp_draft_set(&draft, K_IN_WORDS, vkp_words_of(job->in, 4));
     }
     return draft;
 }
 
 void vkp_emit_blocks(vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape, vkp_draft *draft) {
-    const vkp_block_group share = vkp_group_of_blocks(scheduler, job, shape);
+    const vkp_block_group group = vkp_group_of_blocks(scheduler, job, shape);
     vkp_emit_by_images(scheduler, job, draft, vkp_block_count(&vkp_written_view(job)->map, shape),
-                       share.parts > 1 ? vkp_strip_items(job, shape) : share.items, share.parts);
+                       group.parts > 1 ? vkp_strip_items(job, shape) : group.items, group.parts);
 }

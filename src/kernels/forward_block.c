@@ -97,7 +97,7 @@ static int64_t ragged_columns(const vkp_scheduler *scheduler, const vkp_job *job
         return columns_of_few_channels(job, lanes);
     }
     /* A row loads a word more than it holds, so a row of bytes should hold several, if a tile can take its stores. */
-    const bool has_tile = vkp_blocks_find_packed(scheduler, job, &job->out), is_long = element == 1 && has_tile;
+    const bool has_tile = vkp_is_one_run(scheduler, job, &job->out), is_long = element == 1 && has_tile;
     const int64_t width = job->out.largest.size[AXIS_W];
     if (is_wide_and_flat(job) && across->stride == 1) {
         return vkp_even_share(width, is_long ? 16 : 8);
@@ -134,7 +134,7 @@ static vkp_block_shape block_of_runs(const vkp_scheduler *scheduler, const vkp_j
         /* A tile pays where stores are half the traffic, or where a block's row takes several of them. */
         const bool scattered = shape.out_words == 0 || (shape.in_words == 0 && 4 * words < shape.columns * out_element);
         shape.tiled = !has_indices && (lanes > 1 || (scattered && (slides || shape.columns >= 4)));
-        /* Staging pays where each word is loaded several times, and rows are short enough for a group to hold many. */
+        /* Staging pays where each word is loaded several times. Rows of several wider channels take too much room. */
         shape.staged = shape.in_words == 0 && element < 4 && stride == 1 && shares_parts(vkp_axis_of(job, AXIS_W)) &&
                        shares_parts(vkp_axis_of(job, AXIS_H)) && (lanes == 1 || element == 1);
     }
@@ -234,8 +234,7 @@ static int64_t rows_of_pieces(const vkp_job *job, const vkp_block_shape *shape) 
     return overlaps(down) && !has_time_to_spare(job, shape) ? 2 : 1;
 }
 
-/* A plane with short rows is a short run of memory, which tall blocks would cut in scattered parts. 0 for other planes.
- */
+/* A plane with short rows is a short run of memory, which tall blocks would scatter. 0 for other planes. */
 static int64_t rows_of_short_planes(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
     const int64_t width = job->out.largest.size[AXIS_W];

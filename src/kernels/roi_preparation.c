@@ -57,7 +57,7 @@ static int64_t repacking_ratio(const vkp_job *job) {
     }
     /* Without the copy, these fall to the generic kernel, which places every sample again for each channel. */
     if (vkp_roi_places_samples(job)) {
-        return vkp_view_element_bytes(job->in) == 1 ? 32 : 12;
+        return vkp_view_element_bytes(job->in) == 1 || roi->channel_rule == CHANNEL_BY_BIN ? 32 : 12;
     }
     /* A few boxes leave most of their image unread, however small it is. */
     if (job->out.largest.size[AXIS_N] < (wide ? 28 : 16) * job->in[0].largest.size[AXIS_N]) {

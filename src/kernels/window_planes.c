@@ -71,6 +71,18 @@ static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64
     return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_block_taps;
 }
 
+/* A window that is larger than the map may have too many taps for blocks, and too few cells for the others. */
+static bool has_no_rival(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const vkp_kernel *const rivals[] = {&vkp_kernel_window_blocks, &vkp_kernel_window_bands, &vkp_kernel_window_axes,
+                                        &vkp_kernel_window_teams};
+    for (size_t i = 0; i < sizeof rivals / sizeof rivals[0]; i++) {
+        if (rivals[i]->fit(scheduler, job) == FIT_GOOD) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Whether one window is faster here than in blocks or bands, or an axis at a time. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles) {
     int64_t taps = 1;
@@ -80,6 +92,9 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
             return false;
         }
         taps *= vkp_window_reach(scheduler, job, axis);
+    }
+    if (!vkp_view_present(&job->indices) && has_no_rival(scheduler, job)) {
+        return true;
     }
     if (tiles->packed && !tiles->channels_last) {
         return suits_whole_planes(scheduler, job, tiles, taps);
@@ -93,9 +108,12 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
     return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
 }
 
-/* A few scattered elements of each cell cost more than reading the input for each slice. */
+/* A few scattered elements of each cell cost more than reading the input for each slice, if that can go an axis at a
+ * time. */
 static bool suits_pyramid(const vkp_job *job, const vkp_plane_tiles *tiles) {
-    return !tiles->channels_last || tiles->lanes * tiles->move_words > 1 || tiles->units == job->in[0].map.size[AXIS_C];
+    const int64_t *size = job->in[0].map.size;
+    const bool scattered = tiles->channels_last && tiles->lanes * tiles->move_words == 1 && tiles->units < size[AXIS_C];
+    return !scattered || vkp_min(size[AXIS_H], size[AXIS_W]) <= 2;
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {

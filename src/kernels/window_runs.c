@@ -81,8 +81,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool channels_last = vkp_view_channels_last(job->in);
     const int64_t words = vkp_piece_words(scheduler, job->in, channels_last ? AXIS_C : AXIS_W, PIECE_BYTES);
     const bool ragged = 4 * words < (channels_last ? 2 : 4) * vkp_view_element_bytes(job->in);
-    /* Testing each tap against the edges costs too much for bytes, and for all but the cheapest of a cell's channels.
-     */
+    /* Testing each tap against the edges costs too much for bytes, and with channels last for all but f32 sums. */
     const bool has_time =
         channels_last ? job->in[0].map.type == VKP_F32 && !vkp_job_uses_keys(job) : vkp_view_element_bytes(job->in) > 1;
     return ragged && has_time && vkp_small_window_taps(job) <= most_run_taps ? FIT_GOOD : FIT_POOR;

@@ -1,5 +1,7 @@
 /* Each way in which the block kernels load, reduce and store, on shapes that the random trials seldom draw. One plan
  * meets several fills, so that ties, zeros of both signs, infinities and NaN all come by. */
+#include <string.h>
+
 #include "support/fill.h"
 #include "support/rig.h"
 
@@ -48,6 +50,15 @@ static void staged_rows_reach_both_ends_of_the_input(void **state) {
             vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 19, 9, 35));
     forward(state, "torch.max_pool kernel_size=4 stride=1 padding=2 return_indices=1",
             vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 3, 11, 23));
+}
+
+static void a_single_row_may_have_any_stride(void **state) {
+    const int64_t channels[] = {1, 8}, row_strides[] = {640, 2408};
+    for (int i = 0; i < COUNT(channels); i++) {
+        vkp_tensor row = vkp_tensor_2d(VKP_U8, VKP_NCHW, 1, channels[i], 1, 301);
+        memcpy(row.strides, (int64_t[]){channels[i] * 301, 301, row_strides[i], 1}, 4 * sizeof *row.strides);
+        forward(state, "torch.max_pool kernel_size=5 stride=1 padding=2", row);
+    }
 }
 
 static void channels_that_start_anywhere_in_a_word(void **state) {
@@ -166,6 +177,7 @@ int main(void) {
         RIG_TEST(rows_of_three_channels),
         RIG_TEST(long_rows_are_stored_in_parts),
         RIG_TEST(staged_rows_reach_both_ends_of_the_input),
+        RIG_TEST(a_single_row_may_have_any_stride),
         RIG_TEST(channels_that_start_anywhere_in_a_word),
         RIG_TEST(paired_sums_hold_the_greatest_bytes),
         RIG_TEST(sixteen_bit_floats_with_indices),

@@ -318,6 +318,15 @@ static void a_bin_with_more_samples_than_an_int_holds_is_not_numbered(void **sta
     assert_string_equal(chosen_kernel(problem, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 8, 4, 70000)), "generic");
 }
 
+static void a_window_larger_than_its_map_keeps_a_fast_kernel(void **state) {
+    (void)state;
+    const char *wide = "onnx.max_pool kernel_shape=1,129 auto_pad=SAME_UPPER";
+    assert_string_equal(chosen_kernel(wide, vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 5, 20, 20)), "window_planes");
+    const vkp_tensor row = vkp_tensor_2d(VKP_F32, VKP_NHWC, 4, 45, 1, 44);
+    assert_string_equal(chosen_kernel("darknet.local_avgpool size=16 stride=1", row), "window_planes");
+    assert_string_equal(chosen_kernel("torch.spp kernel_sizes=5,9,13", row), "window_planes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
@@ -327,6 +336,7 @@ int main(void) {
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
         cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
+        cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
