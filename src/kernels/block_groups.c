@@ -1,6 +1,6 @@
 #include "kernels/block_groups.h"
 
-#define PIECE_BYTES 16
+#define PIECE_BYTES INT64_C(16)
 
 static int64_t cell_elements(const vkp_job *job) {
     return vkp_view_channels_last(job->in) ? vkp_written_view(job)->map.size[AXIS_C] : 1;

@@ -247,6 +247,13 @@ static int64_t rows_of_short_planes(const vkp_scheduler *scheduler, const vkp_jo
     return width <= 28 && down->pad_before == 0 ? 1 : 0;
 }
 
+static int64_t rows_of_sliding_runs(const vkp_job *job, const vkp_block_shape *shape, bool is_narrow) {
+    if (vkp_axis_of(job, AXIS_H)->size == 2) {
+        return vkp_view_element_bytes(job->in) == 1 ? 2 : 4;
+    }
+    return is_narrow && shape->lanes == 1 ? 6 : 4;
+}
+
 /* Single elements need more rows, to keep enough bytes in flight. */
 static int64_t rows_of_elements(const vkp_job *job, const vkp_block_shape *shape) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
@@ -262,8 +269,7 @@ static int64_t rows_of_elements(const vkp_job *job, const vkp_block_shape *shape
         return slides ? 8 : 4;
     }
     if (shape->along_rows) {
-        const bool has_one_shared_row = down->size == 2 && vkp_view_element_bytes(job->in) == 1;
-        return !slides || has_one_shared_row ? 2 : is_narrow && shape->lanes == 1 && down->size > 2 ? 6 : 4;
+        return slides ? rows_of_sliding_runs(job, shape, is_narrow) : 2;
     }
     return slides && !shares_parts(down) ? 6 : 4;
 }
