@@ -2,12 +2,8 @@
 
 #define PIECE_BYTES INT64_C(16)
 
-static int64_t cell_elements(const vkp_job *job) {
-    return vkp_view_channels_last(job->in) ? vkp_written_view(job)->map.size[AXIS_C] : 1;
-}
-
 static int64_t cell_items(const vkp_job *job, const vkp_block_shape *shape) {
-    return vkp_ceil_divide(cell_elements(job), shape->lanes);
+    return vkp_ceil_divide(vkp_cell_elements(job), shape->lanes);
 }
 
 static int64_t blocks_along(const vkp_job *job, const vkp_block_shape *shape, int axis) {
@@ -25,7 +21,7 @@ bool vkp_is_one_run(const vkp_scheduler *scheduler, const vkp_job *job, const vk
 /* A run may start anywhere in its first piece, and the words of an overhanging block reach past its end. */
 static int64_t run_words(const vkp_job *job, const vkp_block_shape *shape, int64_t cells) {
     const int64_t element = vkp_job_is_backward(job) ? 4 : vkp_view_element_bytes(&job->out);
-    const int64_t bytes = (cells * cell_elements(job) + shape->columns * shape->lanes) * element;
+    const int64_t bytes = (cells * vkp_cell_elements(job) + shape->columns * shape->lanes) * element;
     return vkp_round_up(PIECE_BYTES + bytes + 4, PIECE_BYTES) / 4;
 }
 
@@ -45,7 +41,7 @@ static int64_t rows_between_strips(const vkp_job *job, const vkp_block_shape *sh
 }
 
 static int64_t input_row_bytes(const vkp_job *job) {
-    return job->in[0].map.size[AXIS_W] * cell_elements(job) * vkp_view_element_bytes(job->in);
+    return job->in[0].map.size[AXIS_W] * vkp_cell_elements(job) * vkp_view_element_bytes(job->in);
 }
 
 /* Strips must start in the order of memory and reach the input, and an image must hold a whole piece. A single row
@@ -68,7 +64,7 @@ static void size_stage(const vkp_job *job, const vkp_block_shape *shape, vkp_blo
     const int64_t rows = (group->strips - 1) * step + vkp_ceil_divide(group->strips - 1, in_plane) * skipped;
     const int64_t columns = vkp_patch_extent(job, AXIS_W, blocks_along(job, shape, AXIS_W) * shape->columns);
     group->strip_reach = (vkp_patch_extent(job, AXIS_H, shape->rows) - 1) * input_row_bytes(job) +
-                         columns * cell_elements(job) * vkp_view_element_bytes(job->in) + 4;
+                         columns * vkp_cell_elements(job) * vkp_view_element_bytes(job->in) + 4;
     group->staged_words = (vkp_ceil_divide(rows * input_row_bytes(job) + group->strip_reach, PIECE_BYTES) + 2) * 4;
 }
 

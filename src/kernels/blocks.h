@@ -44,6 +44,11 @@ static inline const vkp_view *vkp_written_view(const vkp_job *job) {
     return vkp_job_is_backward(job) ? job->in : &job->out;
 }
 
+/* From one column to the next, in a packed tensor of the job. */
+static inline int64_t vkp_cell_elements(const vkp_job *job) {
+    return vkp_view_channels_last(job->in) ? job->in[0].map.size[AXIS_C] : 1;
+}
+
 /* In one image. */
 int64_t vkp_block_count(const vkp_map *map, const vkp_block_shape *shape);
 

@@ -20,6 +20,11 @@ static bool shares_parts(const vkp_window_axis *window) {
     return window->dilation == 1 && window->size >= window->stride + LEAST_SHARED_TAPS;
 }
 
+static bool slides_large(const vkp_job *job) {
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
+    return across->stride == 1 && shares_parts(across) && shares_parts(vkp_axis_of(job, AXIS_H));
+}
+
 /* The running values of one cell. Sums of bytes across channels are kept in pairs; see block_reduction.glsl. */
 static int64_t held_lanes(const vkp_job *job, const vkp_block_shape *shape) {
     return vkp_job_sums_bytes(job) && !shape->along_rows && shape->lanes % 4 == 0 ? shape->lanes / 2 : shape->lanes;
@@ -56,8 +61,9 @@ static bool reads_runs(const vkp_job *job, int64_t lanes) {
            in.largest.stride[AXIS_W] == 1;
 }
 
-static bool is_wide_and_flat(const vkp_job *job) {
-    return vkp_axis_of(job, AXIS_W)->size > 8 && !overlaps(vkp_axis_of(job, AXIS_H));
+static bool slides_wide_and_flat(const vkp_job *job) {
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
+    return across->stride == 1 && across->size > 8 && !overlaps(vkp_axis_of(job, AXIS_H));
 }
 
 static int64_t columns_of_few_channels(const vkp_job *job, int64_t lanes) {
@@ -65,7 +71,7 @@ static int64_t columns_of_few_channels(const vkp_job *job, int64_t lanes) {
     if (lanes > 3 || (across->stride > 1 && vkp_view_element_bytes(job->in) > 1)) {
         return 2;
     }
-    return is_wide_and_flat(job) && across->stride == 1 ? 8 : 4;
+    return slides_wide_and_flat(job) ? 8 : 4;
 }
 
 /* Memory is slow to take a block's row in several pieces, so a row is one piece of outputs, or of their indices. */
@@ -99,7 +105,7 @@ static int64_t ragged_columns(const vkp_scheduler *scheduler, const vkp_job *job
     /* A row loads a word more than it holds, so a row of bytes should hold several, if a tile can take its stores. */
     const bool has_tile = vkp_is_one_run(scheduler, job, &job->out), is_long = element == 1 && has_tile;
     const int64_t width = job->out.largest.size[AXIS_W];
-    if (is_wide_and_flat(job) && across->stride == 1) {
+    if (slides_wide_and_flat(job)) {
         return vkp_even_share(width, is_long ? 16 : 8);
     }
     if (is_long) {
@@ -108,7 +114,7 @@ static int64_t ragged_columns(const vkp_scheduler *scheduler, const vkp_job *job
     if (across->stride > 1) {
         return 4 / element;
     }
-    if (element == 2 && has_tile && shares_parts(across) && shares_parts(vkp_axis_of(job, AXIS_H))) {
+    if (element == 2 && has_tile && slides_large(job)) {
         return vkp_even_share(width, 6);
     }
     return shares_parts(across) || element < 4 ? LEAST_SLIDING_COLUMNS : 1;
@@ -135,8 +141,7 @@ static vkp_block_shape block_of_runs(const vkp_scheduler *scheduler, const vkp_j
         const bool scattered = shape.out_words == 0 || (shape.in_words == 0 && 4 * words < shape.columns * out_element);
         shape.tiled = !has_indices && (lanes > 1 || (scattered && (slides || shape.columns >= 4)));
         /* Staging pays where each word is loaded several times. Rows of several wider channels take too much room. */
-        shape.staged = shape.in_words == 0 && element < 4 && stride == 1 && shares_parts(vkp_axis_of(job, AXIS_W)) &&
-                       shares_parts(vkp_axis_of(job, AXIS_H)) && (lanes == 1 || element == 1);
+        shape.staged = shape.in_words == 0 && element < 4 && slides_large(job) && (lanes == 1 || element == 1);
     }
     shape.index_words = vkp_index_words(scheduler, &job->indices, AXIS_W, shape.columns);
     return shape;
@@ -153,7 +158,7 @@ static bool shifting_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
         /* Much of a small cell's last item is spare, which a maximum's cheap taps do not repay. */
         return channels >= 24 || !slides || taps < 9 || vkp_job_sums_bytes(job);
     }
-    return job->out.map.type == job->in[0].map.type && (slides ? is_wide_and_flat(job) : taps > 9);
+    return job->out.map.type == job->in[0].map.type && (slides ? slides_wide_and_flat(job) : taps > 9);
 }
 
 static vkp_block_shape block_of_ragged_channels(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -161,10 +166,9 @@ static vkp_block_shape block_of_ragged_channels(const vkp_scheduler *scheduler, 
     const int64_t channels = job->in[0].map.size[AXIS_C], taps = vkp_small_window_taps(job);
     vkp_block_shape shape = {.rows = 1, .columns = 1, .lanes = vkp_ragged_lanes(scheduler, job->in), .tiled = true};
     if (overlaps(across)) {
-        shape.columns = across->stride == 1 && is_wide_and_flat(job) ? 8 : 2;
+        shape.columns = slides_wide_and_flat(job) ? 8 : 2;
     }
-    if (vkp_view_element_bytes(job->in) == 1 && across->stride == 1 && shares_parts(across) &&
-        shares_parts(vkp_axis_of(job, AXIS_H))) {
+    if (vkp_view_element_bytes(job->in) == 1 && slides_large(job)) {
         shape.lanes = shape.columns = 4;
     } else if (vkp_view_element_bytes(job->in) == 1 && taps <= 9 && channels <= 24 &&
                4 * vkp_ceil_divide(channels, 12) <= 3 * vkp_ceil_divide(channels, 8)) {
@@ -296,7 +300,7 @@ static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, cons
 }
 
 vkp_block_shape vkp_forward_block(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t lanes = vkp_view_channels_last(job->in) ? job->in[0].map.size[AXIS_C] : 1;
+    const int64_t lanes = vkp_cell_elements(job);
     vkp_block_shape shape = block_of_channels(scheduler, job);
     if (shifting_pays(scheduler, job)) {
         const vkp_block_shape shifted = block_of_ragged_channels(scheduler, job);

@@ -20,12 +20,10 @@ static bool has_ragged_rows(const vkp_scheduler *scheduler, const vkp_job *job) 
 }
 
 /* Words hold several narrow maxima, but only one sum. Single elements are slow to move. */
-static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
-                        int64_t taps) {
+static bool suits_cells(const vkp_job *job, const vkp_plane_tiles *tiles, int64_t taps) {
     const int64_t element = vkp_view_element_bytes(job->in);
     if (tiles->lanes == 1 && (element < 4 || tiles->words <= 1)) {
-        return vkp_job_sums_bytes(job) && taps > MOST_BLOCK_TERMS &&
-               vkp_kernel_window_bands.fit(scheduler, job) != FIT_GOOD;
+        return false;
     }
     /* Where a cell is a single piece, a tile's rows are long runs, and a block's are not. */
     if (element > 1 && job->in[0].map.size[AXIS_C] * element == 4 * tiles->words) {
@@ -46,8 +44,8 @@ static int64_t most_taps_of_full_blocks(const vkp_job *job, const vkp_plane_tile
 static bool suits_whole_planes(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
                                int64_t taps) {
     const bool flat = !vkp_window_pools(job, AXIS_D), indexed = vkp_view_present(&job->indices);
-    const bool ragged = has_ragged_rows(scheduler, job);
-    const bool fills_blocks = tiles->down.held * tiles->across.held > 1024 || (!ragged && tiles->lanes == 1);
+    const bool ragged = has_ragged_rows(scheduler, job), is_small = tiles->down.held * tiles->across.held <= 1024;
+    const bool fills_blocks = !is_small || (!ragged && tiles->lanes == 1);
     if (flat && fills_blocks && (vkp_view_element_bytes(job->in) < 4 || indexed)) {
         return taps > most_taps_of_full_blocks(job, tiles, ragged);
     }
@@ -57,7 +55,7 @@ static bool suits_whole_planes(const vkp_scheduler *scheduler, const vkp_job *jo
     /* Narrow maxima gain on any small plane, and the rest where rows suit neither blocks nor runs. */
     const bool is_awkward = flat && indexed ? job->in[0].map.size[AXIS_W] % 2 != 0
                                             : ragged && vkp_kernel_window_runs.fit(scheduler, job) != FIT_GOOD;
-    return tiles->words > 0 && (is_awkward || (tiles->lanes > 1 && tiles->down.held * tiles->across.held <= 1024));
+    return tiles->words > 0 && (is_awkward || (tiles->lanes > 1 && is_small));
 }
 
 /* Parts of planes pay for ragged rows, and for volumes that no other kernel takes an axis at a time. */
@@ -71,7 +69,7 @@ static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64
     return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_block_taps;
 }
 
-/* A window that is larger than the map may have too many taps for blocks, and too few cells for the others. */
+/* A window may have too many taps for blocks, and still suit no other: it may exceed the map, or sum ragged bytes. */
 static bool has_no_rival(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_kernel *const rivals[] = {&vkp_kernel_window_blocks, &vkp_kernel_window_bands, &vkp_kernel_window_axes,
                                         &vkp_kernel_window_teams};
@@ -105,7 +103,7 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
             tiles->channels_last ? job->in[0].map.size[AXIS_C] <= 4 : has_ragged_rows(scheduler, job);
         return taps > (vkp_view_element_bytes(job->in) == 2 ? MOST_BLOCK_TERMS : scattered ? 16 : 64);
     }
-    return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
+    return tiles->channels_last ? suits_cells(job, tiles, taps) : suits_rows(scheduler, job, taps);
 }
 
 /* A few scattered elements of each cell cost more than reading the input for each slice, if that can go an axis at a

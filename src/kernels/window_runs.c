@@ -16,10 +16,6 @@ static int64_t piece_elements(const vkp_job *job) {
     return PIECE_BYTES / vkp_view_element_bytes(job->in);
 }
 
-static int64_t cell_elements(const vkp_job *job) {
-    return vkp_view_channels_last(job->in) ? job->in[0].map.size[AXIS_C] : 1;
-}
-
 static bool is_aligned_run(const vkp_view *view, bool channels_last) {
     return vkp_view_packed_from(view, AXIS_C, channels_last) &&
            view->map.stride[channels_last ? AXIS_C : AXIS_W] == 1 &&
@@ -47,7 +43,7 @@ static vkp_job with_aligned_images(const vkp_scheduler *scheduler, const vkp_job
 }
 
 static int64_t patch_columns(const vkp_job *job) {
-    return piece_elements(job) + (vkp_axis_of(job, AXIS_W)->size - 1) * cell_elements(job);
+    return piece_elements(job) + (vkp_axis_of(job, AXIS_W)->size - 1) * vkp_cell_elements(job);
 }
 
 /* The shader tests a tap against one edge of a row, and one of a plane, so an item must not reach two. */
@@ -55,7 +51,7 @@ static bool keeps_a_roomy_size(const vkp_job *job) {
     const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
     return size[AXIS_H] == outputs[AXIS_H] && size[AXIS_W] == outputs[AXIS_W] &&
            size[AXIS_H] > vkp_axis_of(job, AXIS_H)->size &&
-           size[AXIS_W] * cell_elements(job) >= 2 * patch_columns(job) - piece_elements(job);
+           size[AXIS_W] * vkp_cell_elements(job) >= 2 * patch_columns(job) - piece_elements(job);
 }
 
 static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -68,7 +64,7 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_job joined = with_aligned_images(scheduler, job);
     return vkp_windows_have_patches(scheduler, job) && vkp_small_window_taps(job) <= MOST_TAPS && !counts_pads &&
            vkp_window_slides(job, job->stage) && !vkp_window_pools(job, AXIS_D) && keeps_a_roomy_size(job) &&
-           cell_elements(job) <= MOST_CHANNELS && is_aligned_run(joined.in, channels_last) &&
+           vkp_cell_elements(job) <= MOST_CHANNELS && is_aligned_run(joined.in, channels_last) &&
            is_aligned_run(&joined.out, channels_last);
 }
 

@@ -99,9 +99,12 @@ static int64_t cell_items(const teams *plan) {
     return vkp_ceil_divide(plan->job.out.map.size[AXIS_C], plan->lanes);
 }
 
+static int64_t image_items(const teams *plan, const vkp_map *out) {
+    return cell_items(plan) * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
+}
+
 static int64_t item_count(const teams *plan) {
-    const int64_t *size = plan->job.out.largest.size;
-    return vkp_max(size[AXIS_N] * cell_items(plan) * size[AXIS_D] * size[AXIS_H] * size[AXIS_W], 1);
+    return vkp_max(plan->job.out.largest.size[AXIS_N] * image_items(plan, &plan->job.out.largest), 1);
 }
 
 static int64_t loads_per_member(const teams *plan) {
@@ -200,8 +203,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_RAGGED_CELLS, plan->ragged_cells);
     vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
-    const int64_t items = cell_items(plan) * out->size[AXIS_D] * out->size[AXIS_H] * out->size[AXIS_W];
-    vkp_emit_by_images(scheduler, job, &draft, items, plan->group_items, merges ? 1 : plan->chunks);
+    vkp_emit_by_images(scheduler, job, &draft, image_items(plan, out), plan->group_items, merges ? 1 : plan->chunks);
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -39,7 +39,7 @@ static void long_rows_are_stored_in_parts(void **state) {
              VKP_GRADIENT_ACCUMULATE);
 }
 
-/* The tensors end at each place in a piece, and a group's strips cross planes and images. */
+/* The tensors end in each word of a piece, and a group's strips cross planes and images. */
 static void staged_rows_reach_both_ends_of_the_input(void **state) {
     for (int64_t width = 37; width < 50; width += 4) {
         forward(state, "torch.max_pool kernel_size=5 stride=1 padding=2",
