@@ -8,7 +8,6 @@
 #include "source.glsl"
 
 #include "blocks.glsl"
-#include "memory_order.glsl"
 #include "window_walk.glsl"
 
 #include "block_reduction.glsl"
@@ -23,10 +22,6 @@ uint first; // The item's first output in its image.
 uvec4 tail = uvec4(0u);
 
 // The distances between columns and between rows. With channels last, a cell has them all.
-int cell_elements() {
-    return CHANNELS_LAST != 0 ? IN_SIZE[C] : 1;
-}
-
 int row_elements() {
     return IN_SIZE[W] * cell_elements();
 }

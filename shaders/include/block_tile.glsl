@@ -26,12 +26,8 @@ uint written_bytes(int elements) {
     return uint(elements * type_bytes(WRITTEN_TYPE));
 }
 
-int written_cell() {
-    return CHANNELS_LAST != 0 ? WRITTEN_SIZE[C] : 1;
-}
-
 int written_row() {
-    return WRITTEN_SIZE[W] * written_cell();
+    return WRITTEN_SIZE[W] * cell_elements();
 }
 
 // The whole group must call this before it puts anything in a packed tile.
@@ -52,7 +48,7 @@ uint strip_address(uint strip) {
 }
 
 int part_elements() {
-    return part_blocks() * BLOCK_COLUMNS * written_cell();
+    return part_blocks() * BLOCK_COLUMNS * cell_elements();
 }
 
 uint run_address(int run) {
@@ -80,7 +76,7 @@ void place_block(int image, ivec4 corner) {
 
 int place_in_tile(int row, int i) {
     int start = STRIP_PARTS > 1 ? run_place(row) : run_place(0) + row * written_row();
-    return start + block_place + i / LANES * written_cell() + i % LANES;
+    return start + block_place + i / LANES * cell_elements() + i % LANES;
 }
 
 // The word that holds a place, and the bits below it there.

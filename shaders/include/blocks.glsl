@@ -1,9 +1,15 @@
 // Items that are blocks of BLOCK_ROWS x BLOCK_COLUMNS cells and LANES channels, held in registers. Every loop over a
 // block has a constant count and is unrolled, so its conditions cost nothing.
+#include "memory_order.glsl"
 
 BLOCK_CONSTANTS
 
 const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
+
+// From one column to the next, in a packed tensor. Blocks pool no channels.
+int cell_elements() {
+    return CHANNELS_LAST != 0 ? IN_SIZE[C] : 1;
+}
 
 ivec4 block_counts(ivec4 size) {
     return ivec4(divide_up(size[C], LANES), size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));
@@ -18,10 +24,8 @@ ivec4 block_cell(ivec4 corner, int row, int i) {
     return corner + ivec4(i % LANES, 0, row, i / LANES);
 }
 
-// The first tests are constants, and spare the others wherever the blocks fit evenly.
 bool block_holds(ivec4 cell, ivec4 size) {
-    return (size[H] % BLOCK_ROWS == 0 || cell[H] < size[H]) && (size[W] % BLOCK_COLUMNS == 0 || cell[W] < size[W]) &&
-           (size[C] % LANES == 0 || cell[C] < size[C]);
+    return tiles_hold(cell, ivec4(LANES, 1, BLOCK_ROWS, BLOCK_COLUMNS), size);
 }
 
 // The value times its tap's weight along one axis, if windows have weights.

@@ -34,7 +34,7 @@ void put_words(int row, int first, int count, int kept, bool overhangs) {
 }
 
 void put_results(ivec4 corner, int row) {
-    bool is_one_run = LANES == written_cell();
+    bool is_one_run = LANES == cell_elements();
     int count = !tile_is_packed() ? 1 : is_one_run ? BLOCK_WIDTH : LANES;
     int kept = ((is_one_run ? written_row() : OUT_SIZE[C]) - 1) % count + 1;
     bool overhangs = is_one_run ? corner[W] + BLOCK_COLUMNS > OUT_SIZE[W] : corner[C] + LANES > OUT_SIZE[C];
