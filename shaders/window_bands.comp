@@ -1,5 +1,6 @@
 // Overlapping windows on planes of any size, an axis at a time. A group pools down the columns under a band of outputs,
-// from memory into shared memory, and then along those rows. Values travel in quads: four neighbours in memory.
+// from memory into shared memory, and then along those rows. Values travel in quads of four words, which hold
+// LANES neighbours in memory: four, or eight sums of bytes in pairs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
@@ -14,11 +15,10 @@
 
 WINDOW_BAND_CONSTANTS
 
-// The quads of one cell, the columns of one quad, and the outputs of an item along a row.
-const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / 4 : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
-const int ITEM_RESULTS = ROW_OUTPUTS * 4 / QUAD_COLUMNS;
-const int BAND_OUTPUTS = BAND_0 * BAND_2 * BAND_3, ROW_ITEMS = BAND_OUTPUTS / ITEM_RESULTS;
-const int ROW_TURNS = (ROW_ITEMS + GROUP - 1) / GROUP;
+// The quads of one cell, the columns and channels of one quad, and the outputs of an item along a row.
+const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / LANES : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
+const int QUAD_CHANNELS = LANES / QUAD_COLUMNS, ITEM_RESULTS = ROW_OUTPUTS * QUAD_CHANNELS;
+const int ROW_ITEMS = BAND_0 * BAND_2 * BAND_3 / ITEM_RESULTS;
 
 // After the band comes a flag: it met -0.
 const int BAND_QUADS = (CHANNELS_LAST != 0 ? 1 : BAND_0) * BAND_2 * BAND_PITCH;
@@ -47,7 +47,7 @@ int first_column() {
 
 // `offset` counts channels and rows of the band, and quads along its rows.
 int place_of(ivec4 offset) {
-    return CHANNELS_LAST != 0 ? offset[H] * BAND_PITCH + offset[W] * CELL_QUADS + offset[C] / 4
+    return CHANNELS_LAST != 0 ? offset[H] * BAND_PITCH + offset[W] * CELL_QUADS + offset[C] / LANES
                               : (offset[C] * BAND[H] + offset[H]) * BAND_PITCH + offset[W];
 }
 
@@ -67,32 +67,53 @@ bool lands(int axis, int start, int tap, int outputs) {
     return (tap >= PAD_BEFORE[axis] && last_start + tap < IN_SIZE[axis]) || uint(start + tap) < uint(IN_SIZE[axis]);
 }
 
+int quad_words() {
+    return LANES * type_bytes(IN_TYPE) / 4;
+}
+
 // A quad off the input is loaded from its edge, so that no branch stands between loads.
 uvec4 load_quad(ivec4 start, int layer, int row) {
     start.yz = clamp(start.yz + ivec2(layer, row), ivec2(0), IN_SIZE.yz - 1);
     uint address = address_of(SLOT_IN, image, start);
-    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : load_shifted_piece(image, address, type_bytes(IN_TYPE));
+    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : load_shifted_piece(image, address, quad_words());
+}
+
+// Bytes 0 and 1 of a word carry bytes 2 and 3 as multiples of 2^16, so one addition serves two sums.
+ivec2 paired_bytes(uint word) {
+    uint bias = IN_TYPE == TYPE_I8 ? 0x80808080u : 0u;
+    return ivec2((uvec2(word ^ bias) >> uvec2(0, 8) & 0x00ff00ffu) - (bias & 0x00ff00ffu));
+}
+
+ivec2 lane_value(ivec4 quad, int lane) {
+    if (LANES == 4) {
+        return ivec2(quad[lane], 0);
+    }
+    int pair = quad[lane / 4 * 2 + lane % 2], low = IN_TYPE == TYPE_I8 ? pair << 16 >> 16 : pair & 0xffff;
+    return ivec2(lane % 4 < 2 ? low : IN_TYPE == TYPE_I8 ? pair - low >> 16 : int(uint(pair) >> 16), 0);
 }
 
 ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
     bool stays = edges_repeat_harmlessly() || (lands(D, start[D], layer, 1) && lands(H, start[H], row, COLUMN_OUTPUTS));
-    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
+    [[unroll]] for (int word = 0; word < quad_words(); word++) {
         piece[word] = stays ? piece[word] : neutral_word();
         zeros_seen |= negative_zeros(piece[word]);
+    }
+    if (LANES == 8) {
+        return ivec4(paired_bytes(piece.x), paired_bytes(piece.y));
     }
     return ivec4(running_cell(piece, 0, 0).x, running_cell(piece, 1, 0).x, running_cell(piece, 2, 0).x,
                  running_cell(piece, 3, 0).x);
 }
 
 ivec4 column_items() {
-    return ivec4(BAND[C] * QUAD_COLUMNS / 4, 1, BAND[H] / COLUMN_OUTPUTS, HELD_QUADS);
+    return ivec4(BAND[C] / QUAD_CHANNELS, 1, BAND[H] / COLUMN_OUTPUTS, HELD_QUADS);
 }
 
 void pool_columns(uint number) {
-    ivec4 offset = take_cell(number, column_items()) * ivec4(4 / QUAD_COLUMNS, 1, COLUMN_OUTPUTS, 1);
+    ivec4 offset = take_cell(number, column_items()) * ivec4(QUAD_CHANNELS, 1, COLUMN_OUTPUTS, 1);
     int column = first_column() + offset[W] * QUAD_COLUMNS;
     ivec4 start = (corner + offset) * STEP - PAD_BEFORE;
-    start[C] = min(start[C], IN_SIZE[C] - 4 / QUAD_COLUMNS);
+    start[C] = min(start[C], (IN_SIZE[C] - 1) / QUAD_CHANNELS * QUAD_CHANNELS);
     start[W] = uint(column) < uint(IN_SIZE[W]) ? column : 0;
     [[unroll]] for (int i = 0; i < COLUMN_TAPS * TAPS[D]; i++) {
         int layer = i % TAPS[D], row = i / TAPS[D];
@@ -114,11 +135,15 @@ ivec4 row_item(uint number) {
         return take_cell(number, BAND / run_of(ROW_OUTPUTS)) * run_of(ROW_OUTPUTS);
     }
     int quad = take_digit(number, CELL_QUADS), row = take_digit(number, BAND[H]);
-    return ivec4(4 * quad, 0, row, int(number) * ROW_OUTPUTS);
+    return ivec4(LANES * quad, 0, row, int(number) * ROW_OUTPUTS);
 }
 
 ivec4 result_offset(int i) {
-    return CHANNELS_LAST != 0 ? ivec4(i % 4, 0, 0, i / 4) : ivec4(0, 0, 0, i);
+    return CHANNELS_LAST != 0 ? ivec4(i % LANES, 0, 0, i / LANES) : ivec4(0, 0, 0, i);
+}
+
+ivec2 pooled_value(int i) {
+    return lane_value(pooled[result_offset(i)[W]], result_offset(i)[C]);
 }
 
 // Fills `results`, and returns a bit for each that is a maximum of +0.
@@ -136,21 +161,18 @@ uint pool_row(ivec4 offset) {
     }
     pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
     [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-        ivec2 value = ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0);
-        results[i] = window_running_result(value, window_of(corner + offset + result_offset(i)).counts);
+        results[i] = window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
     }
     uint zeros = 0u;
     [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
         [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-            zeros |= uint(is_positive_zero(ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0))) << i;
+            zeros |= uint(is_positive_zero(pooled_value(i))) << i;
         }
     }
     return zeros;
 }
 
-int staged_place(ivec4 offset) {
-    return (offset[C] * BAND[H] + offset[H]) * BAND[W] + offset[W];
-}
+#include "band_stage.glsl"
 
 // The first of a window's zeros gives its sign.
 void settle_zeros(ivec4 offset, uint zeros) {
@@ -160,7 +182,7 @@ void settle_zeros(ivec4 offset, uint zeros) {
             Window window = window_of(cell);
             uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
             if (STAGED != 0) {
-                band[staged_place(own) / 4][staged_place(own) % 4] = int(element);
+                replace_staged(own, element);
             } else {
                 out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
             }
@@ -181,39 +203,33 @@ void store_rows() {
     }
 }
 
-// Memory is slow to take scattered elements, so rows that are not whole pieces replace the band and are stored in
-// order.
+// The results wait in registers until every item has read the band.
 void stage_rows() {
-    uint kept[ROW_TURNS * ITEM_RESULTS], zeros[ROW_TURNS];
-    [[unroll]] for (int turn = 0; turn < ROW_TURNS; turn++) {
-        zeros[turn] = pool_row(row_item(min(uint(turn * GROUP) + gl_LocalInvocationID.x, uint(ROW_ITEMS - 1))));
-        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-            kept[turn * ITEM_RESULTS + i] = results[i];
+    const int TURNS = (ROW_ITEMS + GROUP - 1) / GROUP;
+    uint kept[TURNS * ITEM_RESULTS], zeros[TURNS];
+    int per_word = elements_per_word(OUT_TYPE);
+    [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
+        uint number = uint(turn * GROUP) + gl_LocalInvocationID.x;
+        [[dont_flatten]] if (number < uint(ROW_ITEMS)) {
+            zeros[turn] = pool_row(row_item(number));
+            [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += per_word) {
+                kept[turn * ITEM_RESULTS + i] = result_word(i, per_word);
+            }
         }
     }
     barrier();
-    [[unroll]] for (int turn = 0; turn < ROW_TURNS; turn++) {
+    [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
         uint number = uint(turn * GROUP) + gl_LocalInvocationID.x;
         if (number < uint(ROW_ITEMS)) {
-            [[unroll]] for (int i = turn * ITEM_RESULTS; i + 3 < (turn + 1) * ITEM_RESULTS; i += 4) {
-                band[(int(number) - turn) * (ITEM_RESULTS / 4) + i / 4] =
-                    ivec4(kept[i], kept[i + 1], kept[i + 2], kept[i + 3]);
+            int first = staged_place(row_item(number));
+            [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += per_word) {
+                set_staged_word(first + staged_place(result_offset(i)), kept[turn * ITEM_RESULTS + i]);
             }
             settle_zeros(row_item(number), zeros[turn]);
         }
     }
     barrier();
-    int count = piece_elements(OUT_WORDS, OUT_TYPE);
-    for (uint number = gl_LocalInvocationID.x; number < uint(BAND_OUTPUTS / count); number += uint(GROUP)) {
-        uint first = number * uint(count), rest = number;
-        ivec4 cell = corner + take_cell(rest, BAND / run_of(count)) * run_of(count);
-        [[unroll]] for (int i = 0; i < count; i++) {
-            results[i] = uint(band[(first + uint(i)) / 4u][(first + uint(i)) % 4u]);
-        }
-        if (tiles_hold(cell, BAND, OUT_SIZE)) {
-            store_results(image, cell, 0);
-        }
-    }
+    drain_stage();
 }
 
 void main() {

@@ -1,11 +1,17 @@
 /* Small windows, in blocks of outputs. */
 #include "kernels/forward_block.h"
 
-#define MOST_PAIRED_TERMS 256 /* Of a sum of bytes that shares its word with another. */
+/* Sums of narrow elements take so few instructions that more of them can be unrolled. */
+static int64_t most_taps(const vkp_job *job) {
+    const bool sums_halves = job->stage->reduction.kind == REDUCE_SUM && vkp_view_element_bytes(job->in) == 2 &&
+                             !vkp_job_sums_integers(job) && !vkp_view_channels_last(job->in) &&
+                             !vkp_window_pools(job, AXIS_D);
+    return vkp_job_sums_bytes(job) || sums_halves ? MOST_PAIRED_TERMS : MOST_BLOCK_TERMS;
+}
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (job->kind != JOB_WINDOW || !vkp_windows_have_patches(scheduler, job) ||
-        vkp_small_window_taps(job) > (vkp_job_sums_bytes(job) ? MOST_PAIRED_TERMS : MOST_BLOCK_TERMS)) {
+        vkp_small_window_taps(job) > most_taps(job)) {
         return FIT_NONE;
     }
     const vkp_block_shape shape = vkp_forward_block(scheduler, job);

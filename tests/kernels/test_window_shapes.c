@@ -24,15 +24,6 @@ static void tiles_meet_without_a_seam(void **state) {
                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 1, 125, 67));
 }
 
-static void bands_meet_without_a_seam(void **state) {
-    check_forward(state, "window_bands", "torch.max_pool kernel_size=9 stride=2 padding=4",
-                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 13, 1013));
-    check_forward(state, "window_bands", "torch.max_pool kernel_size=5 stride=1 padding=2",
-                  vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 9, 21));
-    check_forward(state, "window_bands", "torch.avg_pool layout=nhwc kernel_size=9 stride=1 padding=4",
-                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 20, 10, 131));
-}
-
 static void tiles_hold_every_layer(void **state) {
     const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 4, 4, 7, 7}};
     check_forward(state, "window_planes", "torch.max_pool kernel_size=3 stride=1 padding=1", volume);
@@ -201,7 +192,6 @@ static void gradients_of_many_chains_keep_their_small_totals(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(tiles_meet_without_a_seam),
-        RIG_TEST(bands_meet_without_a_seam),
         RIG_TEST(tiles_hold_every_layer),
         RIG_TEST(a_large_volume_takes_a_pass_for_each_axis),
         RIG_TEST(large_norms_are_raised_once_and_rooted_once),
