@@ -1,5 +1,6 @@
 // Lists the boxes so that neighbours in the list are neighbours on their map, and share cells in a cache. The order
-// follows the boxes' centres along bands, to and fro. It changes no result.
+// follows the boxes' centres along bands, to and fro. With ORDER_BY_SIZE larger boxes come first, so that none starts
+// when the rest are nearly done. It changes no result.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -9,12 +10,18 @@
 
 WRITES(SLOT_OUT, order)
 
-// A counting sort. A key is a step along one band of one map; the odd pitch spreads both over the banks.
+// A counting sort. A key is a step along one band of one map, or size; the odd pitch spreads both over the banks.
 const int STEPS = 32, BANDS = 8, MAPS = 8, RUNS = BANDS * MAPS, PITCH = STEPS + 1;
 const int BOXES_EACH = (ORDERED_BOXES + GROUP - 1) / GROUP;
 
 shared int key_counts[RUNS * PITCH], run_counts[RUNS], run_begins[RUNS];
 shared int sorted[ORDERED_BOXES];
+
+// Each size has half the area of the one before.
+int size_of_box(vec2 sides, int level) {
+    vec2 shares = abs(sides) * scale_of(level) / vec2(level_size(level));
+    return clamp(124 - (floatBitsToInt(shares[Y] * shares[X]) >> 23), 0, MAPS - 1);
+}
 
 int key_of_box(int row) {
     vec4 corners = box_corners(row);
@@ -22,7 +29,8 @@ int key_of_box(int row) {
     vec2 centre = GEOMETRY == BOX_SAMPLES_ROTATED ? corners.xy : 0.5 * (corners.xy + corners.zw);
     centre *= scale_of(level) * vec2(BANDS, STEPS) / vec2(level_size(level));
     int band = clamp(to_int(centre[Y]), 0, BANDS - 1), along = clamp(to_int(centre[X]), 0, STEPS - 1);
-    int map = (image_of(row) * LEVELS + level) & (MAPS - 1);
+    vec2 sides = GEOMETRY == BOX_SAMPLES_ROTATED ? corners.zw : corners.zw - corners.xy;
+    int map = BOX_ORDER == ORDER_BY_SIZE ? size_of_box(sides, level) : (image_of(row) * LEVELS + level) & (MAPS - 1);
     return (map * BANDS + band) * PITCH + (band % 2 == 0 ? along : STEPS - 1 - along);
 }
 

@@ -1,5 +1,5 @@
 // Whole cells, and averages of upright bilinear samples. A group takes a few parts of a box, or one part of a few
-// boxes, and lists the bins once. With several boxes, SLOT_INDEX has the order in which they come.
+// boxes, and lists the bins once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi.glsl"
@@ -48,10 +48,7 @@ ivec4 list_bin(int slot, Box box, bool across, int j) {
 void list_boxes(int first, int count) {
     for (uint item = gl_LocalInvocationID.x; item < uint(count * LISTS); item += uint(GROUP)) {
         uint slot = GROUP_BOXES > 1 ? item / uint(LISTS) : 0u;
-        int list = int(item - slot * uint(LISTS)), row = first + int(slot);
-        if (GROUP_BOXES > 1) {
-            row = int(batch_word(slot_origin(SLOT_INDEX) + 4u * uint(row)));
-        }
+        int list = int(item - slot * uint(LISTS)), row = row_in_order(first + int(slot));
         Box box = fetch_box(row);
         int image = max(box.image, 0) * WINDOW_SIDE * WINDOW_SIDE;
         level = level_of(image, box.level);

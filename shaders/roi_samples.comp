@@ -183,6 +183,7 @@ void main() {
         return;
     }
     start_part(part);
+    row = row_in_order(row);
     Box box = load_box(row);
     if (!has_stated_samples()) {
         most_samples = 0;

@@ -20,9 +20,11 @@ bool find_work(int runs, out int run, out int first_part) {
     if (group >= uint(shares * runs)) {
         return false;
     }
-    // Parts that share memory transactions follow each other. Otherwise one chunk of every box comes before the next,
-    // so that the cache has only that chunk of the map to hold.
-    int together = DRAINS_ACROSS != 0 ? shares : BANDS % GROUP_PARTS == 0 ? BANDS / GROUP_PARTS : 1;
+    // A box's parts follow each other if they share memory transactions, or if the largest boxes must end first.
+    // Otherwise one chunk of every box comes before the next, so that the cache has only that chunk of the map to hold.
+    int together = DRAINS_ACROSS != 0 || BOX_ORDER == ORDER_BY_SIZE ? shares
+                   : BANDS % GROUP_PARTS == 0                       ? BANDS / GROUP_PARTS
+                                                                    : 1;
     int share = together > 1 ? take_digit(group, together) : 0;
     run = take_digit(group, runs);
     first_part = (int(group) * together + share) * GROUP_PARTS;

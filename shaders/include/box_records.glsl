@@ -1,9 +1,14 @@
 // Reading what the box pass left in the scratch.
 
 READS(SLOT_EXTRA, records)
+READS(SLOT_INDEX, order) // With a BOX_ORDER the slot has no other use.
 
 int live_boxes() {
     return COUNTED != 0 ? int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET)) : BATCH;
+}
+
+int row_in_order(int place) {
+    return BOX_ORDER != ORDER_AS_GIVEN ? int(order_word(slot_origin(SLOT_INDEX) + 4u * uint(place))) : place;
 }
 
 Box load_box(int index) {

@@ -107,6 +107,7 @@
     OPTION(76, LEVEL)          /* The one that this pass serves. */ \
     OPTION(77, LEVELS) \
     OPTION(78, COUNTED)        /* The number of boxes is read from the header. */ \
+    OPTION(155, BOX_ORDER)     /* See box_order.comp. */ \
     OPTION(139, OUTLINES)      /* Of each box; see box_outlines.glsl. */ \
     SIZE4(104, LEVEL_HEIGHT)   /* Level 0 is IN_SIZE; the coarser ones fill the vectors. */ \
     SIZE4(108, LEVEL_WIDTH)
@@ -263,7 +264,10 @@
 #define SPARE_FIXED_TAPS 2 /* Beyond two for each of a stated number of samples: padding, or the end of the list. */
 #define MOST_ROW_TAPS 4
 
-/* Boxes that one group of the ordering pass takes. */
+/* The order in which boxes are taken, and how many of them one group of the ordering pass sorts. */
+#define ORDER_AS_GIVEN 0
+#define ORDER_BY_PLACE 1
+#define ORDER_BY_SIZE 2
 #define ORDERED_BOXES 1024
 
 #define ROI_GRADIENT_CONSTANTS \

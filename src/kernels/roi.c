@@ -122,6 +122,10 @@ vkp_draft vkp_roi_draft(const vkp_scheduler *scheduler, const vkp_job *job, cons
     } else {
         vkp_draft_bind(&draft, SLOT_EXTRA, &records->view, NULL, false);
     }
+    if (records->order != ORDER_AS_GIVEN) {
+        vkp_draft_set(&draft, K_BOX_ORDER, records->order);
+        vkp_draft_bind(&draft, SLOT_INDEX, &records->ordered_rows, NULL, false);
+    }
     return draft;
 }
 

@@ -14,7 +14,8 @@ typedef struct vkp_records {
     bool has_outlines; /* Never together with edges, if the boxes are position-sensitive. */
     /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
-    vkp_view view;
+    int order; /* An ORDER_...; see vkp_emit_box_order. */
+    vkp_view view, ordered_rows;
 } vkp_records;
 
 static inline bool vkp_roi_has_samples(const vkp_roi *roi) {

@@ -14,6 +14,13 @@ bool vkp_roi_compares_keys(const vkp_job *job) {
            (vkp_roi_reduces_plainly(job) || job->stage->reduction.max_rule == MAX_FIRST_CELL);
 }
 
+/* A pyramid keeps its boxes small. */
+bool vkp_roi_may_have_long_bins(const vkp_job *job) {
+    const int64_t long_bin_cells = 64;
+    return vkp_roi_is_adaptive(&job->stage->roi) && job->stage->roi.levels == 1 &&
+           vkp_plane_cells(job->in) / long_bin_cells >= vkp_bin_count(job);
+}
+
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map) {
     /* A resized map may keep its pitch, and so stop being packed. */
     return !scheduler->resizable && map->map.stride[AXIS_H] == map->map.size[AXIS_W] * map->map.stride[AXIS_W];

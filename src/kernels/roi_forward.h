@@ -28,6 +28,9 @@ static inline bool vkp_roi_places_samples(const vkp_job *job) {
 /* Whether bins are maxima of whole cells without indices, in which no NaN but the first cell's can win. */
 bool vkp_roi_compares_keys(const vkp_job *job);
 
+/* Whether adaptive bins can span many cells, so that boxes differ much in their work. */
+bool vkp_roi_may_have_long_bins(const vkp_job *job);
+
 /* Whether a plane's cells follow each other at one stride, at every size. */
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map);
 

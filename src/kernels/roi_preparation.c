@@ -169,13 +169,23 @@ vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, cons
     return copy.out;
 }
 
-vkp_view vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job) {
+/* The largest go first wherever they lie, so the maps must fit a large GPU's cache. */
+bool vkp_largest_should_lead(const vkp_job *job) {
+    const int64_t least_boxes = 64, most_map_bytes = 32 << 20;
+    return vkp_roi_may_have_long_bins(job) && !vkp_view_present(&job->box_count) && !vkp_view_present(&job->offsets) &&
+           job->out.largest.size[AXIS_N] >= least_boxes && repacked_bytes(job) <= most_map_bytes;
+}
+
+void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+    if (records->order == ORDER_AS_GIVEN) {
+        return;
+    }
     const int64_t boxes = job->out.map.size[AXIS_N];
-    const vkp_view order = vkp_scratch_bytes(scheduler, 4 * vkp_max(boxes, 1), 4 * job->out.largest.size[AXIS_N]);
+    records->ordered_rows = vkp_scratch_bytes(scheduler, 4 * vkp_max(boxes, 1), 4 * job->out.largest.size[AXIS_N]);
     vkp_draft draft = vkp_box_draft(scheduler, job, vkp_shader_box_order);
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, ORDERED_BOXES));
-    vkp_draft_bind(&draft, SLOT_OUT, &order, NULL, true);
+    vkp_draft_set(&draft, K_BOX_ORDER, records->order);
+    vkp_draft_bind(&draft, SLOT_OUT, &records->ordered_rows, NULL, true);
     vkp_draft_set_items(&draft, vkp_ceil_divide(boxes, ORDERED_BOXES), 1);
     vkp_emit(scheduler, &draft, NULL);
-    return order;
 }

@@ -26,7 +26,11 @@ vkp_view vkp_emit_repacked_rows(vkp_scheduler *scheduler, const vkp_job *job, co
  * has whole, aligned pieces of channels. */
 vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, int64_t side);
 
-/* The boxes' rows as i32, with neighbours on a map together. The boxes are not counted on the device. */
-vkp_view vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job);
+/* Whether adaptive boxes may differ so much in their work that the largest should start first. */
+bool vkp_largest_should_lead(const vkp_job *job);
+
+/* Unless the order is as given, lists the boxes in it. They are not counted on the device, and the job's own passes
+ * read records, and neither indices nor learnt offsets. */
+void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
 #endif

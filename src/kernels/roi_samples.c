@@ -1,5 +1,6 @@
 /* Bins whose samples are not separable, with a group to a part of a box. */
 #include "kernels/roi_parts.h"
+#include "kernels/roi_preparation.h"
 
 typedef struct samples {
     vkp_parts parts;
@@ -13,10 +14,10 @@ static int64_t placed_bytes(int64_t group) {
 static samples plan_samples(const vkp_scheduler *scheduler, const vkp_job *job) {
     samples plan = {.parts = vkp_parts_start(scheduler, job, 8)};
     const int64_t items_across = vkp_ceil_divide(job->out.map.size[AXIS_C], plan.parts.lanes);
-    /* Adaptive samples are many, and a larger team places more at once. */
+    /* Adaptive samples are many, and a larger team places more at once. A group waits for its longest bin. */
     const bool adaptive = vkp_roi_is_adaptive(&job->stage->roi);
     const int64_t chunk_items = adaptive ? 16 : 8;
-    const int64_t most_items = plan.parts.few ? 512 : 1024;
+    const int64_t most_items = adaptive ? 128 : plan.parts.few ? 512 : 1024;
     const int64_t most_group = adaptive || plan.parts.few || plan.parts.staged ? 512 : 128;
     const int64_t wanted = vkp_group_size(scheduler, most_group);
     /* The items of a bin are a team, which no round of a group may cut. */
@@ -51,7 +52,10 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const samples plan = plan_samples(scheduler, job);
-    vkp_records records = {.items_per_box = vkp_parts_per_box(job, &plan.parts), .items_per_group = 1};
+    vkp_records records = {.order = vkp_largest_should_lead(job) ? ORDER_BY_SIZE : ORDER_AS_GIVEN,
+                           .items_per_box = vkp_parts_per_box(job, &plan.parts),
+                           .items_per_group = 1};
+    vkp_emit_box_order(scheduler, job, &records);
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_job pooling = vkp_parts_repack(scheduler, job, &plan.parts);
     const bool shifted = vkp_view_present(&job->offsets);
@@ -59,7 +63,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
                                       shifted ? vkp_shader_roi_samples_offsets : vkp_shader_roi_samples, NULL);
     vkp_draft_set_group(&draft, plan.group);
     vkp_draft_set(&draft, K_CHANNELS_LAST, true);
-    vkp_draft_bind(&draft, SLOT_INDEX, &job->offsets, NULL, false);
+    if (shifted) {
+        vkp_draft_bind(&draft, SLOT_INDEX, &job->offsets, NULL, false);
+    }
     vkp_draft_set_items(&draft, job->out.map.size[AXIS_N] * records.items_per_box, 1);
     vkp_emit(scheduler, &draft, NULL);
 }

@@ -96,9 +96,12 @@ static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
-    vkp_records records = {.skipped = vkp_roi_may_read_boxes(job),
+    const bool orders = vkp_largest_should_lead(job);
+    vkp_records records = {.skipped = !orders && vkp_roi_may_read_boxes(job),
+                           .order = orders ? ORDER_BY_SIZE : ORDER_AS_GIVEN,
                            .items_per_box = vkp_ceil_divide(strips_per_box(job), plan.chunk_items),
                            .items_per_group = 1};
+    vkp_emit_box_order(scheduler, job, &records);
     vkp_emit_box_pass(scheduler, job, &records);
     const int passes = vkp_level_passes(scheduler, job);
     for (int pass = 0; pass < passes; pass++) {

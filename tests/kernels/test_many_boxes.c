@@ -32,6 +32,19 @@ static void groups_take_boxes_in_order(void **state) {
                      4);
 }
 
+/* Bad boxes have a size too. The last problem takes two groups to sort, and has a batch index in a tensor of its own.
+ */
+static void the_largest_boxes_lead(void **state) {
+    const char *align = "torchvision.roi_align output_size=2,3";
+    const char *turned = "detectron2.roi_align_rotated layout=nhwc output_size=2,3 spatial_scale=1 sampling_ratio=0";
+    const vkp_tensor planes = vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 19, 23);
+    const vkp_tensor cells = vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 40, 19, 23);
+    assert_int_equal(passes(state, "roi_strips", align, planes, 70), 3);
+    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3", cells, 70), 3);
+    assert_int_equal(passes(state, "roi_samples", turned, cells, 70), 3);
+    assert_int_equal(passes(state, "roi_bins", "onnx.roi_align output_height=2 output_width=1", planes, 1100), 4);
+}
+
 /* Their rows are read four cells at a time, two, and one. */
 static void strips_of_wide_and_tall_boxes(void **state) {
     const char *align = "torchvision.roi_align output_size=9,2";
@@ -147,6 +160,7 @@ int main(void) {
         RIG_TEST(groups_share_the_boxes_of_a_plane),
         RIG_TEST(maxima_come_from_prepared_windows),
         RIG_TEST(groups_take_boxes_in_order),
+        RIG_TEST(the_largest_boxes_lead),
         RIG_TEST(strips_of_wide_and_tall_boxes),
         RIG_TEST(long_bins_keep_their_accuracy),
         RIG_TEST(position_sensitive_planes_follow_each_other),

@@ -48,7 +48,7 @@ def ragged_families(name: str, layout: str, aligned: tuple[int, int], ragged: tu
 
     def family(step: Callable[[int, int, int], Step], types: tuple[str, ...]) -> Family:
         pairs = itertools.cycle(((aligned, ragged), (ragged, aligned)))
-        steps = [step(*sizes, window) for window, pair in zip((3, 5, 7), pairs, strict=False) for sizes in pair]
+        steps = [step(*sizes, window) for window, pair in zip((3, 5, 7, 9, 13), pairs, strict=False) for sizes in pair]
         return Family(steps, types, layouts=(layout,), passes=("forward",))
 
     return {
@@ -60,6 +60,9 @@ def ragged_families(name: str, layout: str, aligned: tuple[int, int], ragged: tu
 
 ALL_TYPES = tuple(TYPE_BYTES)
 OPTIONS = ("kernel_size=3 stride=2 ceil_mode=1", STEM, f"{STEM} return_indices=1", f"{STEM} dilation=2")
+# In order of work. On these boxes, adaptive sampling takes about as many samples as a ratio of 4.
+RATIOS = (1, 2, 3, 0)
+LEVELS = "output_size=7 scales=0.25,0.125,0.0625,0.03125"
 VOLUMES = ((64, 16, 56, 56), (192, 16, 28, 28), (480, 8, 14, 14), (832, 4, 7, 7))
 
 FAMILIES = {
@@ -91,6 +94,17 @@ FAMILIES = {
     "adaptive": Family([("torch.adaptive_avg_pool", (256, 38, 50), f"output_size={size}") for size in (1, 2, 7, 14)]),
     "align": Family(
         [("torchvision.roi_align", (256, 100, 152), f"rois={boxes} {CROPS} sampling_ratio=2") for boxes in BOX_COUNTS],
+        batch=1,
+    ),
+    "samples": Family(
+        [("torchvision.roi_align", (256, 100, 152), f"rois=1000 {CROPS} sampling_ratio={ratio}") for ratio in RATIOS],
+        batch=1,
+    ),
+    "levels": Family(
+        [
+            ("torchvision.multiscale_roi_align", (256, 200, 304), f"rois=1000 {LEVELS} sampling_ratio={n}")
+            for n in (2, 0)
+        ],
         batch=1,
     ),
     "pool": Family([("torchvision.roi_pool", (256, 50, 76), f"rois={boxes} {CROPS}") for boxes in BOX_COUNTS], batch=1),
