@@ -10,7 +10,8 @@
 
 WRITES(SLOT_OUT, order)
 
-// A counting sort. A key is a step along one band of one map, or size; the odd pitch spreads both over the banks.
+// A counting sort. A key is a step along one band of one map. With ORDER_BY_SIZE, sizes take the place of maps. The odd
+// pitch spreads steps and bands over the banks.
 const int STEPS = 32, BANDS = 8, MAPS = 8, RUNS = BANDS * MAPS, PITCH = STEPS + 1;
 const int BOXES_EACH = (ORDERED_BOXES + GROUP - 1) / GROUP;
 

@@ -67,6 +67,11 @@ bool lands(int axis, int start, int tap, int outputs) {
     return (tap >= PAD_BEFORE[axis] && last_start + tap < IN_SIZE[axis]) || uint(start + tap) < uint(IN_SIZE[axis]);
 }
 
+// A cell may have fewer channels than a quad has lanes.
+bool has_lane(int lane) {
+    return CHANNELS_LAST == 0 || lane < IN_SIZE[C];
+}
+
 int quad_words() {
     return LANES * type_bytes(IN_TYPE) / 4;
 }
@@ -84,12 +89,15 @@ ivec2 paired_bytes(uint word) {
     return ivec2((uvec2(word ^ bias) >> uvec2(0, 8) & 0x00ff00ffu) - (bias & 0x00ff00ffu));
 }
 
-ivec2 lane_value(ivec4 quad, int lane) {
-    if (LANES == 4) {
-        return ivec2(quad[lane], 0);
-    }
-    int pair = quad[lane / 4 * 2 + lane % 2], low = IN_TYPE == TYPE_I8 ? pair << 16 >> 16 : pair & 0xffff;
-    return ivec2(lane % 4 < 2 ? low : IN_TYPE == TYPE_I8 ? pair - low >> 16 : int(uint(pair) >> 16), 0);
+// Side 0 is the lower sum of each pair.
+ivec4 side_of_pairs(ivec4 pairs, int side) {
+    ivec4 low = IN_TYPE == TYPE_I8 ? pairs << 16 >> 16 : pairs & 0xffff;
+    return side == 0 ? low : IN_TYPE == TYPE_I8 ? pairs - low >> 16 : ivec4(uvec4(pairs) >> 16);
+}
+
+// A pair always holds a column of a window. If it cannot hold the whole, each side is pooled along the row by itself.
+bool parts_pairs() {
+    return LANES == 8 && int_product(TAPS) > MOST_PAIRED_TERMS;
 }
 
 ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
@@ -101,8 +109,11 @@ ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
     if (LANES == 8) {
         return ivec4(paired_bytes(piece.x), paired_bytes(piece.y));
     }
-    return ivec4(running_cell(piece, 0, 0).x, running_cell(piece, 1, 0).x, running_cell(piece, 2, 0).x,
-                 running_cell(piece, 3, 0).x);
+    ivec4 values;
+    [[unroll]] for (int lane = 0; lane < 4; lane++) {
+        values[lane] = has_lane(lane) ? running_cell(piece, lane, 0).x : 0;
+    }
+    return values;
 }
 
 ivec4 column_items() {
@@ -143,11 +154,13 @@ ivec4 result_offset(int i) {
 }
 
 ivec2 pooled_value(int i) {
-    return lane_value(pooled[result_offset(i)[W]], result_offset(i)[C]);
+    ivec4 quad = pooled[result_offset(i)[W]];
+    int lane = result_offset(i)[C];
+    quad = LANES == 8 && !parts_pairs() ? side_of_pairs(quad, lane % 4 / 2) : quad;
+    return ivec2(quad[LANES == 8 ? lane / 4 * 2 + lane % 2 : lane], 0);
 }
 
-// Fills `results`, and returns a bit for each that is a maximum of +0.
-uint pool_row(ivec4 offset) {
+void read_line(ivec4 offset, int side) {
     int lead = divide_up(PAD_BEFORE[W], QUAD_COLUMNS), skew = lead * QUAD_COLUMNS - PAD_BEFORE[W];
     int first = offset[W] / ROW_OUTPUTS * (ROW_OUTPUTS * STEP[W] / QUAD_COLUMNS) - (spans_rows() ? lead : 0);
     int last_first = (BAND[W] - ROW_OUTPUTS) * STEP[W] / QUAD_COLUMNS - lead;
@@ -155,13 +168,26 @@ uint pool_row(ivec4 offset) {
         bool held = !spans_rows() || (i >= lead && last_first + i < HELD_QUADS) || uint(first + i) < uint(HELD_QUADS);
         ivec4 quad = band[held ? place_of(ivec4(offset.xyz, first + i)) : BAND_QUADS - 1];
         quad = held ? quad : ivec4(running_start().x);
+        quad = parts_pairs() ? side_of_pairs(quad, side) : quad;
         [[unroll]] for (int j = max(skew - 4 * i, 0); j < min(QUAD_COLUMNS, skew + ROW_TAPS - i * QUAD_COLUMNS); j++) {
             line[i * QUAD_COLUMNS + j - skew] = CHANNELS_LAST != 0 ? quad : ivec4(quad[j]);
         }
     }
-    pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
-    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-        results[i] = window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
+}
+
+// Fills `results`, and returns a bit for each that is a maximum of +0.
+uint pool_row(ivec4 offset) {
+    [[unroll]] for (int side = 0; side < (parts_pairs() ? 2 : 1); side++) {
+        read_line(offset, side);
+        pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
+        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+            if (!has_lane(result_offset(i)[C])) {
+                results[i] = 0u;
+            } else if (!parts_pairs() || i % 4 / 2 == side) {
+                results[i] =
+                    window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
+            }
+        }
     }
     uint zeros = 0u;
     [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {

@@ -21,7 +21,6 @@ int image;
 uint first; // The item's first output in its image.
 uvec4 tail = uvec4(0u);
 
-// The distances between columns and between rows. With channels last, a cell has them all.
 int row_elements() {
     return IN_SIZE[W] * cell_elements();
 }

@@ -1,6 +1,6 @@
 // Memory is slow to take scattered elements, so results that are not whole pieces replace the band, and are stored in
-// order. A run is a row of the band, or with channels last its part of a cell. Runs start at a word here, but anywhere
-// in the output: there they are stored in shifted words, and their ends by elements.
+// order. A run is a row of the band, or with channels last the band's channels of one cell. Runs start at a word here,
+// but anywhere in the output: there they are stored in shifted words, and their ends by elements.
 
 const int RUN_AXIS = CHANNELS_LAST != 0 ? C : W;
 
@@ -58,10 +58,14 @@ void drain_piece(uint address, int place, int bytes_left) {
     }
 }
 
+bool has_whole_words() {
+    return OUT_SIZE[RUN_AXIS] >= elements_per_word(OUT_TYPE);
+}
+
 // Element i of those that a run may have before its first whole word, and then after its last.
 void drain_end(uint address, int place, int i) {
     int size = type_bytes(OUT_TYPE), head = min(head_bytes(address), run_bytes());
-    int byte = i * size < head ? i * size : i * size + (run_bytes() - head & -4);
+    int byte = !has_whole_words() || i * size < head ? i * size : i * size + (run_bytes() - head & -4);
     if (byte < run_bytes()) {
         out_store(address + uint(byte), loose_element(staged_word(place + (byte >> 2)), uint(byte & 3), OUT_TYPE),
                   OUT_TYPE);
@@ -99,7 +103,7 @@ void drain_runs(bool ends) {
 
 // A barrier must come first.
 void drain_stage() {
-    if (OUT_SIZE[RUN_AXIS] >= elements_per_word(OUT_TYPE)) {
+    if (has_whole_words()) {
         drain_runs(false);
     }
     if (has_shifted_runs()) {

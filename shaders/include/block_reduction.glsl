@@ -17,7 +17,7 @@ bool compares_bits() {
     return uses_float_keys() || TAGGED != 0;
 }
 
-// A half holds the planner's MOST_PAIRED_TERMS of them.
+// A half holds MOST_PAIRED_TERMS of them.
 bool pairs_sums() {
     return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && ALONG_ROWS == 0 && LANES % 4 == 0;
 }

@@ -1,6 +1,7 @@
 #include "kernels/band_shape.h"
 
 #define QUAD_BYTES 16
+#define TRANSACTION_BYTES 32
 #define LEAST_GROUP 128
 /* With channels last an invocation takes so many registers that two larger groups would not share a unit of a GPU. */
 #define MOST_CELL_ITEMS 320
@@ -48,19 +49,22 @@ static void choose_stores(const vkp_scheduler *scheduler, const vkp_job *job, vk
     plan->staged = run >= 4 && 4 * plan->out_words < bytes && job->out.map.stride[axis] == 1;
 }
 
-/* Of one cell in a band: two memory transactions, or less if a whole row then fits. Bands start at a transaction if the
- * cells do, and otherwise share the channels evenly. */
+/* Of one cell in a band: two memory transactions. Narrow elements make do with one if that lets the band span a row, or
+ * at least a few windows. Bands start at a transaction if the cells do, and otherwise share the channels evenly. */
 static int64_t cell_quads(const vkp_job *job, const vkp_bands *plan) {
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
-    const int64_t quads = vkp_ceil_divide(size[AXIS_C], plan->lanes), least = 32 / element / plan->lanes;
-    const int64_t fitting = MOST_CELL_ITEMS / vkp_max(size[AXIS_W], 1);
-    const int64_t most = vkp_bands_slide(job) && fitting >= least ? vkp_min(fitting, 2 * least) : 2 * least;
-    return size[AXIS_C] * element % 32 == 0 ? vkp_min(quads, most / least * least) : vkp_even_share(quads, most);
+    const int64_t quads = vkp_ceil_divide(size[AXIS_C], plan->lanes), least = TRANSACTION_BYTES / element / plan->lanes;
+    const int64_t row = vkp_max(size[AXIS_W], 1), windows = INT64_C(3) * vkp_axis_of(job, AXIS_W)->size;
+    const int64_t fitting = MOST_CELL_ITEMS / (row * least <= MOST_CELL_ITEMS ? row : windows);
+    const int64_t most = vkp_bands_slide(job) && element < 4 ? vkp_clamp(fitting, least, 2 * least) : 2 * least;
+    return size[AXIS_C] * element % TRANSACTION_BYTES == 0 ? vkp_min(quads, most / least * least)
+                                                           : vkp_even_share(quads, most);
 }
 
 static void choose_cell_items(const vkp_scheduler *scheduler, const vkp_job *job, vkp_bands *plan) {
-    const bool pairs = vkp_job_sums_bytes(job) && vkp_small_window_taps(job) <= MOST_PAIRED_TERMS;
-    plan->lanes = pairs && job->in[0].map.size[AXIS_C] > 4 ? 8 : 4;
+    /* Pairs take two words, which gains nothing if single words are aligned and two are not. */
+    const bool has_two_words = job->in[0].map.size[AXIS_C] > 4 && vkp_channel_lanes(scheduler, job->in) != 4;
+    plan->lanes = vkp_job_sums_bytes(job) && has_two_words ? 8 : 4;
     plan->row_outputs = vkp_even_share(job->out.map.size[AXIS_W], vkp_clamp(plan->row_outputs, 2, 8));
     choose_stores(scheduler, job, plan, AXIS_C, plan->lanes);
     plan->outputs[AXIS_C] = plan->lanes * cell_quads(job, plan);
@@ -123,8 +127,16 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
 bool vkp_plan_bands(const vkp_scheduler *scheduler, const vkp_job *job, vkp_bands *plan) {
     *plan = (vkp_bands){.channels_last = vkp_view_channels_last(job->in), .lanes = 4, .outputs = {1, 1, 1, 1, 1}};
     plan->quad_columns = plan->channels_last ? 1 : 4;
-    if (!choose_items(scheduler, job, plan) || !choose_band(scheduler, job, plan)) {
+    if (!choose_items(scheduler, job, plan)) {
         return false;
+    }
+    /* A wide window may leave room for only one memory transaction of each cell. */
+    const int64_t least_channels = TRANSACTION_BYTES / vkp_view_element_bytes(job->in);
+    while (!choose_band(scheduler, job, plan)) {
+        if (plan->outputs[AXIS_C] <= least_channels) {
+            return false;
+        }
+        plan->outputs[AXIS_C] = least_channels;
     }
     plan->held_quads = held_quads(job, plan);
     plan->pitch = pitch_of(job, plan);

@@ -8,8 +8,7 @@
 /* Beyond these a block spills registers, or its unrolled loops take too long to compile. */
 #define MOST_BLOCK_VALUES 64
 #define MOST_UNROLLED_STEPS 1024
-#define MOST_BLOCK_TERMS 128  /* Of one value. */
-#define MOST_PAIRED_TERMS 256 /* Of a sum of bytes that shares its word with another. */
+#define MOST_BLOCK_TERMS 128 /* Of one value. */
 
 /* Beyond this, too much of a patch is cells that its windows step over. */
 #define MOST_SHARED_DILATION 4

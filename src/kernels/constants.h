@@ -170,6 +170,9 @@
 /* Neighbouring windows of a block that have this many taps in common share their partial results. */
 #define LEAST_SHARED_TAPS 3
 
+/* The most terms of a sum of bytes that shares its word with another. */
+#define MOST_PAIRED_TERMS 256
+
 /* A plain f32 sum keeps within the error bound if no term passes through more additions than this. A forward block adds
  * more exactly where it would take over half of them. */
 #define PLAIN_TERMS 100
@@ -246,7 +249,7 @@
     OPTION(100, BINS_Y) \
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
-    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes; see box_parts.glsl. */ \
+    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes, or chunks of strips that follow each other. */ \
     OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels, or this many strips. */ \
     OPTION(112, BAND_ROWS)     /* The rows of bins in a part. */ \
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory. */ \

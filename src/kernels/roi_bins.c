@@ -1,4 +1,6 @@
 /* Whole cells and averages of upright bilinear samples, with a group to the same part of a few boxes. */
+#include <assert.h>
+
 #include "kernels/roi_parts.h"
 #include "kernels/roi_preparation.h"
 
@@ -43,7 +45,7 @@ static bool waits_for_long_bins(const vkp_job *job, const bins *plan, int64_t mo
            expected_items(job, plan) < most_items;
 }
 
-/* With the largest boxes first, parts may be as large as leaves enough groups to fill a device. */
+/* With the largest boxes first, a large part holds up nothing. Parts then grow while they still fill a device. */
 static int64_t part_growth(const vkp_job *job, const bins *plan) {
     const int64_t items = plan->order == ORDER_BY_SIZE && !plan->parts.staged ? expected_items(job, plan) : 0;
     return items < 1 << 19 ? 1 : items < 1 << 20 ? 2 : 4;
@@ -83,7 +85,7 @@ static bool ordering_by_place_pays(const vkp_job *job, const bins *plan) {
 /* A group waits while its bins are listed, and a stage leaves room for few others. So it takes several parts. */
 static void choose_turns(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan) {
     const int64_t ordered_boxes = 8;
-    const int64_t least_groups = plan->order == ORDER_BY_SIZE ? 384 : 1024;
+    const int64_t least_groups = plan->order == ORDER_BY_SIZE && vkp_view_element_bytes(job->in) < 4 ? 384 : 1024;
     const int64_t parts = vkp_parts_per_box(job, &plan->parts);
     const int64_t turns = vkp_view_present(&job->box_count) ? 1 : job->out.largest.size[AXIS_N] * parts / least_groups;
     const bool long_lists =
@@ -104,9 +106,15 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     bins plan = {.window_side = vkp_window_side(scheduler, job)};
     plan.parts = vkp_parts_start(scheduler, job, plan.window_side > 1 ? 16 : 8);
     /* Among many items the last boxes matter little, and the cache gains from taking a chunk of the map at a time. */
-    const int64_t most_ordered_items = 11 << 18;
+    const int64_t most_ordered_items = plan.parts.staged && vkp_view_element_bytes(job->in) == 4 ? 1 << 21 : 11 << 18;
     if (vkp_largest_should_lead(job) && plan.parts.by_piece && expected_items(job, &plan) < most_ordered_items) {
-        plan.order = ORDER_BY_SIZE;
+        bins ordered = plan;
+        ordered.order = ORDER_BY_SIZE;
+        cut_parts(scheduler, job, &ordered);
+        choose_turns(scheduler, job, &ordered);
+        if (fits_device(scheduler, job, &ordered)) {
+            return ordered;
+        }
     }
     cut_parts(scheduler, job, &plan);
     choose_turns(scheduler, job, &plan);
@@ -135,6 +143,8 @@ static int64_t cells_at_once(const vkp_job *job, const vkp_parts *parts) {
     const bool small = vkp_map_elements(&job->out.largest) < 1 << 19 && (parts->by_piece || parts->lanes == 1);
     return small ? 8 : vkp_view_present(&job->indices) ? 2 : 4;
 }
+
+static_assert(PLAIN_WEIGHTED_TERMS / MOST_ROW_TAPS % 6 == 0, "The shader's blocks of rows must hold whole rounds.");
 
 /* The same for samples. Adaptive f32 has registers to spare where a stage, or many bins, already limit its groups. */
 static int64_t rows_at_once(const vkp_job *job, const bins *plan) {

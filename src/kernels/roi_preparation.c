@@ -169,11 +169,14 @@ vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, cons
     return copy.out;
 }
 
-/* The largest go first wherever they lie, so the maps must fit a large GPU's cache. */
+/* A few boxes of a few channels all start at once. Sorted by size they come from anywhere, so the maps must fit a large
+ * GPU's cache. */
 bool vkp_largest_should_lead(const vkp_job *job) {
-    const int64_t least_boxes = 64, most_map_bytes = 32 << 20;
+    const int64_t least_boxes = 64, least_chunks = 400, most_map_bytes = 32 << 20;
+    const int64_t boxes = job->out.largest.size[AXIS_N],
+                  chunks = boxes * vkp_ceil_divide(job->out.map.size[AXIS_C], 64);
     return vkp_roi_may_have_long_bins(job) && !vkp_view_present(&job->box_count) && !vkp_view_present(&job->offsets) &&
-           job->out.largest.size[AXIS_N] >= least_boxes && repacked_bytes(job) <= most_map_bytes;
+           boxes >= least_boxes && chunks >= least_chunks && repacked_bytes(job) <= most_map_bytes;
 }
 
 void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {

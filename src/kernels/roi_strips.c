@@ -1,4 +1,5 @@
 /* Averages of bilinear samples, straight from maps with their channels first. */
+#include "core/tensor.h"
 #include "kernels/roi_forward.h"
 #include "kernels/roi_preparation.h"
 
@@ -94,6 +95,12 @@ static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps
     return shifts;
 }
 
+/* A large GPU's cache then keeps the whole map beside the outputs, so the largest boxes can be finished first. Of a
+ * larger map it keeps a chunk of the channels, and every box takes that chunk before any takes the next. */
+static bool has_small_map(const vkp_job *job) {
+    return vkp_map_elements(&job->in[0].largest) * vkp_view_element_bytes(job->in) <= 20 << 20;
+}
+
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
     const bool orders = vkp_largest_should_lead(job);
@@ -109,6 +116,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
             vkp_bins_draft(scheduler, job, &records, pass, vkp_shader_roi_strips, vkp_shader_roi_strips_pyramid, true);
         vkp_draft_set_group(&draft, plan.group);
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
+        vkp_draft_set(&draft, K_GROUP_PARTS, orders && has_small_map(job) ? records.items_per_box : 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_draft_set(&draft, K_AXIS_TAPS, vkp_room_for_taps(job));
         vkp_draft_set(&draft, K_ROWS_AT_ONCE, 2);

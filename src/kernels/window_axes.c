@@ -110,7 +110,9 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int axis = AXIS_D; axis < first_axis(job); axis++) {
         across *= vkp_window_overlap(scheduler, job, axis);
     }
-    const bool has_blocks = block_kernel(job)->fit(scheduler, job) != FIT_NONE;
+    /* Of their largest windows, blocks take only those that suit them. */
+    const bool is_largest = job->kind == JOB_WINDOW && vkp_small_window_taps(job) > MOST_BLOCK_TERMS;
+    const bool has_blocks = block_kernel(job)->fit(scheduler, job) >= (is_largest ? FIT_GOOD : FIT_POOR);
     const bool is_large = has_blocks ? along * across >= least_overlap(scheduler, job) : along * across > 9;
     return along > 2 && across > 2 && is_large ? FIT_GOOD : FIT_POOR;
 }

@@ -25,7 +25,7 @@ static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
 }
 
 /* With channels first, the largest window that is faster in blocks. */
-static int64_t most_block_taps(const vkp_job *job, const vkp_bands *plan) {
+static int64_t most_block_taps(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_bands *plan) {
     const int64_t element = vkp_view_element_bytes(job->in);
     if (vkp_axis_of(job, AXIS_H)->size == 1) {
         return plan->in_words == 0 && element == 4 ? 8 : MOST_BLOCK_TERMS;
@@ -33,23 +33,35 @@ static int64_t most_block_taps(const vkp_job *job, const vkp_bands *plan) {
     if (!vkp_bands_slide(job)) {
         return plan->in_words == 0 && element == 4 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
     }
+    if (element == 2 && plan->in_words == 0 && job->stage->reduction.kind == REDUCE_SUM &&
+        vkp_kernel_window_blocks.fit(scheduler, job) == FIT_GOOD) {
+        return 169;
+    }
     return element == 4 ? 25 : element == 2 ? 81 : MOST_BLOCK_TERMS;
 }
 
 /* Teams are faster for windows that lie apart, and two passes where a band of channels is mostly halo. Blocks take a
- * few ragged channels as rows, but load more of them in shifted words, many times each. */
+ * few channels as rows, but load more ragged ones in shifted words, many times each. */
 static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
     const int64_t element = vkp_view_element_bytes(job->in);
-    const bool ragged = vkp_channel_lanes(scheduler, job->in) == 1;
-    if (ragged && job->in[0].map.size[AXIS_C] <= 4) {
+    const int kind = job->stage->reduction.kind;
+    const int64_t lanes = vkp_channel_lanes(scheduler, job->in);
+    const bool ragged = lanes == 1;
+    if (job->in[0].map.size[AXIS_C] < 4) {
         return false;
     }
     if (!vkp_bands_slide(job)) {
         return taps > 81 && down->size > down->stride;
     }
-    const bool narrow_sum = element < 4 && job->stage->reduction.kind != REDUCE_MAX;
-    return narrow_sum && taps > (ragged && element == 1 ? 48 : 64) && taps < 512;
+    if (element < 4) {
+        /* Other kernels take their maxima faster, unless they too must load bytes a word at a time. */
+        return (kind != REDUCE_MAX || (element == 1 && lanes == 4)) && taps > (ragged && element == 1 ? 48 : 64) &&
+               taps < 512;
+    }
+    /* A band raises each cell several times, and loads the rows of a window that lie off the map. */
+    return kind != REDUCE_POWER && down->size <= job->in[0].map.size[AXIS_H] && taps > 64 &&
+           taps < (ragged ? 256 : 512);
 }
 
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_bands *plan) {
@@ -72,7 +84,7 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
     if (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS) {
         return false;
     }
-    return plan->channels_last ? suits_cells(scheduler, job, taps) : taps > most_block_taps(job, plan);
+    return plan->channels_last ? suits_cells(scheduler, job, taps) : taps > most_block_taps(scheduler, job, plan);
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {

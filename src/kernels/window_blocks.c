@@ -6,7 +6,7 @@ static int64_t most_taps(const vkp_job *job) {
     const bool sums_halves = job->stage->reduction.kind == REDUCE_SUM && vkp_view_element_bytes(job->in) == 2 &&
                              !vkp_job_sums_integers(job) && !vkp_view_channels_last(job->in) &&
                              !vkp_window_pools(job, AXIS_D);
-    return vkp_job_sums_bytes(job) || sums_halves ? MOST_PAIRED_TERMS : MOST_BLOCK_TERMS;
+    return vkp_job_sums_bytes(job) ? MOST_PAIRED_TERMS : sums_halves ? 2 * MOST_BLOCK_TERMS : MOST_BLOCK_TERMS;
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {

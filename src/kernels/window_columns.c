@@ -5,15 +5,18 @@
 #include "kernels/window.h"
 
 /* Beyond these a column spills registers, or its unrolled taps take too long to compile. */
-#define MOST_ROWS 24
+#define MOST_ROWS 48
 #define MOST_GAINED_CELLS 6
 
-/* A GPU moves the parts of a cache line no faster than the whole. */
+/* A GPU moves the parts of a cache line no faster than the whole. But a larger plane leaves a group the registers for
+ * only half of one. */
 #define LINE_WORDS 32
+#define MOST_HALF_LINE_COLUMNS 44
 
 typedef struct columns {
     vkp_slices slices;
-    int64_t lanes, units, band_rows;
+    bool ragged;
+    int64_t lanes, units, wanted_units, band_rows;
 } columns;
 
 static bool widens_gently(const vkp_slices *slices) {
@@ -26,6 +29,12 @@ static bool widens_gently(const vkp_slices *slices) {
         }
     }
     return true;
+}
+
+/* Channels that start anywhere in a memory transaction gain the most from a whole line. */
+static bool takes_whole_lines(const vkp_job *job, bool ragged) {
+    const int64_t *size = job->in[0].map.size;
+    return size[AXIS_W] <= 32 && size[AXIS_H] <= (ragged ? 32 : 24);
 }
 
 static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
@@ -45,12 +54,30 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
     const bool packs =
         vkp_piece_words(scheduler, job->in, AXIS_C, 4) * vkp_piece_words(scheduler, &job->out, AXIS_C, 4) > 0;
     plan->lanes = packs ? 4 / vkp_view_element_bytes(job->in) : 1;
-    plan->units =
-        vkp_min(size[AXIS_C] / plan->lanes, vkp_min(LINE_WORDS, scheduler->device->max_invocations / size[AXIS_W]));
+    plan->ragged = vkp_channel_lanes(scheduler, job->in) == 1;
+    plan->wanted_units = takes_whole_lines(job, plan->ragged) ? LINE_WORDS : LINE_WORDS / 2;
+    plan->units = vkp_min(size[AXIS_C] / plan->lanes,
+                          vkp_min(plan->wanted_units, scheduler->device->max_invocations / size[AXIS_W]));
     const int64_t most_band_rows = 4;
     const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units;
     plan->band_rows = vkp_min(most_band_rows, vkp_shared_room(scheduler) / both_rows_bytes);
     return plan->band_rows > 0;
+}
+
+static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
+    return vkp_ceil_divide(job->in[0].map.size[AXIS_C], plan->units * plan->lanes);
+}
+
+/* Tiles cut a larger plane among several groups, so they are faster unless whole planes fill the device. They also hold
+ * long columns of bytes better. But they take ragged channels only slowly. */
+static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
+    const int64_t *size = job->in[0].map.size, groups = size[AXIS_N] * groups_in_image(job, plan);
+    if (plan->units < plan->wanted_units || vkp_is_brief(scheduler, job)) {
+        return false;
+    }
+    return plan->units == LINE_WORDS ||
+           (size[AXIS_W] <= MOST_HALF_LINE_COLUMNS && groups >= (plan->ragged ? 64 : 128) &&
+            (plan->lanes < 4 || size[AXIS_H] <= 32));
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -64,7 +91,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return plan.units >= LINE_WORDS && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
+    return suits(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -79,7 +106,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set(&draft, K_LANES, plan.lanes);
     vkp_draft_set(&draft, K_UNITS, plan.units);
     vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
-    vkp_emit_by_images(scheduler, job, &draft, vkp_ceil_divide(size[AXIS_C], plan.units * plan.lanes), 1, 1);
+    vkp_emit_by_images(scheduler, job, &draft, groups_in_image(job, &plan), 1, 1);
 }
 
 const vkp_kernel vkp_kernel_window_columns = {"window_columns", fit, emit};

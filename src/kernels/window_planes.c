@@ -20,7 +20,8 @@ static bool has_ragged_rows(const vkp_scheduler *scheduler, const vkp_job *job) 
 }
 
 /* Words hold several narrow maxima, but only one sum. Single elements are slow to move. */
-static bool suits_cells(const vkp_job *job, const vkp_plane_tiles *tiles, int64_t taps) {
+static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_plane_tiles *tiles,
+                        int64_t taps) {
     const int64_t element = vkp_view_element_bytes(job->in);
     if (tiles->lanes == 1 && (element < 4 || tiles->words <= 1)) {
         return false;
@@ -29,7 +30,10 @@ static bool suits_cells(const vkp_job *job, const vkp_plane_tiles *tiles, int64_
     if (element > 1 && job->in[0].map.size[AXIS_C] * element == 4 * tiles->words) {
         return taps > (element == 4 ? 9 : 25);
     }
-    return tiles->packed ? taps > 9 : taps > 64 && !tiles->wasteful && element > 1;
+    if (tiles->packed) {
+        return taps > 9;
+    }
+    return taps > 64 && !tiles->wasteful && element > 1 && vkp_kernel_window_bands.fit(scheduler, job) != FIT_GOOD;
 }
 
 /* Where a plane fills its blocks well, they take fewer instructions, unless each word here holds several maxima. */
@@ -65,8 +69,9 @@ static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64
     if (vkp_window_pools(job, AXIS_D)) {
         return ragged ? taps > 25 : taps > 64 && vkp_job_sums_bytes(job);
     }
-    const int64_t most_block_taps = element == 4 ? 16 : vkp_job_uses_keys(job) ? 49 : 81;
-    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_block_taps;
+    const int kind = job->stage->reduction.kind;
+    const int64_t most_taps_elsewhere = element == 4 ? 16 : kind == REDUCE_MAX ? 49 : kind == REDUCE_SUM ? 256 : 81;
+    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_taps_elsewhere;
 }
 
 /* A window may have too many taps for blocks, and still suit no other: it may exceed the map, or sum ragged bytes. */
@@ -103,7 +108,7 @@ static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_
             tiles->channels_last ? job->in[0].map.size[AXIS_C] <= 4 : has_ragged_rows(scheduler, job);
         return taps > (vkp_view_element_bytes(job->in) == 2 ? MOST_BLOCK_TERMS : scattered ? 16 : 64);
     }
-    return tiles->channels_last ? suits_cells(job, tiles, taps) : suits_rows(scheduler, job, taps);
+    return tiles->channels_last ? suits_cells(scheduler, job, tiles, taps) : suits_rows(scheduler, job, taps);
 }
 
 /* A few scattered elements of each cell cost more than reading the input for each slice, if that can go an axis at a

@@ -49,6 +49,11 @@ static void bytes_are_summed_in_pairs(void **state) {
     }
 }
 
+static void large_sums_of_bytes_part_their_pairs(void **state) {
+    vkp_rig_assert_fills(*state, byte_means(19, 15, vkp_tensor_2d(VKP_I8, VKP_NHWC, 1, 11, 17, 21)), "window_bands",
+                         FILL_VARIED, FILLS);
+}
+
 /* With the most taps that pairs take, and with more. Channels 0 to 3 and 4 to 7 pair the extremes in all four ways. */
 static void sums_hold_the_greatest_bytes(void **state) {
     const bool is_greatest[] = {true, true, false, true, false, false, true, false};
@@ -74,8 +79,11 @@ static void sums_hold_the_greatest_bytes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(bands_meet_without_a_seam),    RIG_TEST(runs_start_anywhere_in_a_word),
-        RIG_TEST(slices_keep_their_neighbours), RIG_TEST(bytes_are_summed_in_pairs),
+        RIG_TEST(bands_meet_without_a_seam),
+        RIG_TEST(runs_start_anywhere_in_a_word),
+        RIG_TEST(slices_keep_their_neighbours),
+        RIG_TEST(bytes_are_summed_in_pairs),
+        RIG_TEST(large_sums_of_bytes_part_their_pairs),
         RIG_TEST(sums_hold_the_greatest_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,11 @@ static void groups_take_boxes_in_order(void **state) {
                      4);
 }
 
+static uint32_t passes_with_many(void **state, const char *kernel, const char *problem, vkp_tensor input,
+                                 int64_t boxes) {
+    return vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, boxes), kernel, FILL_BAD, 3);
+}
+
 /* Bad boxes have a size too. The last problem takes two groups to sort, and has a batch index in a tensor of its own.
  */
 static void the_largest_boxes_lead(void **state) {
@@ -39,10 +44,12 @@ static void the_largest_boxes_lead(void **state) {
     const char *turned = "detectron2.roi_align_rotated layout=nhwc output_size=2,3 spatial_scale=1 sampling_ratio=0";
     const vkp_tensor planes = vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 19, 23);
     const vkp_tensor cells = vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 40, 19, 23);
-    assert_int_equal(passes(state, "roi_strips", align, planes, 70), 3);
-    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3", cells, 70), 3);
-    assert_int_equal(passes(state, "roi_samples", turned, cells, 70), 3);
-    assert_int_equal(passes(state, "roi_bins", "onnx.roi_align output_height=2 output_width=1", planes, 1100), 4);
+    assert_int_equal(passes_with_many(state, "roi_strips", align, planes, 400), 3);
+    assert_int_equal(
+        passes_with_many(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3", cells, 400), 3);
+    assert_int_equal(passes_with_many(state, "roi_samples", turned, cells, 400), 3);
+    assert_int_equal(passes_with_many(state, "roi_bins", "onnx.roi_align output_height=2 output_width=1", planes, 1100),
+                     4);
 }
 
 /* Their rows are read four cells at a time, two, and one. */

@@ -268,11 +268,15 @@ static void passes_for_a_large_gpu_are_seen_to_exceed_a_small_one(void **state) 
     assert_true(most.invocations > 128 && most.shared_bytes > 16384);
 }
 
-static const char *chosen_kernel(const char *problem, vkp_tensor input) {
+static const char *kernel_on(const vkp_device_traits *device, const char *problem, vkp_tensor input) {
     static schedule chosen;
     const vkp_trial trial = vkp_trial_on(problem, input, 300);
-    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, &large_gpu, NULL), VKP_ERROR_NONE);
+    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, device, NULL), VKP_ERROR_NONE);
     return chosen.summary.kernel;
+}
+
+static const char *chosen_kernel(const char *problem, vkp_tensor input) {
+    return kernel_on(&large_gpu, problem, input);
 }
 
 static void a_problem_gets_the_same_kernel_through_every_front_end(void **state) {
@@ -327,6 +331,21 @@ static void a_window_larger_than_its_map_keeps_a_fast_kernel(void **state) {
     assert_string_equal(chosen_kernel("torch.spp kernel_sizes=5,9,13", row), "window_planes");
 }
 
+static void a_kernel_falls_back_on_a_plainer_form(void **state) {
+    (void)state;
+    const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
+    assert_string_equal(chosen_kernel(dilated, vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 64, 128, 128)), "window_axes");
+
+    vkp_device_traits device = large_gpu;
+    device.loop_budget = 65535;
+    const char *align = "torchvision.roi_align layout=nhwc output_size=7";
+    assert_string_equal(kernel_on(&device, align, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 256, 50, 68)), "roi_bins");
+
+    device.max_shared_bytes = 16384;
+    const char *wide = "nnapi.average_pool_2d operands=2,2,2,31,31,0 input_scale=1 input_zero_point=0";
+    assert_string_equal(kernel_on(&device, wide, vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 64, 128, 128)), "window_bands");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
@@ -337,6 +356,7 @@ int main(void) {
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
         cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
         cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
+        cmocka_unit_test(a_kernel_falls_back_on_a_plainer_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

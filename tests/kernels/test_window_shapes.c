@@ -107,6 +107,8 @@ static void columns_pass_through_shared_memory_in_bands(void **state) {
     check_forward(state, "window_columns", "torch.spp kernel_sizes=5,9,13 include_input=1",
                   vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
     check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 37, 5, 6));
+    check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5",
+                  vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 20, 41, 3));
 }
 
 static void teams_read_channels_that_start_anywhere_in_a_word(void **state) {
