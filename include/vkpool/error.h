@@ -11,7 +11,7 @@ VKP_BEGIN_DECLARATIONS
 /* What kind of failure a call met. */
 typedef enum vkp_status {
     VKP_OK = 0,
-    VKP_INVALID = 1,       /* The request breaks a rule; no device or later release would accept it. */
+    VKP_INVALID = 1,       /* The request breaks a rule; no other device would accept it. */
     VKP_UNSUPPORTED = 2,   /* The request makes sense, but is beyond the library or this device. */
     VKP_OUT_OF_MEMORY = 3, /* Host or device memory ran out. The call changed nothing. */
     VKP_DEVICE_LOST = 4,   /* Destroy the context and everything made from it. */

@@ -53,8 +53,8 @@ VKP_API void vkp_plan_destroy(vkp_plan *plan);
 typedef struct vkp_plan_info {
     const char *kernel; /* Static. */
     uint32_t pass_count;
-    /* What the caller's barriers name: as their destination before a run, and as their source after it. They are
-     * always the compute shader stage, and shader reads and writes. */
+    /* What the caller's barriers name: as their destination before a run, and as their source after it. Take them
+     * from here, since a later release may need more than compute shaders. */
     VkPipelineStageFlags stages;
     VkAccessFlags accesses;
     /* Scratch may be aliased with other work: it is undefined before and after a run. Its size may be 0. */
