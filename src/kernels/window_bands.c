@@ -54,10 +54,13 @@ static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int6
     if (!vkp_bands_slide(job)) {
         return taps > 81 && down->size > down->stride;
     }
+    if (element == 1 && lanes == 4) {
+        /* Bytes that are aligned only to words are not paired. Still, cells of one word make long runs. */
+        return job->in[0].map.size[AXIS_C] == 4 && taps > 64 && taps < 512;
+    }
     if (element < 4) {
-        /* Other kernels take their maxima faster, unless they too must load bytes a word at a time. */
-        return (kind != REDUCE_MAX || (element == 1 && lanes == 4)) && taps > (ragged && element == 1 ? 48 : 64) &&
-               taps < 512;
+        /* Their maxima are faster in whole words of keys. */
+        return kind != REDUCE_MAX && taps > (ragged && element == 1 ? 48 : 64) && taps < 512;
     }
     /* A band raises each cell several times, and loads the rows of a window that lie off the map. */
     return kind != REDUCE_POWER && down->size <= job->in[0].map.size[AXIS_H] && taps > 64 &&

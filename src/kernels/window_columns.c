@@ -69,15 +69,15 @@ static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
 }
 
 /* Tiles cut a larger plane among several groups, so they are faster unless whole planes fill the device. They also hold
- * long columns of bytes better. But they take ragged channels only slowly. */
+ * long columns of narrow elements better. But they take ragged channels only slowly. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
     const int64_t *size = job->in[0].map.size, groups = size[AXIS_N] * groups_in_image(job, plan);
+    const int64_t most_rows = plan->lanes == 4 ? 32 : plan->lanes == 2 ? 40 : MOST_ROWS;
     if (plan->units < plan->wanted_units || vkp_is_brief(scheduler, job)) {
         return false;
     }
     return plan->units == LINE_WORDS ||
-           (size[AXIS_W] <= MOST_HALF_LINE_COLUMNS && groups >= (plan->ragged ? 64 : 128) &&
-            (plan->lanes < 4 || size[AXIS_H] <= 32));
+           (size[AXIS_W] <= MOST_HALF_LINE_COLUMNS && groups >= (plan->ragged ? 64 : 128) && size[AXIS_H] <= most_rows);
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
