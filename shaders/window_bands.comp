@@ -76,11 +76,14 @@ int quad_words() {
     return LANES * type_bytes(IN_TYPE) / 4;
 }
 
-// A quad off the input is loaded from its edge, so that no branch stands between loads.
+// A quad off the input is loaded all the same, so that no branch stands between loads. An aligned one is its edge's.
 uvec4 load_quad(ivec4 start, int layer, int row) {
+    if (IN_WORDS == 0) {
+        uint offset = uint(layer * IN_STRIDE[D] + row * IN_STRIDE[H]);
+        return load_shifted_piece(image, address_of(SLOT_IN, image, start), offset, quad_words());
+    }
     start.yz = clamp(start.yz + ivec2(layer, row), ivec2(0), IN_SIZE.yz - 1);
-    uint address = address_of(SLOT_IN, image, start);
-    return IN_WORDS != 0 ? in_piece(address, IN_WORDS) : load_shifted_piece(image, address, quad_words());
+    return in_piece(address_of(SLOT_IN, image, start), IN_WORDS);
 }
 
 // Bytes 0 and 1 of a word carry bytes 2 and 3 as multiples of 2^16, so one addition serves two sums.
@@ -101,7 +104,8 @@ bool parts_pairs() {
 }
 
 ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
-    bool stays = edges_repeat_harmlessly() || (lands(D, start[D], layer, 1) && lands(H, start[H], row, COLUMN_OUTPUTS));
+    bool stays = (IN_WORDS != 0 && edges_repeat_harmlessly()) ||
+                 (lands(D, start[D], layer, 1) && lands(H, start[H], row, COLUMN_OUTPUTS));
     [[unroll]] for (int word = 0; word < quad_words(); word++) {
         piece[word] = stays ? piece[word] : neutral_word();
         zeros_seen |= negative_zeros(piece[word]);

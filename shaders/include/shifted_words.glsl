@@ -21,11 +21,11 @@ uint load_shifted(uint base, uint offset, int count, uint last) {
     return count == 1 ? word >> shift : joined_words(word, WORD_AT(address + 4u, last), shift);
 }
 
-uvec4 load_shifted_piece(int image, uint address, int words) {
+uvec4 load_shifted_piece(int image, uint base, uint offset, int words) {
     uint last = address_of(SLOT_IN, image, IN_SIZE - 1);
     uvec4 piece = uvec4(0u);
     [[unroll]] for (int word = 0; word < words; word++) {
-        piece[word] = load_shifted(address, uint(4 * word), elements_per_word(IN_TYPE), last);
+        piece[word] = load_shifted(base, offset + uint(4 * word), elements_per_word(IN_TYPE), last);
     }
     return piece;
 }

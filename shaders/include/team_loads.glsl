@@ -26,7 +26,7 @@ Load load_part(int image, Window window, uint number, bool exists) {
     uint address = address_of(SLOT_IN, image, load.cell);
     if (RAGGED_CELLS != 0) {
         // Shifting within a branch would wait for each load before the next is issued.
-        uvec4 piece = load_shifted_piece(image, address, IN_WORDS);
+        uvec4 piece = load_shifted_piece(image, address, 0u, IN_WORDS);
         load.piece = exists ? piece : load.piece;
         load.wanted = exists ? ~0u : 0u;
     } else if (exists) {

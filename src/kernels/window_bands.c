@@ -49,7 +49,7 @@ static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int6
     const int64_t lanes = vkp_channel_lanes(scheduler, job->in);
     const bool ragged = lanes == 1;
     if (job->in[0].map.size[AXIS_C] < 4) {
-        return false;
+        return vkp_job_sums_bytes(job) && vkp_bands_slide(job) && taps > 100;
     }
     if (!vkp_bands_slide(job)) {
         return taps > 81 && down->size > down->stride;
