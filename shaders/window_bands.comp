@@ -76,7 +76,8 @@ int quad_words() {
     return LANES * type_bytes(IN_TYPE) / 4;
 }
 
-// A quad off the input is loaded all the same, so that no branch stands between loads. An aligned one is its edge's.
+// A quad off the input is loaded all the same, so that no branch stands between loads. An aligned one comes from the
+// nearest edge, and a shifted one from wherever it falls.
 uvec4 load_quad(ivec4 start, int layer, int row) {
     if (IN_WORDS == 0) {
         uint offset = uint(layer * IN_STRIDE[D] + row * IN_STRIDE[H]);

@@ -249,7 +249,7 @@
     OPTION(100, BINS_Y) \
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
-    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes, or chunks of strips that follow each other. */ \
+    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes. With strips: a box's groups in a row. */ \
     OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels, or this many strips. */ \
     OPTION(112, BAND_ROWS)     /* The rows of bins in a part. */ \
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory. */ \

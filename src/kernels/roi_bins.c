@@ -99,6 +99,10 @@ static void choose_turns(const vkp_scheduler *scheduler, const vkp_job *job, bin
     if (!fits_device(scheduler, job, plan)) {
         set_group(scheduler, job, plan, 1, 1);
     }
+    /* A larger group leaves each invocation fewer loop passes. */
+    if (!fits_device(scheduler, job, plan)) {
+        plan->group = vkp_part_group(scheduler, job, &plan->parts, 512);
+    }
     plan->order = plan->group_boxes > 1 ? ORDER_BY_PLACE : plan->order;
 }
 

@@ -169,8 +169,8 @@ vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, cons
     return copy.out;
 }
 
-/* A few boxes of a few channels all start at once. Sorted by size they come from anywhere, so the maps must fit a large
- * GPU's cache. */
+/* A few boxes of a few channels all start at once, and need no order. Sorted boxes lie anywhere, so the maps must fit a
+ * large GPU's cache. */
 bool vkp_largest_should_lead(const vkp_job *job) {
     const int64_t least_boxes = 64, least_chunks = 400, most_map_bytes = 32 << 20;
     const int64_t boxes = job->out.largest.size[AXIS_N],

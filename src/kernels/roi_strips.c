@@ -95,7 +95,7 @@ static int64_t piece_shifts(const vkp_scheduler *scheduler, const vkp_view *maps
     return shifts;
 }
 
-/* A large GPU's cache then keeps the whole map beside the outputs, so the largest boxes can be finished first. Of a
+/* A large GPU's cache keeps all of a small map beside the outputs, so the largest boxes can be finished first. Of a
  * larger map it keeps a chunk of the channels, and every box takes that chunk before any takes the next. */
 static bool has_small_map(const vkp_job *job) {
     return vkp_map_elements(&job->in[0].largest) * vkp_view_element_bytes(job->in) <= 20 << 20;

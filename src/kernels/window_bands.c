@@ -1,9 +1,12 @@
 /* Overlapping windows on planes of any size: down the columns under a band of outputs, and then along its rows in
  * shared memory. */
+#include <assert.h>
+
 #include "kernels/band_shape.h"
 
 /* A line is held in registers. */
 #define MOST_LINE_TAPS 64
+static_assert(MOST_LINE_TAPS <= MOST_PAIRED_TERMS, "A pair of sums must hold a column of bytes.");
 
 static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
@@ -40,8 +43,17 @@ static int64_t most_block_taps(const vkp_scheduler *scheduler, const vkp_job *jo
     return element == 4 ? 25 : element == 2 ? 81 : MOST_BLOCK_TERMS;
 }
 
-/* Teams are faster for windows that lie apart, and two passes where a band of channels is mostly halo. Blocks take a
- * few channels as rows, but load more ragged ones in shifted words, many times each. */
+/* They fill only part of a quad, and blocks take them as rows. But a large strided window may suit no other kernel. */
+static bool suits_few_channels(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
+    if (vkp_bands_slide(job)) {
+        return vkp_job_sums_bytes(job) && taps > 100;
+    }
+    return taps > MOST_BLOCK_TERMS && vkp_kernel_window_axes.fit(scheduler, job) != FIT_GOOD &&
+           vkp_kernel_window_teams.fit(scheduler, job) != FIT_GOOD;
+}
+
+/* Teams are faster for windows that lie apart, and two passes where a band of channels is mostly halo. Blocks load
+ * ragged channels in shifted words, many times each. */
 static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
     const int64_t element = vkp_view_element_bytes(job->in);
@@ -49,7 +61,7 @@ static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int6
     const int64_t lanes = vkp_channel_lanes(scheduler, job->in);
     const bool ragged = lanes == 1;
     if (job->in[0].map.size[AXIS_C] < 4) {
-        return vkp_job_sums_bytes(job) && vkp_bands_slide(job) && taps > 100;
+        return suits_few_channels(scheduler, job, taps);
     }
     if (!vkp_bands_slide(job)) {
         return taps > 81 && down->size > down->stride;
@@ -59,7 +71,7 @@ static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int6
         return job->in[0].map.size[AXIS_C] == 4 && taps > 64 && taps < 512;
     }
     if (element < 4) {
-        /* Their maxima are faster in whole words of keys. */
+        /* Maxima of narrow elements are faster in kernels that keep whole words of keys. */
         return kind != REDUCE_MAX && taps > (ragged && element == 1 ? 48 : 64) && taps < 512;
     }
     /* A band raises each cell several times, and loads the rows of a window that lie off the map. */

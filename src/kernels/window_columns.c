@@ -8,8 +8,8 @@
 #define MOST_ROWS 48
 #define MOST_GAINED_CELLS 6
 
-/* A GPU moves the parts of a cache line no faster than the whole. But a larger plane leaves a group the registers for
- * only half of one. */
+/* A GPU moves the parts of a cache line no faster than the whole. But a plane of many rows or columns leaves a group
+ * the registers for only half of one. */
 #define LINE_WORDS 32
 #define MOST_HALF_LINE_COLUMNS 44
 
@@ -68,8 +68,8 @@ static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
     return vkp_ceil_divide(job->in[0].map.size[AXIS_C], plan->units * plan->lanes);
 }
 
-/* Tiles cut a larger plane among several groups, so they are faster unless whole planes fill the device. They also hold
- * long columns of narrow elements better. But they take ragged channels only slowly. */
+/* The tiles of window_planes cut a large plane among several groups, so they are faster unless whole planes fill the
+ * device. They also hold long columns of narrow elements better. But they take ragged channels only slowly. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
     const int64_t *size = job->in[0].map.size, groups = size[AXIS_N] * groups_in_image(job, plan);
     const int64_t most_rows = plan->lanes == 4 ? 32 : plan->lanes == 2 ? 40 : MOST_ROWS;

@@ -54,7 +54,8 @@ static void large_sums_of_bytes_part_their_pairs(void **state) {
                          FILL_VARIED, FILLS);
 }
 
-/* With the most taps that pairs take, and with more. Channels 0 to 3 and 4 to 7 pair the extremes in all four ways. */
+/* With the most taps that a pair holds, and with more. Channels 0 to 3 and 4 to 7 pair the extremes in all four ways.
+ */
 static void sums_hold_the_greatest_bytes(void **state) {
     const bool is_greatest[] = {true, true, false, true, false, false, true, false};
     for (int i = 0; i < 4; i++) {

@@ -335,11 +335,16 @@ static void a_kernel_falls_back_on_a_plainer_form(void **state) {
     (void)state;
     const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
     assert_string_equal(chosen_kernel(dilated, vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 64, 128, 128)), "window_axes");
+    const char *tall = "onnx.average_pool layout=nhwc kernel_shape=31,5 strides=2,4 pads=15,2,15,2";
+    assert_string_equal(chosen_kernel(tall, vkp_tensor_2d(VKP_F32, VKP_NHWC, 8, 2, 224, 224)), "window_bands");
 
     vkp_device_traits device = large_gpu;
     device.loop_budget = 65535;
     const char *align = "torchvision.roi_align layout=nhwc output_size=7";
     assert_string_equal(kernel_on(&device, align, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 256, 50, 68)), "roi_bins");
+
+    const vkp_tensor deep = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1024, 50, 68);
+    assert_string_equal(kernel_on(&device, "torchvision.roi_align output_size=6", deep), "roi_bins");
 
     device.max_shared_bytes = 16384;
     const char *wide = "nnapi.average_pool_2d operands=2,2,2,31,31,0 input_scale=1 input_zero_point=0";
