@@ -204,8 +204,8 @@ void main() {
     if (group >= uint(divide_up(box_strips, CHUNK_ITEMS) * boxes)) {
         return;
     }
-    int chunk = take_digit(group, GROUP_PARTS), row = row_in_order(take_digit(group, boxes));
-    int first_strip = (int(group) * GROUP_PARTS + chunk) * CHUNK_ITEMS;
+    int chunk = take_digit(group, ADJACENT_CHUNKS), row = row_in_order(take_digit(group, boxes));
+    int first_strip = (int(group) * ADJACENT_CHUNKS + chunk) * CHUNK_ITEMS;
     list_box(row);
     ivec4 facts = box_facts;
     uint own_strip = gl_LocalInvocationID.x;

@@ -1,7 +1,6 @@
 #include "kernels/band_shape.h"
 
 #define QUAD_BYTES 16
-#define TRANSACTION_BYTES 32
 #define LEAST_GROUP 128
 /* With channels last an invocation takes so many registers that two larger groups would not share a unit of a GPU. */
 #define MOST_CELL_ITEMS 320

@@ -186,7 +186,8 @@
     OPTION(124, MERGES)        /* This pass combines the chunks' partial results. */ \
     OPTION(125, LOADS_IN_FLIGHT) \
     OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */ \
-    OPTION(127, RAGGED_CELLS)  /* A piece of channels may start anywhere in a word, and overhang its cell. */
+    OPTION(127, RAGGED_CELLS)  /* A piece of channels may start anywhere in a word, and overhang its cell. */ \
+    OPTION(128, PARTIAL_PIECES) /* It may hold cells beyond the window's row. */
 
 #define WINDOW_SPREAD_CONSTANTS \
     OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */ \
@@ -209,6 +210,17 @@
     OPTION(95, SLICES_APART)   /* Each slice has groups of its own. */ \
     OPTION(114, MOVES_AT_ONCE) \
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
+
+#define WINDOW_COLUMN_CONSTANTS \
+    OPTION(128, TURN_ROWS)     /* Those that pass through shared memory at once. */ \
+    OPTION(129, SLAB_WORDS)    /* Of a cell, from one group's first channel to the next one's. */ \
+    OPTION(130, SHIFTS_STORES) /* See column_stores.glsl. */
+
+/* The most narrower windows that one step joins in a wider one. */
+#define MOST_WIDENING_TAPS 7
+
+/* The least that a GPU moves to or from its memory. */
+#define TRANSACTION_BYTES 32
 
 #define WINDOW_BAND_CONSTANTS \
     OPTION4(128, BAND)         /* Its outputs along each axis. */ \
@@ -249,7 +261,8 @@
     OPTION(100, BINS_Y) \
     OPTION(101, BINS_X) \
     OPTION(102, GROUP_BOXES)   /* The most boxes that a group takes. */ \
-    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes. With strips: a box's groups in a row. */ \
+    OPTION(127, GROUP_PARTS)   /* The most parts of a box that it takes. */ \
+    OPTION(115, ADJACENT_CHUNKS) /* Of one box's strips, whose groups are neighbours in the grid. */ \
     OPTION(103, CHUNK_ITEMS)   /* A group takes this many times LANES channels, or this many strips. */ \
     OPTION(112, BAND_ROWS)     /* The rows of bins in a part. */ \
     OPTION(113, STAGE_PITCH)   /* Not 0: outputs pass through shared memory. */ \
@@ -285,6 +298,9 @@
     OPTION(126, LISTED_BOXES) \
     OPTION(127, LISTED_STAMPS)
 
+#define INTERLEAVING_CONSTANTS \
+    OPTION(120, GROUP_ROWS)    /* See interleave_bins.comp. */
+
 /* As PLAIN_TERMS, with room for the roundings of a term's weight. */
 #define PLAIN_WEIGHTED_TERMS (PLAIN_TERMS - 4)
 
@@ -296,7 +312,7 @@
     WINDOW_TEAM_CONSTANTS WINDOW_PLANE_CONSTANTS WINDOW_SPREAD_CONSTANTS BOX_READING_CONSTANTS ROI_FAST_CONSTANTS \
     ROI_GRADIENT_CONSTANTS \
     UNPOOL_GRID_CONSTANTS WINDOW_SLICE_CONSTANTS WINDOW_BAND_CONSTANTS WINDOW_SWEEP_CONSTANTS WINDOW_STRIP_CONSTANTS \
-    WINDOW_TILE_CONSTANTS
+    WINDOW_TILE_CONSTANTS WINDOW_COLUMN_CONSTANTS INTERLEAVING_CONSTANTS
 /* clang-format on */
 
 #endif

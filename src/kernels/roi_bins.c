@@ -180,7 +180,7 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const bins *
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const bins plan = plan_bins(scheduler, job);
     /* Beside another pass, the box pass costs nothing. */
-    const bool alone = !plan.parts.repacks && plan.order == ORDER_AS_GIVEN && plan.window_side == 1;
+    const bool alone = !plan.parts.repacks && plan.window_side == 1;
     vkp_records records = {.skipped = alone && vkp_roi_may_read_boxes(job),
                            .order = plan.order,
                            .items_per_box = vkp_ceil_divide(vkp_parts_per_box(job, &plan.parts), plan.group_parts),

@@ -17,7 +17,7 @@ static void split_bins(vkp_map *map, int64_t bins) {
     map->stride[AXIS_C] *= bins;
 }
 
-static vkp_view map_by_bins(const vkp_job *job, int level) {
+vkp_view vkp_map_by_bins(const vkp_job *job, int level) {
     const vkp_roi *roi = &job->stage->roi;
     vkp_view view = job->in[level];
     if (roi->channel_rule == CHANNEL_BY_BIN) {
@@ -31,7 +31,7 @@ static vkp_view map_by_bins(const vkp_job *job, int level) {
 static int64_t repacked_bytes(const vkp_job *job) {
     int64_t cells = 0;
     for (int level = 0; level < job->stage->roi.levels; level++) {
-        const vkp_view map = map_by_bins(job, level), padded = vkp_padded_for_repacking(&map);
+        const vkp_view map = vkp_map_by_bins(job, level), padded = vkp_padded_for_repacking(&map);
         cells += vkp_map_elements(&padded.largest);
     }
     return cells * vkp_view_element_bytes(job->in);
@@ -143,7 +143,7 @@ static vkp_view emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const 
 }
 
 vkp_view vkp_emit_repacked_map(vkp_scheduler *scheduler, const vkp_job *job, int level) {
-    const vkp_view source = map_by_bins(job, level);
+    const vkp_view source = vkp_map_by_bins(job, level);
     return emit_repack(scheduler, job, &source, NULL);
 }
 
@@ -184,6 +184,7 @@ void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_record
         return;
     }
     const int64_t boxes = job->out.map.size[AXIS_N];
+    records->skipped = false;
     records->ordered_rows = vkp_scratch_bytes(scheduler, 4 * vkp_max(boxes, 1), 4 * job->out.largest.size[AXIS_N]);
     vkp_draft draft = vkp_box_draft(scheduler, job, vkp_shader_box_order);
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, ORDERED_BOXES));

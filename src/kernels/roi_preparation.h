@@ -14,8 +14,10 @@ int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job);
  * its sizes and type hold. */
 vkp_view vkp_padded_for_repacking(const vkp_view *view);
 
-/* Copies a level's map with its channels last, padded in that way. A position-sensitive map gets the
- * output's channels, and its bins along D. */
+/* A level's map. A position-sensitive one gets the output's channels, and its bins along D. */
+vkp_view vkp_map_by_bins(const vkp_job *job, int level);
+
+/* Copies that with its channels last, and padded. */
 vkp_view vkp_emit_repacked_map(vkp_scheduler *scheduler, const vkp_job *job, int level);
 
 /* Records whose header can start the same copy of the live rows of a backward job's `out`. */
@@ -30,7 +32,7 @@ vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, cons
 bool vkp_largest_should_lead(const vkp_job *job);
 
 /* Unless the order is as given, lists the boxes in it. They are not counted on the device, and the job's own passes
- * read records, and neither indices nor learnt offsets. */
+ * then read records, and neither indices nor learnt offsets. */
 void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
 #endif

@@ -104,7 +104,7 @@ static bool has_small_map(const vkp_job *job) {
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
     const bool orders = vkp_largest_should_lead(job);
-    vkp_records records = {.skipped = !orders && vkp_roi_may_read_boxes(job),
+    vkp_records records = {.skipped = vkp_roi_may_read_boxes(job),
                            .order = orders ? ORDER_BY_SIZE : ORDER_AS_GIVEN,
                            .items_per_box = vkp_ceil_divide(strips_per_box(job), plan.chunk_items),
                            .items_per_group = 1};
@@ -116,7 +116,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
             vkp_bins_draft(scheduler, job, &records, pass, vkp_shader_roi_strips, vkp_shader_roi_strips_pyramid, true);
         vkp_draft_set_group(&draft, plan.group);
         vkp_draft_set(&draft, K_GROUP_BOXES, 1);
-        vkp_draft_set(&draft, K_GROUP_PARTS, orders && has_small_map(job) ? records.items_per_box : 1);
+        vkp_draft_set(&draft, K_ADJACENT_CHUNKS, orders && has_small_map(job) ? records.items_per_box : 1);
         vkp_draft_set(&draft, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_draft_set(&draft, K_AXIS_TAPS, vkp_room_for_taps(job));
         vkp_draft_set(&draft, K_ROWS_AT_ONCE, 2);

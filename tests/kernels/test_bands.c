@@ -54,24 +54,26 @@ static void large_sums_of_bytes_part_their_pairs(void **state) {
                          FILL_VARIED, FILLS);
 }
 
-/* With the most taps that a pair holds, and with more. Channels 0 to 3 and 4 to 7 pair the extremes in all four ways.
- */
-static void sums_hold_the_greatest_bytes(void **state) {
+/* Channels 0 to 3 and 4 to 7 pair the extremes in all four ways. */
+static double extreme_byte(vkp_type type, int64_t channel) {
     const bool is_greatest[] = {true, true, false, true, false, false, true, false};
+    return (type == VKP_U8 ? 0 : -128) + (is_greatest[channel] ? 255 : 0);
+}
+
+/* With the most taps that a pair holds, and with more. */
+static void sums_hold_the_greatest_bytes(void **state) {
     for (int i = 0; i < 4; i++) {
         const vkp_type type = i % 2 == 0 ? VKP_U8 : VKP_I8;
         vkp_trial trial = byte_means(16 + i / 2, 16, vkp_tensor_2d(type, VKP_NHWC, 1, 8, 17, 18));
         vkp_trial_allocate(&trial, &(vkp_rng){1});
         EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
-            vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset,
-                          (type == VKP_U8 ? 0 : -128) + (is_greatest[walk.at[1]] ? 255 : 0));
+            vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, extreme_byte(type, walk.at[1]));
         }
         vkp_plan *plan = vkp_rig_plan(*state, &trial, "window_bands");
         assert_non_null(plan);
         vkp_rig_run(*state, plan, &trial);
         EACH_ELEMENT(walk, &trial.blocks[VKP_OUTPUT]) {
-            assert_true(vkp_block_get(&trial.blocks[VKP_OUTPUT], walk.offset) ==
-                        (type == VKP_U8 ? 0 : -128) + (is_greatest[walk.at[1]] ? 255 : 0));
+            assert_true(vkp_block_get(&trial.blocks[VKP_OUTPUT], walk.offset) == extreme_byte(type, walk.at[1]));
         }
         vkp_plan_destroy(plan);
         vkp_trial_free(&trial);
