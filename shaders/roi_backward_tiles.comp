@@ -208,14 +208,15 @@ bool is_within(int size, int step, int coordinate) {
     return size % step == 0 || coordinate < size;
 }
 
-// Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels.
+// Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels. The
+// gradient has its bins along D, and may have further channels for padding.
 void store_sums(int channel, ivec2 offset, vec4 values) {
     ivec2 cell = corner + offset;
-    if (!is_within(OUT_SIZE[C], TEAM * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
+    if (!is_within(IN_SIZE[C], TEAM * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
         !is_within(IN_SIZE[W], TILE_COLUMNS, cell[X])) {
         return;
     }
-    uint address = address_of(SLOT_IN, image, ivec4(source_channel(channel, own_bin, ivec2(0)), 0, corner)) +
+    uint address = address_of(SLOT_IN, image, ivec4(channel, source_channel(0, own_bin, ivec2(0)), corner)) +
                    uint(offset[Y] * IN_STRIDE[H] + offset[X] * IN_STRIDE[W]);
     if (IN_WORDS == 0) {
         store_gradient_at(address, values.x);

@@ -80,6 +80,7 @@ vkp_shader(roi_samples_offsets FILE roi_samples DEFINES LEARNT_OFFSETS)
 vkp_shader(roi_planes)
 vkp_shader(roi_backward_planes)
 vkp_shader(roi_backward_tiles)
+vkp_shader(interleave_bins)
 
 file(CONFIGURE OUTPUT shader_table.c CONTENT "${vkp_shader_table}" @ONLY)
 target_sources(vkpool_shaders PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shader_table.c")

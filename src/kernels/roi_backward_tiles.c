@@ -1,4 +1,5 @@
 /* The gradient of any bins, with a group to each tile of the map. */
+#include "kernels/interleaved_bins.h"
 #include "kernels/roi_backward.h"
 #include "kernels/roi_preparation.h"
 
@@ -144,22 +145,34 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     records.has_outlines = true;
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_view source = repacks ? vkp_emit_repacked_rows(scheduler, job, &records) : job->out;
+    const bool interleaves = vkp_interleaving_pays(scheduler, job);
+    const vkp_view by_bins = interleaves ? vkp_scratch_by_bins(scheduler, job) : (vkp_view){0};
+    vkp_job stamping = *job;
+    stamping.accumulates = job->accumulates && !interleaves;
     /* The coarsest level has the fewest tiles and the longest lists, so it starts first. */
     for (int level = job->stage->roi.levels - 1; level >= 0; level--) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);
-        const vkp_view *gradient = &job->in[level];
+        const vkp_view own = vkp_map_by_bins(job, level), *gradient = interleaves ? &by_bins : &own;
         const int64_t row_words = vkp_piece_words(scheduler, gradient, AXIS_W, 4 * vkp_view_element_bytes(gradient));
-        vkp_draft draft = vkp_map_tile_draft(scheduler, job, &records, level, vkp_shader_roi_backward_tiles, &plan);
+        vkp_draft draft =
+            vkp_map_tile_draft(scheduler, &stamping, &records, level, vkp_shader_roi_backward_tiles, &plan);
+        vkp_draft_bind(&draft, SLOT_IN, gradient, NULL, true);
+        vkp_draft_set(&draft, K_IN_TYPE, gradient->map.type);
+        vkp_draft_set(&draft, K_IN_SIZE, gradient->map.size[AXIS_C]);
         vkp_draft_bind(&draft, SLOT_OUT, &source, NULL, false);
         vkp_draft_set(&draft, K_OUT_WORDS, vkp_lane_words(scheduler, &source, plan.lanes));
         vkp_draft_set(&draft, K_IN_WORDS,
-                      vkp_view_channels_last(gradient) ? vkp_lane_words(scheduler, gradient, plan.lanes) : row_words);
+                      vkp_view_channels_last(&job->in[level]) ? vkp_lane_words(scheduler, gradient, plan.lanes)
+                                                              : row_words);
         vkp_draft_set(&draft, K_INDEX_WORDS, vkp_winner_words(scheduler, job, plan.lanes));
         vkp_draft_set(&draft, K_WEIGHS_CELLS, weighs_cells(job, &plan));
         vkp_draft_set(&draft, K_TEAM, team_size(&plan));
         vkp_draft_set(&draft, K_LISTED_STAMPS, listed_stamps(&plan));
         vkp_draft_set(&draft, K_BATCHES, STAMP_BATCHES);
         vkp_emit(scheduler, &draft, NULL);
+    }
+    if (interleaves) {
+        vkp_emit_interleaving(scheduler, job, &by_bins);
     }
 }
 

@@ -47,5 +47,6 @@ extern const vkp_shader_variants vkp_shader_roi_samples_offsets;
 extern const vkp_shader_variants vkp_shader_roi_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_planes;
 extern const vkp_shader_variants vkp_shader_roi_backward_tiles;
+extern const vkp_shader_variants vkp_shader_interleave_bins;
 
 #endif
