@@ -51,12 +51,9 @@ ivec4 output_of(uint item, out int image) {
 
 // The elements of a piece along a row are combined first, which keeps the chain of additions short.
 ivec2 reduce_lane(Load load, int lane) {
-    if (LANES > 1) {
-        return term_of(load, lane);
-    }
-    ivec2 along = term_of(load, 0);
-    [[unroll]] for (int i = 1; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
-        along = running_add(along, term_of(load, i));
+    ivec2 along = term_of(load, lane);
+    [[unroll]] for (int i = 1; i < piece_cells(); i++) {
+        along = running_add(along, term_of(load, i * LANES + lane));
     }
     return along;
 }
@@ -164,8 +161,9 @@ void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
 // Leaves each of the group's outputs with one result in shared memory. The whole group must call this.
 void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
     uint local = gl_LocalInvocationID.x;
-    int own_item = int(CHANNELS_LAST != 0 ? local % uint(GROUP_ITEMS) : local / uint(TEAM)), image;
-    int member = int(CHANNELS_LAST != 0 ? local / uint(GROUP_ITEMS) : local % uint(TEAM));
+    bool items_adjoin = CHANNELS_LAST != 0 && piece_cells() == 1;
+    int own_item = int(items_adjoin ? local % uint(GROUP_ITEMS) : local / uint(TEAM)), image;
+    int member = int(items_adjoin ? local / uint(GROUP_ITEMS) : local % uint(TEAM));
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         partials[lane] = empty_partial();
     }

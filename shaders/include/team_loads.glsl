@@ -1,5 +1,5 @@
-// A large window as numbered loads, in row-major order. Pieces run across the channels if LANES is above 1; otherwise
-// they are the aligned pieces that a row overlaps.
+// A large window as numbered loads, in row-major order. Pieces run across the channels if LANES is above 1, and on
+// into the next cells if they have room; otherwise they are the aligned pieces that a row overlaps.
 #include "shifted_words.glsl"
 
 // The piece, the cell of its first element, and a bit for each element that is in the window.
@@ -8,6 +8,19 @@ struct Load {
     ivec4 cell;
     uint wanted;
 };
+
+int piece_cells() {
+    return piece_elements(IN_WORDS, IN_TYPE) / LANES;
+}
+
+// Makes all but the first `cells` of a piece neutral.
+uvec4 first_cells(uvec4 piece, int cells) {
+    [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
+        int bits = 8 * clamp(cells * LANES * type_bytes(IN_TYPE) - 4 * word, 0, 4);
+        piece[word] = bitfieldInsert(neutral_word(), piece[word], 0, bits);
+    }
+    return piece;
+}
 
 Load load_part(int image, Window window, uint number, bool exists) {
     ivec4 counts = window.counts.cells, offset = ivec4(0);
@@ -20,13 +33,14 @@ Load load_part(int image, Window window, uint number, bool exists) {
     if (RAGGED_ROWS != 0) {
         skew = int(address_of(SLOT_IN, image, window.first + offset) % uint(4 * IN_WORDS)) / type_bytes(IN_TYPE);
     }
-    offset[W] = LANES == 1 ? across * count - skew : across;
+    offset[W] = across * piece_cells() - skew;
     exists = exists && offset[D] < counts[D] && offset[H] < counts[H] && offset[W] < counts[W];
     Load load = Load(uvec4(neutral_word()), window.first + offset, 0u);
     uint address = address_of(SLOT_IN, image, load.cell);
     if (RAGGED_CELLS != 0) {
         // Shifting within a branch would wait for each load before the next is issued.
         uvec4 piece = load_shifted_piece(image, address, 0u, IN_WORDS);
+        piece = PARTIAL_PIECES != 0 ? first_cells(piece, counts[W] - offset[W]) : piece;
         load.piece = exists ? piece : load.piece;
         load.wanted = exists ? ~0u : 0u;
     } else if (exists) {

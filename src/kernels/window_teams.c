@@ -135,6 +135,13 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
                                                  loads_per_member(plan) * plan->chunks / least_chunk_loads));
 }
 
+/* Four cells of three bytes fill three words, which take half the loads of four separate cells. */
+static bool has_runs_of_pixels(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const vkp_map *in = &job->in[0].map;
+    return in->size[AXIS_C] == 3 && in->stride[AXIS_W] == 3 && vkp_view_element_bytes(job->in) == 1 &&
+           !scheduler->resizable && !vkp_view_present(&job->indices) && vkp_window_reach(scheduler, job, AXIS_W) >= 4;
+}
+
 static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams *plan) {
     *plan =
         (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), MOST_LANES)};
@@ -146,11 +153,14 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
+    if (plan->ragged_cells && has_runs_of_pixels(scheduler, &plan->job)) {
+        plan->lanes = plan->words = 3;
+    }
     /* A resized map may get other pads. */
     plan->whole_rows =
         vkp_window_is_global(&plan->job, AXIS_W) && (!scheduler->resizable || plan->stage.window.axis[AXIS_W].adaptive);
-    plan->ragged =
-        cells_per_load(plan) > 1 && (!plan->whole_rows || vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
+    plan->ragged = plan->lanes == 1 && cells_per_load(plan) > 1 &&
+                   (!plan->whole_rows || vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
 
     const int64_t idle_groups = 256;
     const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(cell_items(plan), 32) : 1;
@@ -201,6 +211,8 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_MERGES, merges);
     vkp_draft_set(&draft, K_RAGGED_ROWS, plan->ragged);
     vkp_draft_set(&draft, K_RAGGED_CELLS, plan->ragged_cells);
+    vkp_draft_set(&draft, K_PARTIAL_PIECES,
+                  cells_per_load(plan) > 1 && (!plan->whole_rows || in->size[AXIS_W] % cells_per_load(plan) != 0));
     vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_draft_bind(&draft, SLOT_EXTRA, partials, NULL, true);
     vkp_emit_by_images(scheduler, job, &draft, image_items(plan, out), plan->group_items, merges ? 1 : plan->chunks);
