@@ -70,8 +70,10 @@ static bool suits_rows(const vkp_scheduler *scheduler, const vkp_job *job, int64
         return ragged ? taps > 25 : taps > 64 && vkp_job_sums_bytes(job);
     }
     const int kind = job->stage->reduction.kind;
-    const int64_t most_taps_elsewhere = element == 4 ? 16 : kind == REDUCE_MAX ? 49 : kind == REDUCE_SUM ? 256 : 81;
-    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_taps_elsewhere;
+    /* Bands move 16-bit elements in words, and tiles one by one, with a halo that grows with the window. */
+    const bool suits_bands = element == 2 && (kind == REDUCE_SUM || (kind == REDUCE_MAX && taps > 512));
+    const int64_t most_taps_elsewhere = element == 4 ? 16 : kind == REDUCE_MAX ? 49 : 81;
+    return ragged && element > 1 && vkp_axis_of(job, AXIS_H)->size > 3 && taps > most_taps_elsewhere && !suits_bands;
 }
 
 /* A window may have too many taps for blocks, and still suit no other: it may exceed the map, or sum ragged bytes. */

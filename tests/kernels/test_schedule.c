@@ -331,6 +331,13 @@ static void a_window_larger_than_its_map_keeps_a_fast_kernel(void **state) {
     assert_string_equal(chosen_kernel("torch.spp kernel_sizes=5,9,13", row), "window_planes");
 }
 
+static void large_windows_on_odd_rows_of_halves_take_bands(void **state) {
+    (void)state;
+    const vkp_tensor odd = vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 64, 113, 113);
+    assert_string_equal(chosen_kernel("torch.avg_pool kernel_size=21 stride=1 padding=10", odd), "window_bands");
+    assert_string_equal(chosen_kernel("torch.max_pool kernel_size=31 stride=1 padding=15", odd), "window_bands");
+}
+
 static void a_kernel_falls_back_on_a_plainer_form(void **state) {
     (void)state;
     const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
@@ -361,6 +368,7 @@ int main(void) {
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
         cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
         cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
+        cmocka_unit_test(large_windows_on_odd_rows_of_halves_take_bands),
         cmocka_unit_test(a_kernel_falls_back_on_a_plainer_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
