@@ -1,6 +1,6 @@
-// Pyramids of maxima over small planes, channels last. An invocation holds a whole column of words in registers, so a
-// group can take a full cache line of each cell, which would not fit shared memory. Only a few rows at a time pass
-// through there, for the windows to widen along them. Each slice widens the one before it.
+// Maxima of stride 1, and pyramids of them, channels last. An invocation holds a whole column of a tile's words in
+// registers, so a group can take a full cache line of each cell, which would not fit shared memory. Only a few rows at
+// a time pass through there, for the windows to widen along them. Each slice widens the one before it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "window.glsl"
@@ -9,22 +9,23 @@
 #include "source.glsl"
 
 #include "packed_keys.glsl"
+#include "shifted_words.glsl"
 
 WINDOW_SLICE_CONSTANTS
 WINDOW_PLANE_CONSTANTS
+WINDOW_COLUMN_CONSTANTS
 #include "slices.glsl"
+#include "tile_places.glsl"
 
-const int HEIGHT = IN_SIZE_FIXED_2, WIDTH = IN_SIZE_FIXED_3;
+const int NO_SLICE = -1;
 
-// Two bands of HELD_ROWS rows take turns, so one barrier serves for each. After them comes a flag: the group holds -0.
-const int BAND_WORDS = HELD_ROWS * GROUP, ZERO_FLAG = 2 * BAND_WORDS;
+// Two bands of TURN_ROWS rows take turns, so one barrier serves for each. After them comes a flag: the group holds -0.
+const int BAND_WORDS = TURN_ROWS * GROUP, ZERO_FLAG = 2 * BAND_WORDS;
 shared uint bands[ZERO_FLAG + 1];
 int turn = 0;
 
-uint column[HEIGHT];
-int image;
+uint column[HELD_ROWS];
 ivec4 top;
-bool is_spare; // Past the last channel, which it reads again.
 
 uint keys_of(uint word) {
     return LANES == 1 ? uint(key_of(word)) ^ SIGN_BIT : packed_keys(word);
@@ -33,6 +34,19 @@ uint keys_of(uint word) {
 uint elements_of(uint keys) {
     return LANES == 1 ? element_of_key(int(keys ^ SIGN_BIT)) : packed_elements(keys);
 }
+
+int own_unit() {
+    return int(gl_LocalInvocationID.x % uint(UNITS));
+}
+
+// Of row i of those that an invocation shares in a turn, where the invocation is `distance` cells from this one.
+int band_place(int i, int distance) {
+    int local = int(gl_LocalInvocationID.x), x = int(gl_LocalInvocationID.x / uint(UNITS));
+    int moved = distance == 0 ? 0 : clamp(x + distance, 0, HELD_COLUMNS - 1) - x;
+    return turn * BAND_WORDS + i * GROUP + local + moved * UNITS;
+}
+
+#include "column_stores.glsl"
 
 // A window that gains `before` and `after` cells is the maximum of a few narrower ones, which each cover `covered`.
 int tap_count(int before, int after, int covered) {
@@ -58,11 +72,20 @@ uint joined_lanes(uvec4 lanes) {
     return lanes.x;
 }
 
+uint load_word(int y) {
+    // An invocation past the last channel reads that again.
+    int channel = IN_SIZE[C] % (UNITS * LANES) == 0 ? top[C] : min(top[C], (IN_SIZE[C] - 1) / LANES * LANES);
+    uint base = address_of(SLOT_IN, image, ivec4(channel, top.yzw)), offset = uint(y * IN_STRIDE[H]);
+    if (LANES == 1) {
+        return in_element(base + offset, IN_TYPE);
+    }
+    return IN_WORDS != 0 ? in_word(base + offset) : load_shifted_piece(image, base, offset, 1).x;
+}
+
 void load_column() {
     uint zeros_seen = 0u;
-    [[unroll]] for (int y = 0; y < HEIGHT; y++) {
-        uint address = address_of(SLOT_IN, image, top + ivec4(0, 0, y, 0));
-        uint word = LANES == 1 ? in_element(address, IN_TYPE) : in_word(address);
+    [[unroll]] for (int y = 0; y < HELD_ROWS; y++) {
+        uint word = load_word(y);
         column[y] = keys_of(word);
         zeros_seen |= negative_zeros(LANES == 1 ? word >> spare_bits(IN_TYPE) : word);
     }
@@ -72,77 +95,95 @@ void load_column() {
 }
 
 void widen_down(int before, int after, int covered) {
-    uint narrow[HEIGHT];
-    [[unroll]] for (int y = 0; y < HEIGHT; y++) {
+    if (before + after == 0) {
+        return;
+    }
+    uint narrow[HELD_ROWS];
+    [[unroll]] for (int y = 0; y < HELD_ROWS; y++) {
         narrow[y] = column[y];
     }
-    [[unroll]] for (int y = 0; y < HEIGHT; y++) {
+    [[unroll]] for (int y = 0; y < HELD_ROWS; y++) {
         uvec4 greatest = uvec4(0u);
         [[unroll]] for (int tap = 0; tap < tap_count(before, after, covered); tap++) {
-            int row = min(max(y + tap_distance(tap, before, after, covered), 0), HEIGHT - 1);
+            int row = min(max(y + tap_distance(tap, before, after, covered), 0), HELD_ROWS - 1);
             greatest = greater_lanes(greatest, narrow[row], tap == 0);
         }
         column[y] = joined_lanes(greatest);
     }
 }
 
-// Of row i of those that an invocation shares in a turn, where the invocation is `distance` cells from this one.
-int band_place(int i, int distance) {
-    int local = int(gl_LocalInvocationID.x) + (clamp(top[W] + distance, 0, WIDTH - 1) - top[W]) * UNITS;
-    return turn * BAND_WORDS + i * GROUP + (distance == 0 ? int(gl_LocalInvocationID.x) : local);
-}
-
-// The whole group must call this, for the rows [first, end).
-void widen_across(int first, int end, int before, int after, int covered) {
-    [[unroll]] for (int i = first; i < end; i++) {
-        bands[band_place(i - first, 0)] = column[i];
+// Puts the rows [first, end) in the next band. The whole group must call this.
+void share_rows(int first, int end) {
+    turn = 1 - turn;
+    [[unroll]] for (int y = first; y < end; y++) {
+        bands[band_place(y - first, 0)] = column[y];
     }
     barrier();
-    [[unroll]] for (int i = first; i < end; i++) {
+}
+
+void widen_shared_rows(int first, int end, int before, int after, int covered) {
+    [[unroll]] for (int y = first; y < end; y++) {
         uvec4 greatest = uvec4(0u);
         [[unroll]] for (int tap = 0; tap < tap_count(before, after, covered); tap++) {
             int distance = tap_distance(tap, before, after, covered);
             greatest =
-                greater_lanes(greatest, distance == 0 ? column[i] : bands[band_place(i - first, distance)], tap == 0);
+                greater_lanes(greatest, distance == 0 ? column[y] : bands[band_place(y - first, distance)], tap == 0);
         }
-        column[i] = joined_lanes(greatest);
-    }
-    turn = 1 - turn;
-}
-
-void store_row(int slice, int y) {
-    if (!is_spare) {
-        out_store(address_of(SLOT_OUT, image, top + ivec4(SLICE_CHANNEL[slice], 0, y, 0)), elements_of(column[y]),
-                  LANES == 1 ? OUT_TYPE : TYPE_I32);
+        column[y] = joined_lanes(greatest);
     }
 }
 
-void pool_slice(int slice) {
-    ivec4 had = reach_of(slice - 1), gained = reach_of(slice) - had;
-    if (gained.z + gained.w > 0) {
+// Reaches are as reach_of's. Whole words of the `stored` slice leave as soon as they are widened. Shifted ones wait for
+// the next widening, which puts them in shared memory anyway.
+void widen_tile(int stored, ivec4 had, ivec4 gained) {
+    bool shifts = stored != NO_SLICE && SHIFTS_STORES != 0, widens_rows = gained.x + gained.y > 0;
+    if (!shifts) {
         widen_down(gained.z, gained.w, had.z + had.w + 1);
     }
-    [[unroll]] for (int first = 0; first < HEIGHT; first += HELD_ROWS) {
-        int end = min(first + HELD_ROWS, HEIGHT);
-        if (gained.x + gained.y > 0) {
-            widen_across(first, end, gained.x, gained.y, had.x + had.y + 1);
+    [[unroll]] for (int first = 0; first < HELD_ROWS; first += TURN_ROWS) {
+        int end = min(first + TURN_ROWS, HELD_ROWS);
+        if (shifts || widens_rows) {
+            share_rows(first, end);
         }
-        [[unroll]] for (int y = first; y < end; y++) {
-            store_row(slice, y);
+        if (shifts) {
+            store_shifted_rows(stored, first, end);
         }
+        if (widens_rows) {
+            widen_shared_rows(first, end, gained.x, gained.y, had.x + had.y + 1);
+        }
+        if (stored != NO_SLICE && !shifts) {
+            store_rows(stored, first, end);
+        }
+    }
+    if (shifts) {
+        widen_down(gained.z, gained.w, had.z + had.w + 1);
     }
 }
 
-// Reads the invocation's outputs back, to find those that came out as +0.
-void settle_zeros() {
-    memoryBarrierBuffer();
-    for (uint number = 0u; number < uint(SLICES * HEIGHT * LANES); number++) {
-        uint slice = number;
-        int channel = take_digit(slice, LANES), y = take_digit(slice, HEIGHT);
-        ivec4 cell = top + ivec4(channel, 0, y, 0);
-        if (out_element(address_of(SLOT_OUT, image, cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0)), OUT_TYPE) == 0u) {
-            settle_zero(image, cell, int(slice));
+// A window that would take many taps at once grows in several steps.
+ivec2 next_gain(ivec2 had, ivec2 wanted) {
+    int covered = had.x + had.y + 1;
+    ivec2 gain = wanted - had;
+    return tap_count(gain.x, gain.y, covered) <= MOST_WIDENING_TAPS ? gain : min(gain, 2 * covered);
+}
+
+int reach_sum(ivec4 reach) {
+    return reach.x + reach.y + reach.z + reach.w;
+}
+
+void pool_slices() {
+    ivec4 had = ivec4(0);
+    [[unroll]] for (int slice = 0; slice < SLICES; slice++) {
+        ivec4 wanted = reach_of(slice);
+        [[unroll]] for (int step = 0; step == 0 || reach_sum(had) < reach_sum(wanted); step++) {
+            ivec4 gained = ivec4(next_gain(had.xy, wanted.xy), next_gain(had.zw, wanted.zw));
+            bool stores = SHIFTS_STORES != 0 ? step == 0 && slice > 0 : reach_sum(had + gained) == reach_sum(wanted);
+            widen_tile(stores ? slice - SHIFTS_STORES : NO_SLICE, had, gained);
+            had += gained;
         }
+    }
+    if (SHIFTS_STORES != 0) {
+        widen_tile(SLICES - 1, had, ivec4(0));
     }
 }
 
@@ -151,21 +192,18 @@ void main() {
     if (group >= push.items) {
         return;
     }
-    int slab = take_digit(group, divide_up(IN_SIZE[C], UNITS * LANES));
-    top = ivec4((slab * UNITS + int(local % uint(UNITS))) * LANES, 0, 0, local / uint(UNITS));
-    is_spare = IN_SIZE[C] % (UNITS * LANES) != 0 && top[C] >= IN_SIZE[C];
-    top[C] = is_spare ? IN_SIZE[C] - LANES : top[C];
+    corner[C] = take_digit(group, divide_up(IN_SIZE[C], UNITS * LANES)) * UNITS * LANES;
+    place_in_plane(group, 1);
     image = push.begin[0] + int(group);
+    top = corner + ivec4(own_unit() * LANES, 0, 0, local / uint(UNITS));
     if (local == 0u) {
         bands[ZERO_FLAG] = 0u;
     }
     barrier();
     load_column();
-    [[unroll]] for (int slice = 0; slice < SLICES; slice++) {
-        pool_slice(slice);
-    }
+    pool_slices();
     barrier();
-    if (is_float(IN_TYPE) && bands[ZERO_FLAG] != 0u && !is_spare) {
+    if (is_float(IN_TYPE) && bands[ZERO_FLAG] != 0u) {
         settle_zeros();
     }
 }

@@ -1,7 +1,6 @@
 // A group's tile in shared memory: UNITS boxes of LAYERS x HELD_ROWS x HELD_COLUMNS words. A word is one running value,
 // or the packed keys of LANES channels: neighbours if channels are last, and else UNITS channels apart.
-//
-// A tile never leaves the map. Where it is smaller, it overlaps its neighbours by a halo, whose results it drops.
+#include "tile_places.glsl"
 
 const int LAYERS = IN_SIZE_FIXED_1, TILE_WORDS = UNITS * LAYERS * HELD_ROWS * HELD_COLUMNS;
 const int LONGEST_SIDE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
@@ -23,10 +22,6 @@ void set_tile_value(int place, ivec2 value) {
     }
 }
 
-int image;
-ivec4 corner;
-ivec4 kept_first, kept_count;
-
 // Tile words that one move fills or drains. It is one piece, or with channels first a piece for each lane.
 int words_per_move() {
     return piece_elements(IN_WORDS, IN_TYPE) / (CHANNELS_LAST != 0 ? LANES : 1);
@@ -36,35 +31,13 @@ int pieces_per_move() {
     return CHANNELS_LAST != 0 ? 1 : LANES;
 }
 
-void place_on_axis(inout uint group, int axis, int held, int before, int after) {
-    kept_count[axis] = OUT_SIZE[axis];
-    if (held == IN_SIZE[axis]) {
-        return;
-    }
-    int grain = axis == W && CHANNELS_LAST == 0 ? words_per_move() : 1;
-    int lead = divide_up(before, grain) * grain, halo = lead + divide_up(after, grain) * grain, core = held - halo;
-    int tiles = divide_up(IN_SIZE[axis] - halo, core), number = take_digit(group, tiles);
-    corner[axis] = min(number * core, IN_SIZE[axis] - held);
-    kept_first[axis] = number == 0 ? 0 : number * core + lead;
-    int end = min(number == tiles - 1 ? IN_SIZE[axis] : (number + 1) * core + lead, OUT_SIZE[axis]);
-    kept_count[axis] = max(end - kept_first[axis], 0);
-}
-
 // Groups that are neighbours in the grid are neighbours in memory.
 void place_tile(uint group) {
-    int slabs = IN_SIZE[C] / (UNITS * LANES), last = SLICES - 1;
-    corner = kept_first = kept_count = ivec4(0);
+    int slabs = IN_SIZE[C] / (UNITS * LANES);
     int slab = CHANNELS_LAST != 0 ? take_digit(group, slabs) : 0;
-    place_on_axis(group, W, HELD_COLUMNS, CELLS_LEFT[last], CELLS_RIGHT[last]);
-    place_on_axis(group, H, HELD_ROWS, CELLS_ABOVE[last], CELLS_BELOW[last]);
+    place_in_plane(group, CHANNELS_LAST != 0 ? 1 : words_per_move());
     corner[C] = (CHANNELS_LAST != 0 ? slab : take_digit(group, slabs)) * UNITS * LANES;
     image = push.begin[0] + int(group);
-}
-
-bool is_kept(ivec4 cell) {
-    uvec4 offset = uvec4(cell - kept_first);
-    return PACKED_PLANES != 0 || (offset[H] < uint(kept_count[H]) && offset[W] < uint(kept_count[W]) &&
-                                  (LAYERS == OUT_SIZE[D] || cell[D] < OUT_SIZE[D]));
 }
 
 // Words are numbered as the tensor's memory orders them. The cell is that of lane 0.

@@ -213,8 +213,7 @@
 
 #define WINDOW_COLUMN_CONSTANTS \
     OPTION(128, TURN_ROWS)     /* Those that pass through shared memory at once. */ \
-    OPTION(129, SLAB_WORDS)    /* Of a cell, from one group's first channel to the next one's. */ \
-    OPTION(130, SHIFTS_STORES) /* See column_stores.glsl. */
+    OPTION(129, SHIFTS_STORES) /* See column_stores.glsl. */
 
 /* The most narrower windows that one step joins in a wider one. */
 #define MOST_WIDENING_TAPS 7

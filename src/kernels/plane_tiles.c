@@ -62,11 +62,7 @@ static int64_t pitch_of(const vkp_plane_tiles *plan, int64_t columns) {
     return columns % 8 == 0 ? columns + 4 : columns;
 }
 
-/* Even tiles of at most `longest` cells. The count is 0 if the halo leaves no room. */
-static vkp_tiling tile_axis(const vkp_job *job, const vkp_plane_tiles *plan, int axis, int64_t longest) {
-    const vkp_window_axis *window = &plan->window->axis[axis];
-    const int64_t cells = job->in[0].map.size[axis];
-    const int64_t grain = axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
+vkp_tiling vkp_tile_axis(const vkp_window_axis *window, int64_t cells, int64_t grain, int64_t longest) {
     const int64_t halo = vkp_round_up(window->pad_before, grain) + vkp_round_up(vkp_cells_after(window), grain);
     if (cells <= longest || longest < halo + grain) {
         return (vkp_tiling){cells, cells <= longest};
@@ -75,8 +71,9 @@ static vkp_tiling tile_axis(const vkp_job *job, const vkp_plane_tiles *plan, int
     return (vkp_tiling){vkp_round_up(vkp_ceil_divide(cells - halo, count), grain) + halo, count};
 }
 
-static int64_t held_cells(vkp_tiling down, vkp_tiling across) {
-    return down.held * down.count * across.held * across.count;
+static vkp_tiling tile_axis(const vkp_job *job, const vkp_plane_tiles *plan, int axis, int64_t longest) {
+    const int64_t grain = axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
+    return vkp_tile_axis(&plan->window->axis[axis], job->in[0].map.size[axis], grain, longest);
 }
 
 /* The words of one layer of a tile's values. With indices each has a position too. */
@@ -96,8 +93,8 @@ static bool tiles_within(const vkp_scheduler *scheduler, const vkp_job *job, vkp
         const vkp_tiling across = tile_axis(job, plan, AXIS_W, columns);
         const vkp_tiling down =
             tile_axis(job, plan, AXIS_H, vkp_min(longest, most_cells / pitch_of(plan, across.held)));
-        if (held_cells(down, across) > 0 && held_cells(down, across) < fewest) {
-            fewest = held_cells(down, across);
+        if (vkp_held_cells(down, across) > 0 && vkp_held_cells(down, across) < fewest) {
+            fewest = vkp_held_cells(down, across);
             plan->down = down;
             plan->across = across;
         }

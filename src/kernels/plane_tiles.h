@@ -1,4 +1,4 @@
-/* Cutting a map in tiles for windows of stride 1, as plane_tile.glsl places them. */
+/* Cutting a map in tiles for windows of stride 1, as tile_places.glsl places them. */
 #ifndef VKP_KERNELS_PLANE_TILES_H
 #define VKP_KERNELS_PLANE_TILES_H
 
@@ -8,6 +8,15 @@
 typedef struct vkp_tiling {
     int64_t held, count;
 } vkp_tiling;
+
+/* Even tiles of at most `longest` cells, which start at multiples of `grain`. The count is 0 if the halo leaves no
+ * room. */
+vkp_tiling vkp_tile_axis(const vkp_window_axis *window, int64_t cells, int64_t grain, int64_t longest);
+
+/* In all the tiles of a plane. */
+static inline int64_t vkp_held_cells(vkp_tiling down, vkp_tiling across) {
+    return down.held * down.count * across.held * across.count;
+}
 
 typedef struct vkp_plane_tiles {
     const vkp_window *window; /* The largest, which sets the halo. */

@@ -1,83 +1,130 @@
-/* Pyramids of maxima over small planes with channels last, whose columns invocations hold in registers. */
+/* Maxima of stride 1 with channels last, and pyramids of them, over tiles whose columns invocations hold in registers.
+ */
 #include "kernels/fast.h"
 #include "kernels/plane_tiles.h"
 #include "kernels/slices.h"
 #include "kernels/window.h"
 
-/* Beyond these a column spills registers, or its unrolled taps take too long to compile. */
+/* Beyond this a column's unrolled taps take too long to compile. */
 #define MOST_ROWS 48
-#define MOST_GAINED_CELLS 6
+#define MOST_BYTE_ROWS 32
+#define MOST_GROUP 1024
+#define GROUP_REGISTERS 65536
 
-/* A GPU moves the parts of a cache line no faster than the whole. But a plane of many rows or columns leaves a group
- * the registers for only half of one. */
+/* A GPU moves the parts of a cache line no faster than the whole. */
 #define LINE_WORDS 32
-#define MOST_HALF_LINE_COLUMNS 44
 
 typedef struct columns {
     vkp_slices slices;
-    bool ragged;
-    int64_t lanes, units, wanted_units, band_rows;
+    int64_t alignment, lanes, in_words;
+    bool shifts_stores;
+    int64_t units, turn_rows;
+    vkp_tiling down, across;
 } columns;
 
-static bool widens_gently(const vkp_slices *slices) {
-    for (int i = 0; i < slices->count; i++) {
-        for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
-            const int64_t covered = i > 0 ? slices->stages[i - 1]->window.axis[axis].size : 1;
-            if (slices->stages[i]->window.axis[axis].size - covered > MOST_GAINED_CELLS * covered) {
-                return false;
+static int64_t cell_bytes(const vkp_job *job) {
+    return job->in[0].map.size[AXIS_C] * vkp_view_element_bytes(job->in);
+}
+
+/* The greatest power of two, up to a memory transaction, that every slice of every cell starts and ends at. */
+static int64_t slice_alignment(const vkp_job *job, const vkp_slices *slices) {
+    const int64_t element = vkp_view_element_bytes(&job->out), aligned = vkp_view_alignment(&job->out, AXIS_C, AXIS_C);
+    int64_t bits = TRANSACTION_BYTES | (aligned & 15) | job->out.map.stride[AXIS_W] * element | cell_bytes(job);
+    for (int i = 0; vkp_job_is_sliced(job) && i < slices->count; i++) {
+        bits |= slices->stages[i]->window.first_channel * element;
+    }
+    return bits & -bits;
+}
+
+static void choose_words(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
+    const bool has_runs = job->in[0].map.stride[AXIS_C] == 1 && job->out.map.stride[AXIS_C] == 1;
+    plan->alignment = slice_alignment(job, &plan->slices);
+    plan->lanes = has_runs ? 4 / vkp_view_element_bytes(job->in) : 1;
+    plan->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, 4);
+    plan->shifts_stores = plan->lanes > 1 && plan->alignment < 4;
+}
+
+static int64_t cell_words(const vkp_job *job, const columns *plan) {
+    return vkp_ceil_divide(job->in[0].map.size[AXIS_C], plan->lanes);
+}
+
+static int64_t groups_in_cell(const vkp_job *job, const columns *plan) {
+    return vkp_ceil_divide(cell_words(job, plan), plan->units);
+}
+
+/* A column has the registers that a group leaves each invocation, less those for working on a word's lanes. */
+static int64_t most_rows(const columns *plan) {
+    const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 44 : 52;
+    const int64_t registers = GROUP_REGISTERS / vkp_round_up(plan->units * plan->across.held, 128) / 8 * 8;
+    return vkp_min(registers - working_registers, plan->lanes == 4 ? MOST_BYTE_ROWS : MOST_ROWS);
+}
+
+/* For one image, in words pooled. Storing a run of a cell costs some too, and most if it shares a memory transaction
+ * with another group's. 0 if there are no tiles. */
+static int64_t cost_of(const vkp_job *job, const columns *plan) {
+    const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W];
+    const int64_t bits = plan->alignment | plan->units * plan->lanes * vkp_view_element_bytes(job->in);
+    const int64_t shared_transaction_cost = plan->lanes == 1 ? 60 : 24;
+    const int64_t run_cost = 2 + shared_transaction_cost * (TRANSACTION_BYTES - (bits & -bits)) / TRANSACTION_BYTES;
+    const int64_t pooled = vkp_held_cells(plan->down, plan->across) * vkp_max(plan->units, LINE_WORDS / 2);
+    return pooled == 0 ? 0 : groups_in_cell(job, plan) * (pooled + cells * run_cost);
+}
+
+/* Aligned cells are cut in cache lines or parts of them, and others evenly. */
+static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
+    const vkp_window_axis *window = plan->slices.stages[plan->slices.count - 1]->window.axis;
+    const int64_t *size = job->in[0].map.size, most_group = vkp_min(scheduler->device->max_invocations, MOST_GROUP);
+    const bool is_aligned = plan->alignment == TRANSACTION_BYTES;
+    columns tried = *plan;
+    int64_t least = INT64_MAX;
+    for (int64_t words = is_aligned ? LINE_WORDS : 2 * LINE_WORDS; words > 0;
+         words = words * (is_aligned ? 4 : 7) / 8) {
+        tried.units = is_aligned ? vkp_min(words, cell_words(job, plan)) : vkp_even_share(cell_words(job, plan), words);
+        for (int64_t longest = vkp_min(most_group / tried.units, size[AXIS_W]); longest > 0; longest--) {
+            tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
+            tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(&tried));
+            const int64_t cost = cost_of(job, &tried);
+            if (cost > 0 && cost < least) {
+                least = cost;
+                *plan = tried;
             }
         }
     }
-    return true;
-}
-
-/* Channels that start anywhere in a memory transaction gain the most from a whole line. */
-static bool takes_whole_lines(const vkp_job *job, bool ragged) {
-    const int64_t *size = job->in[0].map.size;
-    return size[AXIS_W] <= 32 && size[AXIS_H] <= (ragged ? 32 : 24);
+    return least < INT64_MAX;
 }
 
 static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
-    const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
-    if (job->kind != JOB_WINDOW_SLICES || scheduler->resizable || vkp_view_present(&job->indices) ||
-        job->stage->finish.clamps || job->stage->finish.remaps || job->in[0].map.type != job->out.map.type ||
-        size[AXIS_D] != 1 || size[AXIS_H] > MOST_ROWS || size[AXIS_W] > scheduler->device->max_invocations ||
-        outputs[AXIS_H] != size[AXIS_H] || outputs[AXIS_W] != size[AXIS_W] ||
-        !vkp_job_fits_buffers(scheduler, job, 1) || !vkp_order_slices(scheduler, job, &plan->slices) ||
-        !widens_gently(&plan->slices)) {
+    *plan = (columns){0};
+    if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_SLICES) || !vkp_job_uses_keys(job) ||
+        scheduler->resizable || job->stage->finish.clamps || job->stage->finish.remaps ||
+        job->in[0].map.type != job->out.map.type || job->in[0].map.size[AXIS_D] != 1 ||
+        !vkp_view_channels_last(job->in) || !vkp_job_fits_buffers(scheduler, job, 1) ||
+        !vkp_order_slices(scheduler, job, &plan->slices)) {
         return false;
     }
-    if (!vkp_view_channels_last(job->in)) {
+    choose_words(scheduler, job, plan);
+    if (!choose_tiles(scheduler, job, plan)) {
         return false;
     }
-    /* Channels that fill no word take one each. */
-    const bool packs =
-        vkp_piece_words(scheduler, job->in, AXIS_C, 4) * vkp_piece_words(scheduler, &job->out, AXIS_C, 4) > 0;
-    plan->lanes = packs ? 4 / vkp_view_element_bytes(job->in) : 1;
-    plan->ragged = vkp_channel_lanes(scheduler, job->in) == 1;
-    plan->wanted_units = takes_whole_lines(job, plan->ragged) ? LINE_WORDS : LINE_WORDS / 2;
-    plan->units = vkp_min(size[AXIS_C] / plan->lanes,
-                          vkp_min(plan->wanted_units, scheduler->device->max_invocations / size[AXIS_W]));
-    const int64_t most_band_rows = 4;
-    const int64_t both_rows_bytes = 8 * size[AXIS_W] * plan->units;
-    plan->band_rows = vkp_min(most_band_rows, vkp_shared_room(scheduler) / both_rows_bytes);
-    return plan->band_rows > 0;
+    const int64_t most_turn_rows = 4, both_rows_bytes = 8 * plan->across.held * plan->units;
+    plan->turn_rows = vkp_min(most_turn_rows, vkp_shared_room(scheduler) / both_rows_bytes);
+    return plan->turn_rows > 0;
 }
 
 static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
-    return vkp_ceil_divide(job->in[0].map.size[AXIS_C], plan->units * plan->lanes);
+    return groups_in_cell(job, plan) * plan->down.count * plan->across.count;
 }
 
-/* The tiles of window_planes cut a large plane among several groups, so they are faster unless whole planes fill the
- * device. They also hold long columns of narrow elements better. But they take ragged channels only slowly. */
+/* The tiles of window_planes are smaller, and so fill a device sooner. But they take only aligned channels well. */
 static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
     const int64_t *size = job->in[0].map.size, groups = size[AXIS_N] * groups_in_image(job, plan);
-    const int64_t most_rows = plan->lanes == 4 ? 32 : plan->lanes == 2 ? 40 : MOST_ROWS;
-    if (plan->units < plan->wanted_units || vkp_is_brief(scheduler, job)) {
+    if (plan->slices.count == 1 || plan->units < LINE_WORDS / 2 || vkp_is_brief(scheduler, job)) {
         return false;
     }
-    return plan->units == LINE_WORDS ||
-           (size[AXIS_W] <= MOST_HALF_LINE_COLUMNS && groups >= (plan->ragged ? 64 : 128) && size[AXIS_H] <= most_rows);
+    if (plan->lanes == 1 || plan->alignment < TRANSACTION_BYTES) {
+        return true;
+    }
+    return groups >= 128 && 2 * vkp_held_cells(plan->down, plan->across) <= 3 * size[AXIS_H] * size[AXIS_W];
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -86,7 +133,7 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const int64_t cells = job->in[0].map.size[AXIS_H] * plan.lanes;
+    const int64_t cells = plan.down.held * (plan.shifts_stores ? 3 * plan.lanes - 2 : plan.lanes);
     if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
@@ -99,13 +146,17 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     if (!plan_columns(scheduler, job, &plan)) {
         return;
     }
-    const int64_t *size = job->in[0].map.size;
-    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_columns, plan.lanes == 1);
-    vkp_draft_set_group(&draft, plan.units * size[AXIS_W]);
+    const bool stores_elements = plan.lanes == 1 || plan.shifts_stores;
+    vkp_draft draft = vkp_window_draft(scheduler, job, vkp_shader_window_columns, stores_elements);
+    vkp_draft_set_group(&draft, plan.units * plan.across.held);
     vkp_draft_set_slices(&draft, job, &plan.slices);
     vkp_draft_set(&draft, K_LANES, plan.lanes);
+    vkp_draft_set(&draft, K_IN_WORDS, plan.in_words);
     vkp_draft_set(&draft, K_UNITS, plan.units);
-    vkp_draft_set(&draft, K_HELD_ROWS, plan.band_rows);
+    vkp_draft_set(&draft, K_HELD_ROWS, plan.down.held);
+    vkp_draft_set(&draft, K_HELD_COLUMNS, plan.across.held);
+    vkp_draft_set(&draft, K_TURN_ROWS, plan.turn_rows);
+    vkp_draft_set(&draft, K_SHIFTS_STORES, plan.shifts_stores);
     vkp_emit_by_images(scheduler, job, &draft, groups_in_image(job, &plan), 1, 1);
 }
 

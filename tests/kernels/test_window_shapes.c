@@ -103,16 +103,13 @@ static void a_small_pyramid_pools_its_slices_apart(void **state) {
                   vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 14, 10));
 }
 
-static void columns_pass_through_shared_memory_in_bands(void **state) {
-    check_forward(state, "window_columns", "torch.spp kernel_sizes=5,9,13 include_input=1",
-                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
-    check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 37, 5, 6));
-    check_forward(state, "window_columns", "torch.spp kernel_sizes=3,5",
-                  vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 20, 41, 3));
-}
-
 static void teams_read_channels_that_start_anywhere_in_a_word(void **state) {
     check_forward(state, "window_teams", "torch.max_pool kernel_size=9", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 9));
+    check_forward(state, "window_teams", "torch.max_pool kernel_size=6", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 6, 6));
+    check_forward(state, "window_teams",
+                  "nnapi.average_pool_2d filter_width=7 filter_height=5 stride_width=6 stride_height=5 padding=same "
+                  "input_scale=1 input_zero_point=0",
+                  vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 14));
     check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=2 return_indices=1",
                   vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 85, 9, 11));
     check_first_zero(state, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 21, 70, 71));
@@ -201,7 +198,6 @@ int main(void) {
         RIG_TEST(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(long_sums_keep_their_small_terms),
         RIG_TEST(a_small_pyramid_pools_its_slices_apart),
-        RIG_TEST(columns_pass_through_shared_memory_in_bands),
         RIG_TEST(teams_read_channels_that_start_anywhere_in_a_word),
         RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
         RIG_TEST(gradients_cross_the_seams_of_tiles),

@@ -1,0 +1,50 @@
+/* Each way in which window_columns cuts a map, loads and stores, on shapes that the random trials seldom draw. */
+#include "support/fill.h"
+#include "support/rig.h"
+
+#define FILLS 8
+
+static void forward(void **state, const char *problem, vkp_tensor input) {
+    vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, 0), "window_columns", FILL_VARIED, FILLS);
+}
+
+static void rows_pass_through_shared_memory_in_turns(void **state) {
+    forward(state, "torch.spp kernel_sizes=5,9,13 include_input=1", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
+}
+
+/* A cell takes several groups, of which the last has fewer words; or one group, with fewer than a turn has edges. */
+static void cells_start_anywhere_in_a_word(void **state) {
+    const char *pyramid = "torch.spp kernel_sizes=3,5 include_input=1";
+    forward(state, pyramid, vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 259, 5, 6));
+    forward(state, pyramid, vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 133, 5, 3));
+    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 5, 6, 3));
+    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 2, 2, 3));
+}
+
+static void cells_fill_words_but_not_transactions(void **state) {
+    forward(state, "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 134, 2, 5));
+    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 5, 3, 4));
+}
+
+static void tiles_meet_without_a_seam(void **state) {
+    forward(state, "torch.max_pool layout=nhwc kernel_size=5 stride=1 padding=2",
+            vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 16, 51, 2));
+    forward(state, "torch.max_pool layout=nhwc kernel_size=2,4 stride=1 padding=0,1",
+            vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 35, 3, 150));
+}
+
+static void a_large_window_grows_in_steps(void **state) {
+    forward(state, "torch.max_pool layout=nhwc kernel_size=9,41 stride=1 padding=4,20",
+            vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 32, 6, 45));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(rows_pass_through_shared_memory_in_turns),
+        RIG_TEST(cells_start_anywhere_in_a_word),
+        RIG_TEST(cells_fill_words_but_not_transactions),
+        RIG_TEST(tiles_meet_without_a_seam),
+        RIG_TEST(a_large_window_grows_in_steps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
