@@ -1,9 +1,9 @@
 // Storing the finished rows of a group's columns. A run is the group's channels of one cell in one slice. With
-// SHIFTS_STORES it starts anywhere in a word. An invocation then stores the word that starts within its own, and takes
-// the rest from its neighbour through shared memory. The elements before a run's first whole word, and after its last,
-// are its edges. Those of all a turn's rows are stored at once, by an invocation each.
+// SHIFTS_STORES they are bytes, and start anywhere in a word. An invocation then stores the word that starts within its
+// own, and takes the rest from its neighbour through shared memory. The bytes before a run's first whole word, and
+// after its last, are its edges. Those of all a turn's rows are stored at once, by an invocation each.
 
-const int RUN_EDGES = 2 * (LANES - 1);
+const int RUN_EDGES = 6;
 
 int run_channels() {
     return IN_SIZE[C] % (UNITS * LANES) == 0 ? UNITS * LANES : min(UNITS * LANES, IN_SIZE[C] - corner[C]);
@@ -18,9 +18,8 @@ uint slice_address(int slice, int y, int channel) {
 // The channels before the first whole word of the run in row y + below. The slice and y give a constant, so few of
 // these differ.
 int head_of(int slice, int y, int below) {
-    int offset = (SLICE_CHANNEL[slice] * OUT_STRIDE[C] + y * OUT_STRIDE[H] & 3) + below * OUT_STRIDE[H];
-    uint bytes = -(address_of(SLOT_OUT, image, top) + uint(offset)) & 3u;
-    return SHIFTS_STORES != 0 ? int(bytes / uint(type_bytes(OUT_TYPE))) : 0;
+    int offset = (SLICE_CHANNEL[slice] + y * OUT_STRIDE[H] & 3) + below * OUT_STRIDE[H];
+    return int(-(address_of(SLOT_OUT, image, top) + uint(offset)) & 3u);
 }
 
 bool stores_word(int y, int head) {
@@ -31,11 +30,7 @@ bool stores_word(int y, int head) {
 
 // In its run. If the run has fewer edges, it is past the last channel.
 int edge_channel(int edge, int head) {
-    return edge < head ? edge : edge + int(uint(max(run_channels() - head, 0)) / uint(LANES)) * LANES;
-}
-
-bool stores_edge(int y, int channel) {
-    return channel < run_channels() && is_kept(top + ivec4(0, 0, y, 0));
+    return edge < head ? edge : edge + (max(run_channels() - head, 0) & ~3);
 }
 
 void store_rows(int slice, int first, int end) {
@@ -50,40 +45,30 @@ void store_rows(int slice, int first, int end) {
 void store_shifted_rows(int slice, int first, int end) {
     [[unroll]] for (int y = first; y < end; y++) {
         int head = head_of(slice, y, 0);
-        uint keys = joined_words(column[y], bands[band_place(y - first, 0) + 1], uint(8 * head * type_bytes(OUT_TYPE)));
+        uint keys = joined_words(column[y], bands[band_place(y - first, 0) + 1], uint(8 * head));
         if (stores_word(y, head)) {
             out_store(slice_address(slice, y, head), elements_of(keys), TYPE_I32);
         }
     }
     for (int done = 0; done < (end - first) * RUN_EDGES; done += UNITS) {
         uint rest = uint(done + own_unit());
-        int edge = take_digit(rest, max(RUN_EDGES, 1)), below = int(rest);
+        int edge = take_digit(rest, RUN_EDGES), below = int(rest);
         int channel = edge_channel(edge, head_of(slice, first, below));
-        if (below < end - first && stores_edge(first + below, channel)) {
-            uint byte = uint(channel * type_bytes(OUT_TYPE));
-            uint word = elements_of(bands[band_place(below, 0) - own_unit() + int(byte >> 2)]);
+        if (below < end - first && channel < run_channels() && is_kept(top + ivec4(0, 0, first + below, 0))) {
+            uint word = elements_of(bands[band_place(below, 0) - own_unit() + (channel >> 2)]);
             out_store(slice_address(slice, first + below, channel - own_unit() * LANES),
-                      loose_element(word, byte & 3u, OUT_TYPE), OUT_TYPE);
+                      loose_element(word, uint(channel & 3), OUT_TYPE), OUT_TYPE);
         }
     }
 }
 
-// Reads back what the invocation stored, to find the outputs that came out as +0. In each row, that is the lanes of a
-// word and perhaps some edges.
+// Reads back what the invocation stored, to find the outputs that came out as +0. Floats are never shifted.
 void settle_zeros() {
-    int in_row = LANES + (SHIFTS_STORES != 0 ? RUN_EDGES : 0);
     memoryBarrierBuffer();
-    [[dont_unroll]] for (uint number = 0u; number < uint(SLICES * HELD_ROWS * in_row); number++) {
+    [[dont_unroll]] for (uint number = 0u; number < uint(SLICES * HELD_ROWS * LANES); number++) {
         uint rest = number;
-        int i = take_digit(rest, in_row), y = take_digit(rest, HELD_ROWS), slice = int(rest);
-        int head = head_of(slice, y, 0), channel = head + i;
-        bool is_own = stores_word(y, head);
-        if (SHIFTS_STORES != 0 && i >= LANES) {
-            channel = edge_channel(i - LANES, head);
-            is_own = (y % TURN_ROWS * RUN_EDGES + i - LANES) % UNITS == own_unit() && stores_edge(y, channel);
-            channel -= own_unit() * LANES;
-        }
-        if (is_own && out_element(slice_address(slice, y, channel), OUT_TYPE) == 0u) {
+        int channel = take_digit(rest, LANES), y = take_digit(rest, HELD_ROWS), slice = int(rest);
+        if (stores_word(y, 0) && out_element(slice_address(slice, y, channel), OUT_TYPE) == 0u) {
             settle_zero(image, top + ivec4(channel, 0, y, 0), slice);
         }
     }

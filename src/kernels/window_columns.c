@@ -10,6 +10,7 @@
 #define MOST_BYTE_ROWS 32
 #define MOST_GROUP 1024
 #define GROUP_REGISTERS 65536
+#define BUSY_GROUPS 128 /* One for each unit of a large GPU. */
 
 /* A GPU moves the parts of a cache line no faster than the whole. */
 #define LINE_WORDS 32
@@ -36,20 +37,20 @@ static int64_t slice_alignment(const vkp_job *job, const vkp_slices *slices) {
     return bits & -bits;
 }
 
-static void choose_words(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
-    const bool has_runs = job->in[0].map.stride[AXIS_C] == 1 && job->out.map.stride[AXIS_C] == 1;
-    plan->alignment = slice_alignment(job, &plan->slices);
-    plan->lanes = has_runs ? 4 / vkp_view_element_bytes(job->in) : 1;
-    plan->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, 4);
-    plan->shifts_stores = plan->lanes > 1 && plan->alignment < 4;
-}
-
 static int64_t cell_words(const vkp_job *job, const columns *plan) {
     return vkp_ceil_divide(job->in[0].map.size[AXIS_C], plan->lanes);
 }
 
 static int64_t groups_in_cell(const vkp_job *job, const columns *plan) {
     return vkp_ceil_divide(cell_words(job, plan), plan->units);
+}
+
+static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
+    return groups_in_cell(job, plan) * plan->down.count * plan->across.count;
+}
+
+static int64_t group_count(const vkp_job *job, const columns *plan) {
+    return job->in[0].map.size[AXIS_N] * groups_in_image(job, plan);
 }
 
 /* A column has the registers that a group leaves each invocation, less those for working on a word's lanes. */
@@ -64,8 +65,7 @@ static int64_t most_rows(const columns *plan) {
 static int64_t cost_of(const vkp_job *job, const columns *plan) {
     const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W];
     const int64_t bits = plan->alignment | plan->units * plan->lanes * vkp_view_element_bytes(job->in);
-    const int64_t shared_transaction_cost = plan->lanes == 1 ? 60 : 24;
-    const int64_t run_cost = 2 + shared_transaction_cost * (TRANSACTION_BYTES - (bits & -bits)) / TRANSACTION_BYTES;
+    const int64_t run_cost = 2 + TRANSACTION_BYTES - (bits & -bits);
     const int64_t pooled = vkp_held_cells(plan->down, plan->across) * vkp_max(plan->units, LINE_WORDS / 2);
     return pooled == 0 ? 0 : groups_in_cell(job, plan) * (pooled + cells * run_cost);
 }
@@ -77,8 +77,7 @@ static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, col
     const bool is_aligned = plan->alignment == TRANSACTION_BYTES;
     columns tried = *plan;
     int64_t least = INT64_MAX;
-    for (int64_t words = is_aligned ? LINE_WORDS : 2 * LINE_WORDS; words > 0;
-         words = words * (is_aligned ? 4 : 7) / 8) {
+    for (int64_t words = is_aligned ? LINE_WORDS : 2 * LINE_WORDS; words > 0; words /= 2) {
         tried.units = is_aligned ? vkp_min(words, cell_words(job, plan)) : vkp_even_share(cell_words(job, plan), words);
         for (int64_t longest = vkp_min(most_group / tried.units, size[AXIS_W]); longest > 0; longest--) {
             tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
@@ -93,17 +92,35 @@ static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, col
     return least < INT64_MAX;
 }
 
+/* Without a halo, and with more than half a cache line of each cell. */
+static bool holds_wide_planes(const columns *plan) {
+    return plan->down.count == 1 && plan->across.count == 1 && plan->units > LINE_WORDS / 2;
+}
+
+/* Elements that start anywhere in a word take one each. Only bytes gain enough from sharing words to pay for shifted
+ * stores, and for having a quarter of the groups. A kernel that is named gets what a larger batch would. */
+static bool choose_words(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
+    const bool has_runs = job->in[0].map.stride[AXIS_C] == 1 && job->out.map.stride[AXIS_C] == 1;
+    plan->alignment = slice_alignment(job, &plan->slices);
+    plan->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, 4);
+    plan->lanes = has_runs ? 4 / vkp_view_element_bytes(job->in) : 1;
+    plan->shifts_stores = plan->lanes == 4 && plan->alignment < 4 && choose_tiles(scheduler, job, plan) &&
+                          holds_wide_planes(plan) &&
+                          (group_count(job, plan) >= BUSY_GROUPS / 2 || scheduler->request->kernel);
+    if (plan->shifts_stores) {
+        return true;
+    }
+    plan->lanes = plan->alignment < 4 ? 1 : plan->lanes;
+    return choose_tiles(scheduler, job, plan);
+}
+
 static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
     *plan = (columns){0};
     if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_SLICES) || !vkp_job_uses_keys(job) ||
         scheduler->resizable || job->stage->finish.clamps || job->stage->finish.remaps ||
         job->in[0].map.type != job->out.map.type || job->in[0].map.size[AXIS_D] != 1 ||
         !vkp_view_channels_last(job->in) || !vkp_job_fits_buffers(scheduler, job, 1) ||
-        !vkp_order_slices(scheduler, job, &plan->slices)) {
-        return false;
-    }
-    choose_words(scheduler, job, plan);
-    if (!choose_tiles(scheduler, job, plan)) {
+        !vkp_order_slices(scheduler, job, &plan->slices) || !choose_words(scheduler, job, plan)) {
         return false;
     }
     const int64_t most_turn_rows = 4, both_rows_bytes = 8 * plan->across.held * plan->units;
@@ -111,20 +128,25 @@ static bool plan_columns(const vkp_scheduler *scheduler, const vkp_job *job, col
     return plan->turn_rows > 0;
 }
 
-static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
-    return groups_in_cell(job, plan) * plan->down.count * plan->across.count;
-}
-
-/* The tiles of window_planes are smaller, and so fill a device sooner. But they take only aligned channels well. */
-static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
-    const int64_t *size = job->in[0].map.size, groups = size[AXIS_N] * groups_in_image(job, plan);
-    if (plan->slices.count == 1 || plan->units < LINE_WORDS / 2 || vkp_is_brief(scheduler, job)) {
+/* The tiles of window_planes are smaller, so they fill a device sooner. They lose most on unaligned cells. */
+static bool suits_pyramid(const vkp_job *job, const columns *plan) {
+    const int64_t *size = job->in[0].map.size, groups = group_count(job, plan);
+    if (plan->units < LINE_WORDS / 2) {
         return false;
     }
     if (plan->lanes == 1 || plan->alignment < TRANSACTION_BYTES) {
-        return true;
+        return plan->lanes == 1 || groups >= BUSY_GROUPS / 2;
     }
-    return groups >= 128 && 2 * vkp_held_cells(plan->down, plan->across) <= 3 * size[AXIS_H] * size[AXIS_W];
+    return groups >= BUSY_GROUPS && 2 * vkp_held_cells(plan->down, plan->across) <= 3 * size[AXIS_H] * size[AXIS_W];
+}
+
+/* One window is faster elsewhere on aligned cells and on single bytes, or if it is small or has few outputs. */
+static bool suits_window(const vkp_job *job, const columns *plan) {
+    const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
+    const bool has_single_bytes = plan->lanes == 1 && vkp_view_element_bytes(job->in) == 1;
+    return plan->alignment < TRANSACTION_BYTES && !has_single_bytes && holds_wide_planes(plan) &&
+           group_count(job, plan) >= BUSY_GROUPS && vkp_slices_taps(job, &plan->slices) >= 49 &&
+           2 * outputs[AXIS_H] > size[AXIS_H] && 2 * outputs[AXIS_W] > size[AXIS_W];
 }
 
 static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -133,12 +155,13 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
         return FIT_NONE;
     }
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const int64_t cells = plan.down.held * (plan.shifts_stores ? 3 * plan.lanes - 2 : plan.lanes);
+    const int64_t cells = plan.down.held * plan.lanes;
     if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
     }
-    return suits(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
+    const bool suits = plan.slices.count > 1 ? suits_pyramid(job, &plan) : suits_window(job, &plan);
+    return suits && !vkp_is_brief(scheduler, job) ? FIT_GOOD : FIT_POOR;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -12,13 +12,15 @@ static void rows_pass_through_shared_memory_in_turns(void **state) {
     forward(state, "torch.spp kernel_sizes=5,9,13 include_input=1", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 128, 9, 15));
 }
 
-/* A cell takes several groups, of which the last has fewer words; or one group, with fewer than a turn has edges. */
-static void cells_start_anywhere_in_a_word(void **state) {
-    const char *pyramid = "torch.spp kernel_sizes=3,5 include_input=1";
-    forward(state, pyramid, vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 259, 5, 6));
-    forward(state, pyramid, vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 133, 5, 3));
-    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 5, 6, 3));
-    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 2, 2, 3));
+/* A cell takes several groups, of which the last has fewer words; or one, with fewer words than a turn has edges. */
+static void bytes_are_stored_in_shifted_words(void **state) {
+    forward(state, "torch.spp kernel_sizes=3,5 include_input=1", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 259, 5, 6));
+    forward(state, "onnx.max_pool layout=nhwc kernel_shape=3,3", vkp_tensor_2d(VKP_I8, VKP_NHWC, 2, 66, 7, 5));
+}
+
+static void other_odd_channels_take_a_word_each(void **state) {
+    forward(state, "torch.spp kernel_sizes=3,5 include_input=1", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 133, 5, 3));
+    forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 21, 2, 3));
 }
 
 static void cells_fill_words_but_not_transactions(void **state) {
@@ -41,7 +43,8 @@ static void a_large_window_grows_in_steps(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(rows_pass_through_shared_memory_in_turns),
-        RIG_TEST(cells_start_anywhere_in_a_word),
+        RIG_TEST(bytes_are_stored_in_shifted_words),
+        RIG_TEST(other_odd_channels_take_a_word_each),
         RIG_TEST(cells_fill_words_but_not_transactions),
         RIG_TEST(tiles_meet_without_a_seam),
         RIG_TEST(a_large_window_grows_in_steps),

@@ -338,6 +338,21 @@ static void large_windows_on_odd_rows_of_halves_take_bands(void **state) {
     assert_string_equal(chosen_kernel("torch.max_pool kernel_size=31 stride=1 padding=15", odd), "window_bands");
 }
 
+static void large_maxima_over_odd_channels_take_columns(void **state) {
+    (void)state;
+    const char *pyramid = "torch.spp layout=nhwc kernel_sizes=5,9,13";
+    const char *same = "torch.max_pool layout=nhwc kernel_size=13 stride=1 padding=6";
+    const char *global = "torch.max_pool layout=nhwc kernel_size=19 stride=1";
+    const vkp_type types[] = {VKP_F32, VKP_F16, VKP_U8};
+    for (int i = 0; i < COUNT(types); i++) {
+        const vkp_tensor small = vkp_tensor_2d(types[i], VKP_NHWC, 64, 255, 19, 19);
+        assert_string_equal(chosen_kernel(pyramid, vkp_tensor_2d(types[i], VKP_NHWC, 4, 255, 80, 80)),
+                            "window_columns");
+        assert_string_equal(chosen_kernel(same, small), "window_columns");
+        assert_string_equal(chosen_kernel(global, small), "window_teams");
+    }
+}
+
 static void a_kernel_falls_back_on_a_plainer_form(void **state) {
     (void)state;
     const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
@@ -369,6 +384,7 @@ int main(void) {
         cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
         cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
         cmocka_unit_test(large_windows_on_odd_rows_of_halves_take_bands),
+        cmocka_unit_test(large_maxima_over_odd_channels_take_columns),
         cmocka_unit_test(a_kernel_falls_back_on_a_plainer_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
