@@ -64,6 +64,7 @@ OPTIONS = ("kernel_size=3 stride=2 ceil_mode=1", STEM, f"{STEM} return_indices=1
 RATIOS = (1, 2, 3, 0)
 LEVELS = "output_size=7 scales=0.25,0.125,0.0625,0.03125"
 VOLUMES = ((64, 16, 56, 56), (192, 16, 28, 28), (480, 8, 14, 14), (832, 4, 7, 7))
+PYRAMIDS = ((256, 13), (255, 13), (255, 20), (256, 20), (256, 40), (255, 40))
 
 FAMILIES = {
     "width": Family([("torch.max_pool", (64, side, side), STEM) for side in (57, 110, 112, 113)], ALL_TYPES),
@@ -79,6 +80,24 @@ FAMILIES = {
         [("torch.max_pool", (channels, 52, 52), "kernel_size=52") for channels in (4, 3, 21, 84, 85, 255, 256)],
         ("f16", "u8"),
         layouts=("nhwc",),
+        passes=("forward",),
+    ),
+    "pyramid": Family(
+        [("torch.spp", (channels, side, side), "kernel_sizes=5,9,13 include_input=1") for channels, side in PYRAMIDS],
+        ALL_TYPES,
+        layouts=("nhwc",),
+        passes=("forward",),
+    ),
+    "heads": Family(
+        [same_size("torch.max_pool", 19, 13, channels) for channels in (256, 255, 85)],
+        ALL_TYPES,
+        layouts=("nhwc",),
+        passes=("forward",),
+    ),
+    "blur": Family(
+        [same_size("torch.avg_pool", side, window) for side, window in ((112, 21), (113, 21), (113, 31), (112, 31))],
+        ("f16",),
+        layouts=("nchw",),
         passes=("forward",),
     ),
     "indices": Family(
