@@ -47,7 +47,7 @@ ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
 }
 
 ivec2 weighted_taps(ivec2 taps, int tap) {
-    return sums_floats() ? float_partial(weighted(intBitsToFloat(taps.x), tap)) : taps;
+    return sums_floats() ? float_partial(weighted(blurred_value(intBitsToFloat(taps.x)), tap)) : taps;
 }
 
 ivec2 add_taps(ivec2 earlier, ivec2 later) {

@@ -114,6 +114,13 @@ ivec4 next_tap(ivec4 offset, ivec4 counts) {
     return offset;
 }
 
+// A REDUCE_WEIGHTED window blurs maxima that start at -FLT_MAX. A narrow type holds that as -inf, which never wins.
+float blurred_value(float maximum) {
+    uint bits = floatBitsToUint(maximum);
+    bool was_narrowed = REDUCTION == REDUCE_WEIGHTED && IN_TYPE != TYPE_F32 && bits == (SIGN_BIT | F32_INFINITY);
+    return was_narrowed ? uintBitsToFloat(bits - 1u) : maximum;
+}
+
 // Of a cell in a REDUCE_WEIGHTED window.
 float tap_weight(ivec4 output_cell, ivec4 cell) {
     return intBitsToFloat(WEIGHT_BITS[cell[H] - first_tap(H, output_cell[H])]) *

@@ -8,7 +8,7 @@ ivec2 tap_partial(int image, ivec4 output_cell, ivec4 cell) {
 #endif
     uint element = source_element(image, cell);
     if (REDUCTION == REDUCE_WEIGHTED) {
-        return float_partial(tap_weight(output_cell, cell) * element_to_float(element, IN_TYPE));
+        return float_partial(tap_weight(output_cell, cell) * blurred_value(element_to_float(element, IN_TYPE)));
     }
     return cell_partial(element, winner_label(cell), false);
 }

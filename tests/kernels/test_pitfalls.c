@@ -93,6 +93,13 @@ static void ceil_mode_adds_no_window_that_starts_outside(void **state) {
     expect(state, problem, line(1, 7), LIST(1, 2, 3, 4, 5, 6, 7), LIST(2, 5, 7));
 }
 
+/* Neither type holds -FLT_MAX, which a window without a winner gives to the blur. -inf would make these NaN. */
+static void darknet_blurs_a_finite_start(void **state) {
+    const char *problem = "darknet.maxpool size=1 stride=1 padding=0 antialiasing=1";
+    expect(state, problem, plane(VKP_BF16, 1, 2), LIST(-INFINITY, INFINITY), LIST(INFINITY, INFINITY));
+    expect(state, problem, plane(VKP_F16, 1, 2), LIST(NAN, INFINITY), LIST(INFINITY, INFINITY));
+}
+
 static void darknet_padding_is_the_total_of_both_sides(void **state) {
     const list input = ROWS_OF(1, 5, 2, 4, 3);
     const list four_rows = {ROWS_OF(5, 5, 4, 4).values, 16};
@@ -291,6 +298,7 @@ static void one_plan_serves_two_runs_and_new_buffers(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(ceil_mode_adds_no_window_that_starts_outside),
+        RIG_TEST(darknet_blurs_a_finite_start),
         RIG_TEST(darknet_padding_is_the_total_of_both_sides),
         RIG_TEST(only_darknet_truncates_a_negative_span),
         RIG_TEST(a_maximum_does_not_pad_with_a_constant),
