@@ -161,7 +161,7 @@ void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
 // Leaves each of the group's outputs with one result in shared memory. The whole group must call this.
 void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
     uint local = gl_LocalInvocationID.x;
-    bool items_adjoin = CHANNELS_LAST != 0 && piece_cells() == 1;
+    bool items_adjoin = CHANNELS_LAST != 0 && (MERGES != 0 || piece_cells() == 1);
     int own_item = int(items_adjoin ? local % uint(GROUP_ITEMS) : local / uint(TEAM)), image;
     int member = int(items_adjoin ? local / uint(GROUP_ITEMS) : local % uint(TEAM));
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {

@@ -211,7 +211,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_draft_set(&draft, K_MERGES, merges);
     vkp_draft_set(&draft, K_RAGGED_ROWS, plan->ragged);
     vkp_draft_set(&draft, K_RAGGED_CELLS, plan->ragged_cells);
-    const bool has_pixels = plan->ragged_cells && cells_per_load(plan) > 1;
+    const bool has_pixels = !merges && plan->ragged_cells && cells_per_load(plan) > 1;
     vkp_draft_set(&draft, K_PARTIAL_PIECES,
                   has_pixels && (!plan->whole_rows || in->size[AXIS_W] % cells_per_load(plan) != 0));
     vkp_draft_set(&draft, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));

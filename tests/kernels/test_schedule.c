@@ -243,6 +243,22 @@ static void a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline(void **
     assert_int_equal(report_narrower("torch.avg_pool kernel_size=1,8 stride=1,17", 12, 8), 0);
 }
 
+/* So few windows that groups share each, and a second pass merges their results. */
+static void odd_channels_need_no_new_pipeline_for_an_odd_width(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        const char *problem =
+            i == 0 ? "onnx.global_max_pool" : "acl.pooling pool_type=avg global=1 input_scale=1 input_zero_point=0";
+        vkp_tensor input = vkp_tensor_2d(i == 0 ? VKP_F16 : VKP_U8, VKP_NHWC, 1, i == 0 ? 85 : 3, 128, 128);
+        const vkp_op largest = vkp_trial_on(problem, input, 0).op;
+        input.shape[3]--;
+        vkp_trial trial = vkp_trial_on(problem, input, 0);
+        trial.largest = largest;
+        trial.resizable = true;
+        assert_int_equal(report(&trial, &large_gpu, NULL), 0);
+    }
+}
+
 /* The left pad goes from 1022 to 1026, and from 0 to 1. */
 static void pads_that_follow_the_size_need_no_new_pipeline(void **state) {
     (void)state;
@@ -378,6 +394,7 @@ int main(void) {
         cmocka_unit_test(passes_keep_within_the_limits),
         cmocka_unit_test(any_smaller_input_needs_no_new_pipeline),
         cmocka_unit_test(a_window_that_comes_to_hold_whole_rows_needs_no_new_pipeline),
+        cmocka_unit_test(odd_channels_need_no_new_pipeline_for_an_odd_width),
         cmocka_unit_test(pads_that_follow_the_size_need_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
         cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
