@@ -47,7 +47,8 @@ typedef struct vkp_tensor {
     int32_t fraction_bits; /* Fixed-point tensors: the value is raw / 2^fraction_bits. Otherwise 0. */
     int64_t shape[VKP_MAX_RANK];
     /* In elements, in the order of `shape`. All zero: packed as `layout` says. Otherwise each is positive, and the
-     * elements of a tensor that is written must not share memory. */
+     * elements of a tensor that is written must not share memory. So a broadcast, such as the gradient that PyTorch
+     * gives for a sum, must be made contiguous first. */
     int64_t strides[VKP_MAX_RANK];
     float scale; /* Quantised tensors: the value is (raw - zero_point) * scale. Otherwise 0. */
     int32_t zero_point;

@@ -89,7 +89,8 @@ typedef struct vkp_context_desc {
     uint64_t reserved[32];
 } vkp_context_desc;
 
-/* Creates a context, which the caller destroys. `desc` may be null. Any thread, and contexts share nothing.
+/* Creates a context, which the caller destroys. `desc` may be null. Any thread, and contexts share nothing;
+ * but see vkp_expose_swiftshader if `validation` is set.
  * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER, VKP_ERROR_NO_MATCHING_DEVICE, VKP_ERROR_NO_VALIDATION,
  * VKP_ERROR_DEVICE_LIMIT for a version below 1.1, VKP_ERROR_PARAMETER, VKP_ERROR_UNKNOWN_ENUM. */
 VKP_API vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **context, vkp_error *error);

@@ -16,7 +16,8 @@ VKP_API vkp_status vkp_run(vkp_context *context, const vkp_op *op, const vkp_arr
  * if the plan has images. */
 VKP_API vkp_status vkp_plan_run(const vkp_plan *plan, const vkp_arrays *arrays, vkp_error *error);
 
-/* Records into `commands`, which is begun already. Any status but VKP_OK cancels the submission, and is returned. */
+/* Records into `commands`, which is begun already. Any status but VKP_OK cancels the submission, and is returned.
+ * `error` is the one given to vkp_submit, so it may be null. */
 typedef vkp_status (*vkp_record_callback)(VkCommandBuffer commands, void *user, vkp_error *error);
 
 /* Has `record` fill a command buffer, submits it and waits. Full memory barriers come before and after its commands, so
