@@ -14,7 +14,7 @@ INTERLEAVING_CONSTANTS
 const int GROUP_PIECES = GROUP_ROWS * IN_SIZE_FIXED_1;
 shared float run[GROUP_PIECES * LANES];
 
-// In the tensor. `channel` is the first of its cell's.
+// The place in the tensor where a row starts. Also gives the row's cell, and the first channel of its piece.
 uint first_element(uint row, out uint cell, out int channel) {
     cell = row;
     channel = take_digit(cell, divide_up(IN_SIZE[C], LANES)) * LANES;

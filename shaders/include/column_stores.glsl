@@ -15,8 +15,8 @@ uint slice_address(int slice, int y, int channel) {
     return address_of(SLOT_OUT, image, top) + uint(offset);
 }
 
-// The channels before the first whole word of the run in row y + below. The slice and y give a constant, so few of
-// these differ.
+// The channels before the first whole word of the run in row y + below. The slice and y give one of four constants, so
+// the compiler can share the result among rows.
 int head_of(int slice, int y, int below) {
     int offset = (SLICE_CHANNEL[slice] + y * OUT_STRIDE[H] & 3) + below * OUT_STRIDE[H];
     return int(-(address_of(SLOT_OUT, image, top) + uint(offset)) & 3u);
@@ -28,7 +28,7 @@ bool stores_word(int y, int head) {
     return is_whole && is_kept(top + ivec4(0, 0, y, 0));
 }
 
-// In its run. If the run has fewer edges, it is past the last channel.
+// An edge's channel in its run, or one past the run's end if it has fewer edges.
 int edge_channel(int edge, int head) {
     return edge < head ? edge : edge + (max(run_channels() - head, 0) & ~3);
 }
@@ -43,9 +43,10 @@ void store_rows(int slice, int first, int end) {
 
 // The turn's band holds the rows.
 void store_shifted_rows(int slice, int first, int end) {
+    int neighbour = own_unit() + 1 < UNITS ? 1 : 0;
     [[unroll]] for (int y = first; y < end; y++) {
         int head = head_of(slice, y, 0);
-        uint keys = joined_words(column[y], bands[band_place(y - first, 0) + 1], uint(8 * head));
+        uint keys = joined_words(column[y], bands[band_place(y - first, 0) + neighbour], uint(8 * head));
         if (stores_word(y, head)) {
             out_store(slice_address(slice, y, head), elements_of(keys), TYPE_I32);
         }

@@ -187,7 +187,7 @@
     OPTION(125, LOADS_IN_FLIGHT) \
     OPTION(126, RAGGED_ROWS)   /* A row may start or end within a piece. */ \
     OPTION(127, RAGGED_CELLS)  /* A piece of channels may start anywhere in a word, and overhang its cell. */ \
-    OPTION(128, PARTIAL_PIECES) /* It may hold cells beyond the window's row. */
+    OPTION(128, PARTIAL_PIECES) /* A piece may hold cells beyond the window's row. */
 
 #define WINDOW_SPREAD_CONSTANTS \
     OPTION(120, ALONG_PLANES)  /* An item's LANES are neighbouring cells, not channels. */ \
@@ -212,7 +212,7 @@
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
 
 #define WINDOW_COLUMN_CONSTANTS \
-    OPTION(128, TURN_ROWS)     /* Those that pass through shared memory at once. */ \
+    OPTION(128, TURN_ROWS)     /* Rows that pass through shared memory at once. */ \
     OPTION(129, SHIFTS_STORES) /* See column_stores.glsl. */
 
 /* The most narrower windows that one step joins in a wider one. */

@@ -53,15 +53,15 @@ static int64_t group_count(const vkp_job *job, const columns *plan) {
     return job->in[0].map.size[AXIS_N] * groups_in_image(job, plan);
 }
 
-/* A column has the registers that a group leaves each invocation, less those for working on a word's lanes. */
+/* A row takes one of the registers that a group leaves each invocation. Others go to working on a word's lanes. */
 static int64_t most_rows(const columns *plan) {
     const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 44 : 52;
     const int64_t registers = GROUP_REGISTERS / vkp_round_up(plan->units * plan->across.held, 128) / 8 * 8;
     return vkp_min(registers - working_registers, plan->lanes == 4 ? MOST_BYTE_ROWS : MOST_ROWS);
 }
 
-/* For one image, in words pooled. Storing a run of a cell costs some too, and most if it shares a memory transaction
- * with another group's. 0 if there are no tiles. */
+/* The time for one image, in units of pooling one word; 0 if there are no tiles. Storing a run of a cell takes about
+ * two units, and one more for each byte of a memory transaction that it may share with another group. */
 static int64_t cost_of(const vkp_job *job, const columns *plan) {
     const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W];
     const int64_t bits = plan->alignment | plan->units * plan->lanes * vkp_view_element_bytes(job->in);
