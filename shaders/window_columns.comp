@@ -18,6 +18,7 @@ WINDOW_COLUMN_CONSTANTS
 #include "tile_places.glsl"
 
 const int NO_SLICE = -1;
+const int MOST_WIDENING_TAPS = 7; // Narrower windows that one step joins in a wider one.
 
 // Two bands of TURN_ROWS rows take turns, so one barrier serves for each. After them comes a flag: the group holds -0.
 const int BAND_WORDS = TURN_ROWS * GROUP, ZERO_FLAG = 2 * BAND_WORDS;

@@ -70,7 +70,7 @@ static void choose_cell_items(const vkp_scheduler *scheduler, const vkp_job *job
 }
 
 static void choose_row_items(const vkp_scheduler *scheduler, const vkp_job *job, vkp_bands *plan) {
-    plan->row_outputs = vkp_min(plan->row_outputs, 16 / vkp_view_element_bytes(&job->out));
+    plan->row_outputs = vkp_min(plan->row_outputs, vkp_view_quad_elements(&job->out));
     while (plan->row_outputs * vkp_axis_of(job, AXIS_W)->stride % 4 != 0) {
         plan->row_outputs *= 2;
     }

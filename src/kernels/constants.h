@@ -215,9 +215,6 @@
     OPTION(128, TURN_ROWS)     /* Rows that pass through shared memory at once. */ \
     OPTION(129, SHIFTS_STORES) /* See column_stores.glsl. */
 
-/* The most narrower windows that one step joins in a wider one. */
-#define MOST_WIDENING_TAPS 7
-
 /* The least that a GPU moves to or from its memory. */
 #define TRANSACTION_BYTES 32
 

@@ -183,7 +183,7 @@ static vkp_block_shape block_of_channels(const vkp_scheduler *scheduler, const v
     vkp_block_shape shape = {.rows = 1, .columns = 1, .lanes = vkp_channel_lanes(scheduler, job->in)};
     if (vkp_view_present(&job->indices)) {
         /* Neighbouring items then store neighbouring pieces of indices. */
-        const int64_t index_lanes = 16 / vkp_view_element_bytes(&job->indices);
+        const int64_t index_lanes = vkp_view_quad_elements(&job->indices);
         shape.lanes = vkp_min(shape.lanes, vkp_max(index_lanes, 4 / vkp_view_element_bytes(job->in)));
     } else if (overlaps(across) && shape.lanes == 1 && vkp_view_channels_last(job->in)) {
         shape.columns = shares_parts(across) ? 4 : 2;

@@ -13,12 +13,8 @@ static vkp_view padded_by_bins(const vkp_job *job) {
     return vkp_padded_for_repacking(&view);
 }
 
-static int64_t piece_lanes(const vkp_view *by_bins) {
-    return 16 / vkp_view_element_bytes(by_bins);
-}
-
 static int64_t group_rows(const vkp_view *by_bins) {
-    return GROUP_BYTES / (4 * piece_lanes(by_bins) * by_bins->map.size[AXIS_D]);
+    return GROUP_BYTES / (4 * vkp_view_quad_elements(by_bins) * by_bins->map.size[AXIS_D]);
 }
 
 bool vkp_interleaving_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -51,10 +47,10 @@ void vkp_emit_interleaving(vkp_scheduler *scheduler, const vkp_job *job, const v
                           .accumulates = job->accumulates};
     const int64_t *size = copy.in[0].map.size;
     const int64_t rows =
-        size[AXIS_N] * size[AXIS_H] * size[AXIS_W] * vkp_ceil_divide(size[AXIS_C], piece_lanes(by_bins));
+        size[AXIS_N] * size[AXIS_H] * size[AXIS_W] * vkp_ceil_divide(size[AXIS_C], vkp_view_quad_elements(by_bins));
     vkp_draft draft = vkp_draft_start(scheduler, &copy, vkp_shader_interleave_bins, true);
     vkp_draft_set_group(&draft, vkp_group_size(scheduler, 256));
-    vkp_draft_set(&draft, K_LANES, piece_lanes(by_bins));
+    vkp_draft_set(&draft, K_LANES, vkp_view_quad_elements(by_bins));
     vkp_draft_set(&draft, K_GROUP_ROWS, group_rows(by_bins));
     vkp_draft_bind(&draft, SLOT_IN, copy.in, NULL, true);
     vkp_draft_bind(&draft, SLOT_OUT, by_bins, NULL, false);

@@ -3,7 +3,7 @@
 #include "kernels/roi_preparation.h"
 
 static int64_t lanes_of(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t lanes = 16 / vkp_view_element_bytes(job->in);
+    const int64_t lanes = vkp_view_quad_elements(job->in);
     const bool wide =
         job->in[0].map.size[AXIS_C] % lanes == 0 && vkp_fits_shared(scheduler, 16 * vkp_plane_cells(job->in));
     return wide ? lanes : 1;

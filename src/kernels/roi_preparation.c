@@ -3,7 +3,7 @@
 #include "kernels/roi_forward.h"
 
 vkp_view vkp_padded_for_repacking(const vkp_view *view) {
-    const int64_t lanes = 16 / vkp_view_element_bytes(view), channels = view->map.size[AXIS_C];
+    const int64_t lanes = vkp_view_quad_elements(view), channels = view->map.size[AXIS_C];
     const int64_t multiple = channels > lanes ? 2 * lanes : lanes;
     vkp_view padded = *view;
     padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_round_up(channels, multiple);
@@ -85,7 +85,7 @@ int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static vkp_draft start_copy(const vkp_scheduler *scheduler, const vkp_job *copy, const vkp_shader_variants shader) {
     vkp_draft draft = vkp_draft_start(scheduler, copy, shader, false);
-    vkp_draft_set(&draft, K_LANES, 16 / vkp_view_element_bytes(copy->in));
+    vkp_draft_set(&draft, K_LANES, vkp_view_quad_elements(copy->in));
     vkp_draft_bind(&draft, SLOT_IN, copy->in, NULL, false);
     vkp_draft_bind(&draft, SLOT_OUT, &copy->out, NULL, true);
     return draft;

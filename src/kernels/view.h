@@ -25,6 +25,16 @@ static inline int64_t vkp_view_element_bytes(const vkp_view *view) {
     return (int64_t)vkp_type_size(view->map.type);
 }
 
+/* The elements in four words, which is the most that one load or store moves. */
+static inline int64_t vkp_view_quad_elements(const vkp_view *view) {
+    return 16 / vkp_view_element_bytes(view);
+}
+
+/* Of all the channels of one cell. */
+static inline int64_t vkp_view_cell_bytes(const vkp_view *view) {
+    return view->map.size[AXIS_C] * vkp_view_element_bytes(view);
+}
+
 /* The greatest power of two that is at most `value`, which is positive. */
 int64_t vkp_power_of_two_below(int64_t value);
 

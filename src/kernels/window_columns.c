@@ -23,14 +23,11 @@ typedef struct columns {
     vkp_tiling down, across;
 } columns;
 
-static int64_t cell_bytes(const vkp_job *job) {
-    return job->in[0].map.size[AXIS_C] * vkp_view_element_bytes(job->in);
-}
-
 /* The greatest power of two, up to a memory transaction, that every slice of every cell starts and ends at. */
 static int64_t slice_alignment(const vkp_job *job, const vkp_slices *slices) {
     const int64_t element = vkp_view_element_bytes(&job->out), aligned = vkp_view_alignment(&job->out, AXIS_C, AXIS_C);
-    int64_t bits = TRANSACTION_BYTES | (aligned & 15) | job->out.map.stride[AXIS_W] * element | cell_bytes(job);
+    int64_t bits =
+        TRANSACTION_BYTES | (aligned & 15) | job->out.map.stride[AXIS_W] * element | vkp_view_cell_bytes(job->in);
     for (int i = 0; vkp_job_is_sliced(job) && i < slices->count; i++) {
         bits |= slices->stages[i]->window.first_channel * element;
     }

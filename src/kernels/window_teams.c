@@ -117,7 +117,7 @@ static int64_t loads_per_member(const teams *plan) {
  * work. Otherwise groups share a window, and a second pass follows. */
 static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
     const int64_t piece_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
-    const int64_t cell_bytes = plan->job.in[0].map.size[AXIS_C] * vkp_view_element_bytes(plan->job.in);
+    const int64_t cell_bytes = vkp_view_cell_bytes(plan->job.in);
     for (int64_t bytes = 128; bytes >= SLICE_BYTES && plan->stage.reduction.kind == REDUCE_SUM; bytes -= 32) {
         const int64_t slice = vkp_min(side_by_side, bytes / piece_bytes), slices = item_count(plan) / slice;
         if (slices >= 64 && slices <= 128 && (bytes == SLICE_BYTES || cell_bytes % bytes == 0)) {
