@@ -1,9 +1,13 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-# Each module drives the built command. Without DEVICES it pools on the reference.
+# Each module drives the built command. Without DEVICES it pools on the reference, whatever the caller has exported.
 function(add_command_module name tests)
+  set(environment "VKP_COMMAND=$<TARGET_FILE:vkpool_command>" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  if(NOT "DEVICES" IN_LIST ARGN)
+    list(APPEND environment VKP_TEST_DEVICE=reference)
+  endif()
   vkp_add_command_test(command_${name} ${ARGN} COMMAND Python3::Interpreter -B -m unittest test_${tests}
-                       ENVIRONMENT "VKP_COMMAND=$<TARGET_FILE:vkpool_command>" "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+                       ENVIRONMENT ${environment})
 endfunction()
 
 foreach(module usage arrays boxes cfg outputs cases)
