@@ -47,7 +47,9 @@ int band_place(int i, int distance) {
     return turn * BAND_WORDS + i * GROUP + local + moved * UNITS;
 }
 
+#include "column_runs.glsl"
 #include "column_stores.glsl"
+#include "column_zeros.glsl"
 
 // A window that gains `before` and `after` cells is the maximum of a few narrower ones, which each cover `covered`.
 int tap_count(int before, int after, int covered) {
@@ -75,12 +77,17 @@ uint joined_lanes(uvec4 lanes) {
 
 uint load_word(int y) {
     // An invocation past the last channel reads that again.
-    int channel = IN_SIZE[C] % (UNITS * LANES) == 0 ? top[C] : min(top[C], (IN_SIZE[C] - 1) / LANES * LANES);
+    int channel = runs_are_full() ? top[C] : min(top[C], (IN_SIZE[C] - 1) / LANES * LANES);
     uint base = address_of(SLOT_IN, image, ivec4(channel, top.yzw)), offset = uint(y * IN_STRIDE[H]);
     if (LANES == 1) {
         return in_element(base + offset, IN_TYPE);
     }
-    return IN_WORDS != 0 ? in_word(base + offset) : load_shifted_piece(image, base, offset, 1).x;
+    if (IN_WORDS != 0) {
+        return in_word(base + offset);
+    }
+    // The next row lies further on than the next word, so only the last row's load can leave the input.
+    bool is_within = y + 1 < HELD_ROWS && IN_STRIDE[H] >= 4;
+    return load_shifted(base, offset, LANES, is_within ? ~0u : address_of(SLOT_IN, image, IN_SIZE - 1));
 }
 
 void load_column() {
@@ -193,7 +200,7 @@ void main() {
     if (group >= push.items) {
         return;
     }
-    corner[C] = take_digit(group, divide_up(IN_SIZE[C], UNITS * LANES)) * UNITS * LANES;
+    corner[C] = take_digit(group, run_count()) * RUN_STEP;
     place_in_plane(group, 1);
     image = push.begin[0] + int(group);
     top = corner + ivec4(own_unit() * LANES, 0, 0, local / uint(UNITS));

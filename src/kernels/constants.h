@@ -212,8 +212,10 @@
     OPTION(123, PACKED_PLANES) /* The tile holds whole planes, whose rows follow each other in both tensors. */
 
 #define WINDOW_COLUMN_CONSTANTS \
-    OPTION(128, TURN_ROWS)     /* Rows that pass through shared memory at once. */ \
-    OPTION(129, SHIFTS_STORES) /* See column_stores.glsl. */
+    OPTION(128, TURN_ROWS)         /* Rows that pass through shared memory at once. */ \
+    OPTION(129, SHIFTS_STORES)     /* See column_stores.glsl. */ \
+    OPTION(130, CELLS_START_WORDS) /* Those of the output, so each slice has one shift. */ \
+    OPTION(131, OVERLAP)           /* See column_runs.glsl. */
 
 /* The least that a GPU moves to or from its memory. */
 #define TRANSACTION_BYTES 32

@@ -20,7 +20,9 @@ typedef struct columns {
     int64_t alignment, lanes, in_words;
     bool shifts_stores;
     int64_t units, turn_rows;
+    int64_t overlap; /* The channels that a group has in common with the next. */
     vkp_tiling down, across;
+    int64_t cost;
 } columns;
 
 /* The greatest power of two, up to a memory transaction, that every slice of every cell starts and ends at. */
@@ -39,7 +41,7 @@ static int64_t cell_words(const vkp_job *job, const columns *plan) {
 }
 
 static int64_t groups_in_cell(const vkp_job *job, const columns *plan) {
-    return vkp_ceil_divide(cell_words(job, plan), plan->units);
+    return vkp_ceil_divide(job->in[0].map.size[AXIS_C] - plan->overlap, plan->units * plan->lanes - plan->overlap);
 }
 
 static int64_t groups_in_image(const vkp_job *job, const columns *plan) {
@@ -52,41 +54,70 @@ static int64_t group_count(const vkp_job *job, const columns *plan) {
 
 /* A row takes one of the registers that a group leaves each invocation. Others go to working on a word's lanes. */
 static int64_t most_rows(const columns *plan) {
-    const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 44 : 52;
+    const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 40 : 52;
     const int64_t registers = GROUP_REGISTERS / vkp_round_up(plan->units * plan->across.held, 128) / 8 * 8;
     return vkp_min(registers - working_registers, plan->lanes == 4 ? MOST_BYTE_ROWS : MOST_ROWS);
 }
 
 /* The time for one image, in units of pooling one word; 0 if there are no tiles. Storing a run of a cell takes about
- * two units, and one more for each byte of a memory transaction that it may share with another group. */
+ * two units, and one more for each byte of a memory transaction that it may share. Of overlapping runs only the last
+ * shares one; but they cost an eighth more where subgroups end within them, as those split transactions too. */
 static int64_t cost_of(const vkp_job *job, const columns *plan) {
-    const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W];
+    const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W], runs = groups_in_cell(job, plan);
     const int64_t bits = plan->alignment | plan->units * plan->lanes * vkp_view_element_bytes(job->in);
-    const int64_t run_cost = 2 + TRANSACTION_BYTES - (bits & -bits);
-    const int64_t pooled = vkp_held_cells(plan->down, plan->across) * vkp_max(plan->units, LINE_WORDS / 2);
-    return pooled == 0 ? 0 : groups_in_cell(job, plan) * (pooled + cells * run_cost);
+    const int64_t shared_bytes = (plan->overlap > 0 ? 1 : runs) * (TRANSACTION_BYTES - (bits & -bits));
+    int64_t pooled = vkp_held_cells(plan->down, plan->across) * vkp_max(plan->units, LINE_WORDS / 2);
+    pooled += plan->overlap > 0 && plan->units % (LINE_WORDS / 2) != 0 ? pooled / 8 : 0;
+    return pooled == 0 ? 0 : runs * pooled + cells * (2 * runs + shared_bytes);
 }
 
-/* Aligned cells are cut in cache lines or parts of them, and others evenly. */
-static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
-    const vkp_window_axis *window = plan->slices.stages[plan->slices.count - 1]->window.axis;
+/* Pooling so many words twice would take longer than the split transactions that it saves. */
+static bool overlaps_too_much(const vkp_job *job, const columns *plan) {
+    const int64_t *size = job->in[0].map.size;
+    const int64_t pooled = groups_in_cell(job, plan) * plan->units * vkp_held_cells(plan->down, plan->across);
+    return plan->overlap > 0 && 4 * pooled > 7 * cell_words(job, plan) * size[AXIS_H] * size[AXIS_W];
+}
+
+/* Tries every width of tile for the runs of `tried`. */
+static void keep_cheapest(const vkp_scheduler *scheduler, const vkp_job *job, columns tried, columns *cheapest) {
+    const vkp_window_axis *window = tried.slices.stages[tried.slices.count - 1]->window.axis;
     const int64_t *size = job->in[0].map.size, most_group = vkp_min(scheduler->device->max_invocations, MOST_GROUP);
-    const bool is_aligned = plan->alignment == TRANSACTION_BYTES;
-    columns tried = *plan;
-    int64_t least = INT64_MAX;
-    for (int64_t words = is_aligned ? LINE_WORDS : 2 * LINE_WORDS; words > 0; words /= 2) {
-        tried.units = is_aligned ? vkp_min(words, cell_words(job, plan)) : vkp_even_share(cell_words(job, plan), words);
-        for (int64_t longest = vkp_min(most_group / tried.units, size[AXIS_W]); longest > 0; longest--) {
-            tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
-            tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(&tried));
-            const int64_t cost = cost_of(job, &tried);
-            if (cost > 0 && cost < least) {
-                least = cost;
-                *plan = tried;
-            }
+    for (int64_t longest = vkp_min(most_group / tried.units, size[AXIS_W]); longest > 0; longest--) {
+        tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
+        tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(&tried));
+        tried.cost = cost_of(job, &tried);
+        if (tried.cost > 0 && tried.cost < cheapest->cost && !overlaps_too_much(job, &tried)) {
+            *cheapest = tried;
         }
     }
-    return least < INT64_MAX;
+}
+
+/* Overlapping pays where there is much to store for each load, and the elements fill their words. */
+static bool may_overlap(const vkp_job *job, const columns *plan) {
+    return plan->slices.count > 1 && job->out.map.stride[AXIS_C] == 1 &&
+           plan->lanes * vkp_view_element_bytes(job->in) == 4;
+}
+
+/* Aligned cells are cut in cache lines or parts of them, and others evenly or in overlapping runs. */
+static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
+    const bool is_aligned = plan->alignment == TRANSACTION_BYTES;
+    const int64_t most_words = is_aligned ? LINE_WORDS : 2 * LINE_WORDS;
+    columns tried = *plan;
+    tried.overlap = 0;
+    plan->cost = INT64_MAX;
+    for (int64_t words = most_words; words > 0; words /= 2) {
+        tried.units = is_aligned ? vkp_min(words, cell_words(job, plan)) : vkp_even_share(cell_words(job, plan), words);
+        keep_cheapest(scheduler, job, tried, plan);
+    }
+    if (!is_aligned && may_overlap(job, plan)) {
+        /* A transaction may start at the last byte, or the last word, before the next run. */
+        tried.overlap = (TRANSACTION_BYTES / 4 - (plan->shifts_stores ? 0 : 1)) * plan->lanes;
+        for (tried.units = vkp_min(most_words, cell_words(job, plan) - 1); tried.units >= LINE_WORDS / 2;
+             tried.units--) {
+            keep_cheapest(scheduler, job, tried, plan);
+        }
+    }
+    return plan->cost < INT64_MAX;
 }
 
 /* Without a halo, and with more than half a cache line of each cell. */
@@ -94,20 +125,25 @@ static bool holds_wide_planes(const columns *plan) {
     return plan->down.count == 1 && plan->across.count == 1 && plan->units > LINE_WORDS / 2;
 }
 
-/* Elements that start anywhere in a word take one each. Only bytes gain enough from sharing words to pay for shifted
- * stores, and for having a quarter of the groups. A kernel that is named gets what a larger batch would. */
+/* Shifted stores pay for bytes on small planes, and for halves where they let runs overlap. Their fewer groups must
+ * still fill the device, but a kernel that is named gets what a larger batch would. */
+static bool shifting_pays(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
+    return (plan->lanes == 4 ? holds_wide_planes(plan) : plan->overlap > 0) &&
+           (group_count(job, plan) >= BUSY_GROUPS / 2 || scheduler->request->kernel);
+}
+
+/* Elements that start anywhere in a word either share words whose stores are shifted, or take one each. */
 static bool choose_words(const vkp_scheduler *scheduler, const vkp_job *job, columns *plan) {
     const bool has_runs = job->in[0].map.stride[AXIS_C] == 1 && job->out.map.stride[AXIS_C] == 1;
     plan->alignment = slice_alignment(job, &plan->slices);
     plan->in_words = vkp_piece_words(scheduler, job->in, AXIS_C, 4);
     plan->lanes = has_runs ? 4 / vkp_view_element_bytes(job->in) : 1;
-    plan->shifts_stores = plan->lanes == 4 && plan->alignment < 4 && choose_tiles(scheduler, job, plan) &&
-                          holds_wide_planes(plan) &&
-                          (group_count(job, plan) >= BUSY_GROUPS / 2 || scheduler->request->kernel);
-    if (plan->shifts_stores) {
+    plan->shifts_stores = plan->lanes > 1 && plan->alignment < 4;
+    if (plan->shifts_stores && choose_tiles(scheduler, job, plan) && shifting_pays(scheduler, job, plan)) {
         return true;
     }
-    plan->lanes = plan->alignment < 4 ? 1 : plan->lanes;
+    plan->lanes = plan->shifts_stores ? 1 : plan->lanes;
+    plan->shifts_stores = false;
     return choose_tiles(scheduler, job, plan);
 }
 
@@ -151,8 +187,8 @@ static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (!plan_columns(scheduler, job, &plan)) {
         return FIT_NONE;
     }
-    /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
-    const int64_t cells = plan.down.held * plan.lanes;
+    /* Settling the sign of a zero may walk a window, for each of an invocation's outputs and edges. */
+    const int64_t cells = plan.down.held * (plan.shifts_stores ? 4 : plan.lanes);
     if (cells * (vkp_slices_taps(job, &plan.slices) + 4 * (int64_t)plan.slices.count) >
         vkp_scheduler_loop_budget(scheduler)) {
         return FIT_NONE;
@@ -177,6 +213,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_draft_set(&draft, K_HELD_COLUMNS, plan.across.held);
     vkp_draft_set(&draft, K_TURN_ROWS, plan.turn_rows);
     vkp_draft_set(&draft, K_SHIFTS_STORES, plan.shifts_stores);
+    vkp_draft_set(&draft, K_CELLS_START_WORDS, vkp_view_alignment(&job->out, AXIS_C, AXIS_C) >= 4);
+    vkp_draft_set(&draft, K_OVERLAP, plan.overlap);
     vkp_emit_by_images(scheduler, job, &draft, groups_in_image(job, &plan), 1, 1);
 }
 

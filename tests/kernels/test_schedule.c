@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/draft.h"
 #include "kernels/footprint.h"
 #include "support/draw.h"
 
@@ -369,6 +370,25 @@ static void large_maxima_over_odd_channels_take_columns(void **state) {
     }
 }
 
+static int64_t overlap_of_pyramid(vkp_type type, int64_t channels, int64_t side) {
+    static schedule chosen;
+    const vkp_tensor input = vkp_tensor_2d(type, VKP_NHWC, 64, channels, side, side);
+    const vkp_trial trial = vkp_trial_on("torch.spp layout=nhwc kernel_sizes=5,9,13 include_input=1", input, 0);
+    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, &large_gpu, "window_columns"), VKP_ERROR_NONE);
+    return chosen.passes[0].constants[K_OVERLAP];
+}
+
+static void runs_overlap_on_unaligned_cells_of_small_planes(void **state) {
+    (void)state;
+    const vkp_type types[] = {VKP_F32, VKP_F16, VKP_U8};
+    for (int i = 0; i < COUNT(types); i++) {
+        assert_true(overlap_of_pyramid(types[i], 255, 20) > 0);
+        assert_true(overlap_of_pyramid(types[i], 252, 20) > 0);
+        assert_int_equal(overlap_of_pyramid(types[i], 256, 20), 0);
+        assert_int_equal(overlap_of_pyramid(types[i], 255, 160), 0);
+    }
+}
+
 static void a_kernel_falls_back_on_a_plainer_form(void **state) {
     (void)state;
     const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
@@ -402,6 +422,7 @@ int main(void) {
         cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
         cmocka_unit_test(large_windows_on_odd_rows_of_halves_take_bands),
         cmocka_unit_test(large_maxima_over_odd_channels_take_columns),
+        cmocka_unit_test(runs_overlap_on_unaligned_cells_of_small_planes),
         cmocka_unit_test(a_kernel_falls_back_on_a_plainer_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
