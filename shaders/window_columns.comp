@@ -209,6 +209,7 @@ void main() {
     }
     barrier();
     load_column();
+    prepare_stores();
     pool_slices();
     barrier();
     if (is_float(IN_TYPE) && bands[ZERO_FLAG] != 0u) {

@@ -23,12 +23,10 @@ bool is_overlapped_after() {
     return OVERLAP != 0 && corner[C] != (run_count() - 1) * RUN_STEP;
 }
 
-// A transaction belongs to the last run that starts no later than it does. Bit i tells whether this run owns its own
-// `byte` in a row and slice where that lies i bytes past `address`, give or take whole transactions.
-uint owned_offsets(int byte, uint address) {
+// A transaction belongs to the last run that starts no later than it does. Bit i tells whether this run owns its `byte`
+// where that is byte i of a transaction.
+uint owned_places(int byte) {
     int past_step = byte - RUN_STEP * type_bytes(OUT_TYPE);
     uint places = is_overlapped_before() ? (2u << min(byte, TRANSACTION_BYTES - 1)) - 1u : ~0u;
-    places &= is_overlapped_after() && past_step >= 0 ? ~1u << past_step : ~0u;
-    uint place = address % uint(TRANSACTION_BYTES);
-    return places >> place | places << (-place % uint(TRANSACTION_BYTES));
+    return places & (is_overlapped_after() && past_step >= 0 ? ~1u << past_step : ~0u);
 }

@@ -5,6 +5,10 @@
 
 const int RUN_EDGES = 2 * (LANES - 1);
 
+// Found once, as compilers do not share work among conditional stores. Bit i of the offsets tells whether the invocation
+// stores the words that lie i bytes, and any whole transactions, past its top one.
+uint top_address, stored_offsets;
+
 int word_bytes() {
     return LANES * type_bytes(OUT_TYPE);
 }
@@ -15,7 +19,7 @@ int slice_offset(int slice, int y) {
 
 // Of the invocation's own word.
 uint slice_address(int slice, int y) {
-    return address_of(SLOT_OUT, image, top) + uint(slice_offset(slice, y));
+    return top_address + uint(slice_offset(slice, y));
 }
 
 // The bytes before the first whole word of the run in row y + below. The slice and y give one of four constants, so the
@@ -25,24 +29,37 @@ int head_of(int slice, int y, int below) {
         return SHIFTS_STORES == 0 ? 0 : -slice_offset(slice, 0) & 3;
     }
     int offset = (slice_offset(slice, y) & 3) + below * OUT_STRIDE[H];
-    return int(-(address_of(SLOT_OUT, image, top) + uint(offset)) & 3u);
+    return int(-(top_address + uint(offset)) & 3u);
+}
+
+// As owned_places, but whether the stored word ends within the run. A shifted one reaches past its own by the head.
+uint whole_places() {
+    int room = run_bytes() - (own_unit() + 1) * word_bytes();
+    uint in_word = SHIFTS_STORES != 0 ? 0xfu << clamp(3 - room, 0, 3) & 0xfu : 0xfu;
+    return room < 0 ? 0u : in_word * 0x11111111u;
 }
 
 // The last byte of an invocation's own word lies in the word that it stores, whether that is shifted or not.
-bool owns_word(int slice, int y) {
+void prepare_stores() {
+    top_address = address_of(SLOT_OUT, image, top);
     int last = word_bytes() - 1;
-    uint owned = owned_offsets(own_unit() * word_bytes() + last, address_of(SLOT_OUT, image, top) + uint(last));
-    return OVERLAP == 0 || (owned & 1u << (slice_offset(slice, y) & TRANSACTION_BYTES - 1)) != 0u;
+    uint places = owned_places(own_unit() * word_bytes() + last) & whole_places();
+    uint place = (top_address + uint(last)) % uint(TRANSACTION_BYTES);
+    stored_offsets = places >> place | places << (-place % uint(TRANSACTION_BYTES));
 }
 
-bool stores_word(int slice, int y, int head) {
-    bool is_whole = (SHIFTS_STORES == 0 && runs_are_full()) || head <= run_bytes() - (own_unit() + 1) * word_bytes();
-    return is_whole && owns_word(slice, y) && is_kept(top + ivec4(0, 0, y, 0));
+bool stores_word(int slice, int y) {
+    bool stores = runs_are_full() || run_bytes() > own_unit() * word_bytes();
+    if (SHIFTS_STORES != 0 || OVERLAP != 0) {
+        stores = (stored_offsets & 1u << (slice_offset(slice, y) & TRANSACTION_BYTES - 1)) != 0u;
+    }
+    bool is_in_tile = is_kept(top + ivec4(0, 0, y, 0));
+    return stores && is_in_tile;
 }
 
 void store_rows(int slice, int first, int end) {
     [[unroll]] for (int y = first; y < end; y++) {
-        if (stores_word(slice, y, 0)) {
+        if (stores_word(slice, y)) {
             out_store(slice_address(slice, y), elements_of(column[y]), LANES == 1 ? OUT_TYPE : TYPE_I32);
         }
     }
@@ -64,7 +81,7 @@ void store_shifted_rows(int slice, int first, int end) {
     [[unroll]] for (int y = first; y < end; y++) {
         int head = head_of(slice, y, 0);
         uint keys = joined_words(column[y], bands[band_place(y - first, 0) + neighbour], uint(8 * head));
-        if (stores_word(slice, y, head)) {
+        if (stores_word(slice, y)) {
             out_store(slice_address(slice, y) + uint(head), elements_of(keys), TYPE_I32);
         }
     }

@@ -11,9 +11,8 @@ void settle_words() {
     [[dont_unroll]] for (uint number = 0u; number < uint(SLICES * HELD_ROWS * LANES); number++) {
         uint rest = number;
         int lane = take_digit(rest, LANES), y = take_digit(rest, HELD_ROWS), slice = int(rest);
-        int head = head_of(slice, y, 0);
-        if (stores_word(slice, y, head)) {
-            settle_if_zero(slice, y, head / type_bytes(OUT_TYPE) + lane);
+        if (stores_word(slice, y)) {
+            settle_if_zero(slice, y, head_of(slice, y, 0) / type_bytes(OUT_TYPE) + lane);
         }
     }
 }

@@ -7,7 +7,7 @@
 
 /* Beyond this a column's unrolled taps take too long to compile. */
 #define MOST_ROWS 48
-#define MOST_BYTE_ROWS 32
+#define MOST_SHORT_ROWS 32
 #define MOST_GROUP 1024
 #define GROUP_REGISTERS 65536
 #define BUSY_GROUPS 128 /* One for each unit of a large GPU. */
@@ -52,11 +52,18 @@ static int64_t group_count(const vkp_job *job, const columns *plan) {
     return job->in[0].map.size[AXIS_N] * groups_in_image(job, plan);
 }
 
+/* Bytes that share words, and shifted words, make long code. And where a pyramid waits for split transactions rather
+ * than for its pooling, shorter groups store their parts closer together in time. */
+static bool has_short_columns(const vkp_job *job, const columns *plan) {
+    const bool splits = plan->alignment < TRANSACTION_BYTES && plan->overlap == 0 && plan->slices.count > 1;
+    return plan->lanes == 4 || plan->shifts_stores || (splits && vkp_view_element_bytes(job->in) > 1);
+}
+
 /* A row takes one of the registers that a group leaves each invocation. Others go to working on a word's lanes. */
-static int64_t most_rows(const columns *plan) {
+static int64_t most_rows(const vkp_job *job, const columns *plan) {
     const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 40 : 52;
     const int64_t registers = GROUP_REGISTERS / vkp_round_up(plan->units * plan->across.held, 128) / 8 * 8;
-    return vkp_min(registers - working_registers, plan->lanes == 4 ? MOST_BYTE_ROWS : MOST_ROWS);
+    return vkp_min(registers - working_registers, has_short_columns(job, plan) ? MOST_SHORT_ROWS : MOST_ROWS);
 }
 
 /* The time for one image, in units of pooling one word; 0 if there are no tiles. Storing a run of a cell takes about
@@ -84,7 +91,7 @@ static void keep_cheapest(const vkp_scheduler *scheduler, const vkp_job *job, co
     const int64_t *size = job->in[0].map.size, most_group = vkp_min(scheduler->device->max_invocations, MOST_GROUP);
     for (int64_t longest = vkp_min(most_group / tried.units, size[AXIS_W]); longest > 0; longest--) {
         tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
-        tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(&tried));
+        tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(job, &tried));
         tried.cost = cost_of(job, &tried);
         if (tried.cost > 0 && tried.cost < cheapest->cost && !overlaps_too_much(job, &tried)) {
             *cheapest = tried;

@@ -9,7 +9,7 @@
 #define SUBMISSION_MICROSECONDS 4000.0 /* Long enough to hide a submission's own start and end. */
 #define MAX_LAUNCHES 1024
 
-/* A GPU lowers its clocks while the host checks a row, and the longer it rested the longer they take to rise. */
+/* A GPU lowers its clocks while the host checks or plans, and the longer it rested the longer they take to rise. */
 #define LEAST_WARM_UP_SECONDS 0.1
 #define MOST_WARM_UP_SECONDS 3.0
 

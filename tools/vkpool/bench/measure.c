@@ -171,8 +171,8 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     launch_times times;
     result->bytes = bytes_moved(held);
     progress_show("timing", 0);
-    if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count, session->check_seconds}, &times,
-                  why) ||
+    const double rested_seconds = session->check_seconds + 1e-3 * result->plan_milliseconds;
+    if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count, rested_seconds}, &times, why) ||
         (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, &held->arrays, why)) ||
         !floor_time(&session->floor, &held->sets, result->bytes, &result->floor_microseconds, why) ||
         (session->details && !time_cached_planning(held, &result->cached_plan_milliseconds, why))) {
