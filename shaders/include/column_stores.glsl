@@ -85,9 +85,6 @@ void store_shifted_rows(int slice, int first, int end) {
             out_store(slice_address(slice, y) + uint(head), elements_of(keys), TYPE_I32);
         }
     }
-    if (is_overlapped_before() && is_overlapped_after()) {
-        return;
-    }
     for (int done = 0; done < (end - first) * RUN_EDGES; done += UNITS) {
         int below, byte;
         if (find_edge(slice, first, end, uint(done + own_unit()), below, byte)) {

@@ -61,7 +61,7 @@ static bool has_short_columns(const vkp_job *job, const columns *plan) {
 
 /* A row takes one of the registers that a group leaves each invocation. Others go to working on a word's lanes. */
 static int64_t most_rows(const vkp_job *job, const columns *plan) {
-    const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 40 : 52;
+    const int64_t working_registers = plan->lanes == 1 ? 32 : plan->lanes == 2 ? 44 : 52;
     const int64_t registers = GROUP_REGISTERS / vkp_round_up(plan->units * plan->across.held, 128) / 8 * 8;
     return vkp_min(registers - working_registers, has_short_columns(job, plan) ? MOST_SHORT_ROWS : MOST_ROWS);
 }
@@ -99,10 +99,10 @@ static void keep_cheapest(const vkp_scheduler *scheduler, const vkp_job *job, co
     }
 }
 
-/* Overlapping pays where there is much to store for each load, and the elements fill their words. */
+/* Overlapping pays where there is much to store for each load, but not for narrow elements in whole words. */
 static bool may_overlap(const vkp_job *job, const columns *plan) {
-    return plan->slices.count > 1 && job->out.map.stride[AXIS_C] == 1 &&
-           plan->lanes * vkp_view_element_bytes(job->in) == 4;
+    const bool has_wide_runs = vkp_view_element_bytes(job->in) == 4 && job->out.map.stride[AXIS_C] == 1;
+    return plan->slices.count > 1 && (plan->shifts_stores || has_wide_runs);
 }
 
 /* Aligned cells are cut in cache lines or parts of them, and others evenly or in overlapping runs. */

@@ -29,11 +29,9 @@ static void other_odd_channels_take_a_word_each(void **state) {
  * word too. */
 static void overlapping_runs_store_every_element(void **state) {
     const char *const problems[] = {"torch.spp kernel_sizes=3,5,7 include_input=1", "torch.spp kernel_sizes=3,5,7"};
-    const vkp_tensor inputs[] = {
-        vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 133, 3, 3), vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 266, 3, 3),
-        vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 267, 5, 3), vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 532, 3, 3),
-        vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 533, 5, 3),
-    };
+    const vkp_tensor inputs[] = {vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 133, 3, 3),
+                                 vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 267, 5, 3),
+                                 vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 533, 5, 3)};
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
         forward(state, problems[0], inputs[i]);
         forward(state, problems[1], inputs[i]);
@@ -48,8 +46,7 @@ static void shifted_halves_keep_the_signs_of_zeros(void **state) {
 }
 
 static void cells_fill_words_but_not_transactions(void **state) {
-    forward(state, "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 70, 2, 5));
-    forward(state, "onnx.max_pool layout=nhwc kernel_shape=2,3", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 134, 2, 5));
+    forward(state, "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 134, 2, 5));
     forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 5, 3, 4));
 }
 

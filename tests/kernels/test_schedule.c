@@ -383,7 +383,7 @@ static void runs_overlap_on_unaligned_cells_of_small_planes(void **state) {
     const vkp_type types[] = {VKP_F32, VKP_F16, VKP_U8};
     for (int i = 0; i < COUNT(types); i++) {
         assert_true(overlap_of_pyramid(types[i], 255, 20) > 0);
-        assert_true(overlap_of_pyramid(types[i], 252, 20) > 0);
+        assert_int_equal(overlap_of_pyramid(types[i], 252, 20) > 0, types[i] == VKP_F32);
         assert_int_equal(overlap_of_pyramid(types[i], 256, 20), 0);
         assert_int_equal(overlap_of_pyramid(types[i], 255, 160), 0);
     }
