@@ -1,5 +1,5 @@
 // A run is a group's channels of one cell in one slice. Where two groups each store part of a memory transaction, a GPU
-// may have to read it first. So runs may overlap by OVERLAP channels, which is enough for one of them to store it all.
+// may have to read it first. So runs may overlap by OVERLAP channels, and then one group stores the whole transaction.
 
 const int RUN_STEP = UNITS * LANES - OVERLAP;
 

@@ -1,12 +1,12 @@
 // Storing the finished rows of a group's columns. With SHIFTS_STORES, runs start anywhere in a word. An invocation then
 // stores the word that starts within its own, and takes the rest from its neighbour through shared memory. The elements
 // before a run's first whole word, and after its last, are its edges. Those of all a turn's rows are stored at once, by
-// an invocation each.
+// an invocation each. Of overlapping runs, only the first and the last store edges.
 
 const int RUN_EDGES = 2 * (LANES - 1);
 
-// Found once, as compilers do not share work among conditional stores. Bit i of the offsets tells whether the invocation
-// stores the words that lie i bytes, and any whole transactions, past its top one.
+// Found once, as compilers do not share work among conditional stores. Bit i of the offsets tells whether the
+// invocation stores the words that lie i bytes, and any whole transactions, past its top one.
 uint top_address, stored_offsets;
 
 int word_bytes() {
@@ -39,9 +39,9 @@ uint whole_places() {
     return room < 0 ? 0u : in_word * 0x11111111u;
 }
 
-// The last byte of an invocation's own word lies in the word that it stores, whether that is shifted or not.
 void prepare_stores() {
     top_address = address_of(SLOT_OUT, image, top);
+    // This byte of the invocation's own word lies in the word that it stores, whether that is shifted or not.
     int last = word_bytes() - 1;
     uint places = owned_places(own_unit() * word_bytes() + last) & whole_places();
     uint place = (top_address + uint(last)) % uint(TRANSACTION_BYTES);

@@ -68,7 +68,7 @@ static int64_t most_rows(const vkp_job *job, const columns *plan) {
 
 /* The time for one image, in units of pooling one word; 0 if there are no tiles. Storing a run of a cell takes about
  * two units, and one more for each byte of a memory transaction that it may share. Of overlapping runs only the last
- * shares one; but they cost an eighth more where subgroups end within them, as those split transactions too. */
+ * shares one. Those that are no multiple of half a line cost an eighth more, as subgroups then split transactions. */
 static int64_t cost_of(const vkp_job *job, const columns *plan) {
     const int64_t cells = job->out.map.size[AXIS_H] * job->out.map.size[AXIS_W], runs = groups_in_cell(job, plan);
     const int64_t bits = plan->alignment | plan->units * plan->lanes * vkp_view_element_bytes(job->in);
@@ -78,11 +78,17 @@ static int64_t cost_of(const vkp_job *job, const columns *plan) {
     return pooled == 0 ? 0 : runs * pooled + cells * (2 * runs + shared_bytes);
 }
 
-/* Pooling so many words twice would take longer than the split transactions that it saves. */
-static bool overlaps_too_much(const vkp_job *job, const columns *plan) {
+/* A kernel that is named gets what a larger batch would. */
+static bool fills_half_the_device(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
+    return group_count(job, plan) >= BUSY_GROUPS / 2 || scheduler->request->kernel;
+}
+
+/* Beyond 7/4 of the map's words, halos included, pooling takes longer than the split transactions that it saves. */
+static bool overlap_pays(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
     const int64_t *size = job->in[0].map.size;
     const int64_t pooled = groups_in_cell(job, plan) * plan->units * vkp_held_cells(plan->down, plan->across);
-    return plan->overlap > 0 && 4 * pooled > 7 * cell_words(job, plan) * size[AXIS_H] * size[AXIS_W];
+    return 4 * pooled <= 7 * cell_words(job, plan) * size[AXIS_H] * size[AXIS_W] &&
+           fills_half_the_device(scheduler, job, plan);
 }
 
 /* Tries every width of tile for the runs of `tried`. */
@@ -93,7 +99,8 @@ static void keep_cheapest(const vkp_scheduler *scheduler, const vkp_job *job, co
         tried.across = vkp_tile_axis(&window[AXIS_W], size[AXIS_W], 1, longest);
         tried.down = vkp_tile_axis(&window[AXIS_H], size[AXIS_H], 1, most_rows(job, &tried));
         tried.cost = cost_of(job, &tried);
-        if (tried.cost > 0 && tried.cost < cheapest->cost && !overlaps_too_much(job, &tried)) {
+        if (tried.cost > 0 && tried.cost < cheapest->cost &&
+            (tried.overlap == 0 || overlap_pays(scheduler, job, &tried))) {
             *cheapest = tried;
         }
     }
@@ -117,7 +124,8 @@ static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, col
         keep_cheapest(scheduler, job, tried, plan);
     }
     if (!is_aligned && may_overlap(job, plan)) {
-        /* A transaction may start at the last byte, or the last word, before the next run. */
+        /* A run holds all of a transaction that starts just before the next run: a byte before it if stores are
+         * shifted, and otherwise a word. */
         tried.overlap = (TRANSACTION_BYTES / 4 - (plan->shifts_stores ? 0 : 1)) * plan->lanes;
         for (tried.units = vkp_min(most_words, cell_words(job, plan) - 1); tried.units >= LINE_WORDS / 2;
              tried.units--) {
@@ -132,11 +140,10 @@ static bool holds_wide_planes(const columns *plan) {
     return plan->down.count == 1 && plan->across.count == 1 && plan->units > LINE_WORDS / 2;
 }
 
-/* Shifted stores pay for bytes on small planes, and for halves where they let runs overlap. Their fewer groups must
- * still fill the device, but a kernel that is named gets what a larger batch would. */
+/* Shifted stores pay for bytes on small planes, and for halves where they let runs overlap. */
 static bool shifting_pays(const vkp_scheduler *scheduler, const vkp_job *job, const columns *plan) {
-    return (plan->lanes == 4 ? holds_wide_planes(plan) : plan->overlap > 0) &&
-           (group_count(job, plan) >= BUSY_GROUPS / 2 || scheduler->request->kernel);
+    return plan->lanes == 4 ? holds_wide_planes(plan) && fills_half_the_device(scheduler, job, plan)
+                            : plan->overlap > 0;
 }
 
 /* Elements that start anywhere in a word either share words whose stores are shifted, or take one each. */

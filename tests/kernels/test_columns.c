@@ -25,17 +25,28 @@ static void other_odd_channels_take_a_word_each(void **state) {
     forward(state, "torch.spp kernel_sizes=3", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 21, 2, 3));
 }
 
-/* A first, a middle and a last run, in whole words and in shifted ones. With three slices, cells start anywhere in a
- * word too. */
+/* A first, a middle and a shorter last run, in whole words and in shifted ones. With three slices, cells start anywhere
+ * in a word too. */
 static void overlapping_runs_store_every_element(void **state) {
-    const char *const problems[] = {"torch.spp kernel_sizes=3,5,7 include_input=1", "torch.spp kernel_sizes=3,5,7"};
-    const vkp_tensor inputs[] = {vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 133, 3, 3),
+    const char *const problems[] = {"torch.spp kernel_sizes=3,5,7 include_input=1",
+                                    "torch.spp kernel_sizes=3,5,7 include_input=0"};
+    const vkp_tensor inputs[] = {vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 134, 3, 3),
                                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 267, 5, 3),
                                  vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 533, 5, 3)};
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
         forward(state, problems[0], inputs[i]);
         forward(state, problems[1], inputs[i]);
     }
+}
+
+static void outputs_whose_channels_lie_apart_are_all_stored(void **state) {
+    vkp_tensors tensors = {.input = vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 133, 3, 3),
+                           .output = vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 266, 3, 3)};
+    for (int axis = 0; axis < tensors.output.rank; axis++) {
+        tensors.output.strides[axis] *= 3;
+    }
+    const vkp_trial trial = vkp_trial_make("torch.spp kernel_sizes=3 include_input=1", &tensors);
+    vkp_rig_assert_fills(*state, trial, "window_columns", FILL_VARIED, FILLS);
 }
 
 /* A few of so many fills are mostly zeros of both signs. */
@@ -68,6 +79,7 @@ int main(void) {
         RIG_TEST(bytes_are_stored_in_shifted_words),
         RIG_TEST(other_odd_channels_take_a_word_each),
         RIG_TEST(overlapping_runs_store_every_element),
+        RIG_TEST(outputs_whose_channels_lie_apart_are_all_stored),
         RIG_TEST(shifted_halves_keep_the_signs_of_zeros),
         RIG_TEST(cells_fill_words_but_not_transactions),
         RIG_TEST(tiles_meet_without_a_seam),
