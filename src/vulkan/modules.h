@@ -3,8 +3,9 @@
 #ifndef VKP_VULKAN_MODULES_H
 #define VKP_VULKAN_MODULES_H
 
+#include "kernels/schedule.h"
+#include "spirv/specialize.h"
 #include "vulkan/platform.h"
-#include "vulkan/spirv/specialize.h"
 #include "vulkan/support.h"
 
 /* Modules past this total are not kept. It holds about a thousand. */

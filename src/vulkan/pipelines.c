@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "vulkan/spirv/specialize.h"
+#include "spirv/specialize.h"
 
 _Static_assert(sizeof(vkp_pass_push) <= 128, "Vulkan promises only 128 bytes of push constants");
 
@@ -85,7 +85,8 @@ static vkp_status create_module(const vkp_context *context, vkp_spirv code, VkSh
 static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, const vkp_module_key *key,
                              VkShaderModule *module, vkp_error *error) {
     vkp_spirv code = {pass->shader->words, *pass->shader->bytes};
-    const bool avoid_else = context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
+    const vkp_specialization wanted = {code, pass->constants, PASS_CONSTANTS,
+                                       .avoid_else = context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER};
     void *room = NULL;
     size_t bytes = SPECIALIZE_USUAL_ROOM / 2;
     do {
@@ -96,8 +97,7 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
             vkp_fail(error, VKP_ERROR_HOST_MEMORY, "out of host memory for specializing %s", pass->shader->name);
             return VKP_OUT_OF_MEMORY;
         }
-    } while (vkp_specialize(pass, avoid_else, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM &&
-             bytes < SPECIALIZE_MOST_ROOM);
+    } while (vkp_specialize(&wanted, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM && bytes < SPECIALIZE_MOST_ROOM);
     vkp_status status = vkp_modules_keep(context->modules, key, code.words, code.bytes, error);
     status = status != VKP_OK ? status : create_module(context, code, module, error);
     vkp_release(context->callbacks, room);

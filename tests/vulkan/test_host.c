@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "vulkan/spirv/specialize.h"
+#include "spirv/specialize.h"
 #include "vulkan/spy.h"
 #include "vulkan/workload.h"
 

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/schedule.h"
+#include "spirv/encoding.h"
+#include "spirv/specialize.h"
 #include "support/draw.h"
-#include "vulkan/spirv/encoding.h"
-#include "vulkan/spirv/specialize.h"
 
 #define TRIALS 300
 #define MOST_PASSES 6
@@ -14,14 +15,13 @@
 extern const uint32_t vkp_spirv_specialized[];
 extern const size_t vkp_spirv_specialized_bytes;
 
-static const vkp_shader sample = {"specialized", vkp_spirv_specialized, &vkp_spirv_specialized_bytes};
 static uint64_t rooms[2][ROOM / sizeof(uint64_t)];
 
-static vkp_spirv specialized(const vkp_pass *pass, bool avoid_else, void *room) {
+static vkp_spirv specialized(const char *name, vkp_specialization wanted, void *room) {
     vkp_spirv module = {0};
-    const vkp_specialize_status status = vkp_specialize(pass, avoid_else, room, ROOM, &module);
+    const vkp_specialize_status status = vkp_specialize(&wanted, room, ROOM, &module);
     if (status != SPECIALIZE_DONE) {
-        vkp_test_fail("%s %s", pass->shader->name,
+        vkp_test_fail("%s %s", name,
                       status == SPECIALIZE_NEEDS_ROOM ? "unrolls into too much code" : "has an unsupported construct");
     }
     return module;
@@ -61,7 +61,10 @@ static int check_trial(const vkp_trial *trial, const char *kernel) {
         return 0;
     }
     for (uint32_t i = 0; i < summary.pass_count && i < MOST_PASSES; i++) {
-        const vkp_spirv module = specialized(&passes[i], trial->number % 3 == 0, rooms[0]);
+        const vkp_shader *shader = passes[i].shader;
+        const vkp_specialization wanted = {
+            {shader->words, *shader->bytes}, passes[i].constants, PASS_CONSTANTS, .avoid_else = trial->number % 3 == 0};
+        const vkp_spirv module = specialized(shader->name, wanted, rooms[0]);
         assert_int_equal(count(module, OP_FUNCTION), 1);
         assert_int_equal(count(module, OP_SPEC_CONSTANT), 0);
     }
@@ -80,8 +83,13 @@ static void every_kernel_is_specialized(void **state) {
     assert_true(served > TRIALS);
 }
 
+/* The constants are the group's size and the mode. */
+static vkp_specialization sample(const uint32_t constants[2], bool avoid_else) {
+    return (vkp_specialization){{vkp_spirv_specialized, vkp_spirv_specialized_bytes}, constants, 2, avoid_else};
+}
+
 static vkp_spirv sample_in_mode(uint32_t mode) {
-    return specialized(&(vkp_pass){.shader = &sample, .constants = {64, mode}}, false, rooms[0]);
+    return specialized("the sample", sample((uint32_t[]){64, mode}, false), rooms[0]);
 }
 
 static void integers_fold_through_calls_and_unrolled_loops(void **state) {
@@ -125,9 +133,9 @@ static void short_circuits_become_logical_operations(void **state) {
 
 static void an_else_can_become_a_second_selection(void **state) {
     (void)state;
-    const vkp_pass pass = {.shader = &sample, .constants = {64, 5}};
-    assert_int_equal(count(specialized(&pass, false, rooms[0]), OP_SELECTION_MERGE), 1);
-    assert_int_equal(count(specialized(&pass, true, rooms[0]), OP_SELECTION_MERGE), 2);
+    const vkp_specialization without_else = sample((uint32_t[]){64, 5}, true);
+    assert_int_equal(count(sample_in_mode(5), OP_SELECTION_MERGE), 1);
+    assert_int_equal(count(specialized("the sample", without_else, rooms[0]), OP_SELECTION_MERGE), 2);
 }
 
 static void a_load_is_repeated_only_after_a_store_or_barrier(void **state) {
@@ -138,19 +146,19 @@ static void a_load_is_repeated_only_after_a_store_or_barrier(void **state) {
 static void a_switch_is_left_to_the_driver(void **state) {
     (void)state;
     vkp_spirv module = {0};
-    const vkp_pass pass = {.shader = &sample, .constants = {64, 3}};
-    assert_int_equal(vkp_specialize(&pass, false, rooms[0], ROOM, &module), SPECIALIZE_UNSUPPORTED);
+    const vkp_specialization wanted = sample((uint32_t[]){64, 3}, false);
+    assert_int_equal(vkp_specialize(&wanted, rooms[0], ROOM, &module), SPECIALIZE_UNSUPPORTED);
     assert_null(module.words);
 }
 
 static void any_room_that_is_enough_gives_the_same_module(void **state) {
     (void)state;
-    const vkp_pass pass = {.shader = &sample, .constants = {64, 2}};
-    const vkp_spirv expected = specialized(&pass, true, rooms[1]);
+    const vkp_specialization wanted = sample((uint32_t[]){64, 2}, true);
+    const vkp_spirv expected = specialized("the sample", wanted, rooms[1]);
     vkp_spirv module = {0};
     for (size_t bytes = 64; module.words == NULL; bytes += 64) {
         void *room = memset(vkp_test_allocate(bytes), 0xa5, bytes);
-        const vkp_specialize_status status = vkp_specialize(&pass, true, room, bytes, &module);
+        const vkp_specialize_status status = vkp_specialize(&wanted, room, bytes, &module);
         assert_int_equal(status, module.words ? SPECIALIZE_DONE : SPECIALIZE_NEEDS_ROOM);
         if (module.words) {
             assert_int_equal(module.bytes, expected.bytes);

@@ -1,8 +1,8 @@
 /* A shader gives the same results on the device whether it is specialized or not. */
 #include <stdlib.h>
 
+#include "spirv/specialize.h"
 #include "support/copier.h"
-#include "vulkan/spirv/specialize.h"
 
 #define RESULTS 256
 #define BYTES (RESULTS * sizeof(uint32_t))
@@ -31,15 +31,15 @@ static void run(const vkp_rig *rig, vkp_spirv code, uint32_t results[RESULTS]) {
 }
 
 static void tangled_control_flow_keeps_its_results(void **state) {
-    const vkp_shader shader = {"tangled", vkp_spirv_tangled, &vkp_spirv_tangled_bytes};
+    const vkp_spirv source = {vkp_spirv_tangled, vkp_spirv_tangled_bytes};
     uint32_t expected[RESULTS], results[RESULTS];
-    run(*state, (vkp_spirv){shader.words, *shader.bytes}, expected);
+    run(*state, source, expected);
     assert_int_not_equal(expected[0], expected[RESULTS - 1]);
     void *room = vkp_test_allocate(SPECIALIZE_USUAL_ROOM);
     for (int avoid_else = 0; avoid_else < 2; avoid_else++) {
+        const vkp_specialization wanted = {source, .avoid_else = avoid_else};
         vkp_spirv code = {0};
-        assert_int_equal(vkp_specialize(&(vkp_pass){.shader = &shader}, avoid_else, room, SPECIALIZE_USUAL_ROOM, &code),
-                         SPECIALIZE_DONE);
+        assert_int_equal(vkp_specialize(&wanted, room, SPECIALIZE_USUAL_ROOM, &code), SPECIALIZE_DONE);
         run(*state, code, results);
         assert_memory_equal(results, expected, BYTES);
     }

@@ -1,7 +1,7 @@
 /* Writes the live nodes as a module, with the source's names and decorations for the declarations that are left. */
 #include <string.h>
 
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 static bool has_result(const spv_node *node) {
     return node->type != 0 || node->section <= SECTION_GLOBAL;

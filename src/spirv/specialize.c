@@ -1,8 +1,8 @@
-#include "vulkan/spirv/specialize.h"
+#include "spirv/specialize.h"
 
 #include <string.h>
 
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 /* What is set aside for each node that there is room for. */
 enum { OPERANDS_A_NODE = 3, MODULE_WORDS_A_NODE = 4, NODES_A_CELL = 16 };
@@ -45,10 +45,10 @@ static bool share_room(spv_evaluator *evaluator, char *room, size_t room_bytes, 
     return true;
 }
 
-static vkp_specialize_status run(spv_evaluator *evaluator, const uint32_t *constants, spv_words *module) {
+static vkp_specialize_status run(spv_evaluator *evaluator, spv_words *module) {
     switch (setjmp(evaluator->program.escape)) {
     case SPECIALIZE_DONE:
-        vkp_spv_declare(evaluator, constants);
+        vkp_spv_declare(evaluator);
         vkp_spv_run_main(evaluator);
         vkp_spv_mark_live(&evaluator->program);
         vkp_spv_write(evaluator, module);
@@ -60,16 +60,18 @@ static vkp_specialize_status run(spv_evaluator *evaluator, const uint32_t *const
     }
 }
 
-vkp_specialize_status vkp_specialize(const vkp_pass *pass, bool avoid_else, void *room, size_t room_bytes,
+vkp_specialize_status vkp_specialize(const vkp_specialization *wanted, void *room, size_t room_bytes,
                                      vkp_spirv *module) {
-    const uint32_t *source = pass->shader->words;
-    spv_evaluator evaluator = {
-        .source = source, .source_end = source + *pass->shader->bytes / sizeof *source, .avoids_else = avoid_else};
+    spv_evaluator evaluator = {.source = wanted->source.words,
+                               .source_end = wanted->source.words + wanted->source.bytes / sizeof(uint32_t),
+                               .constants = wanted->constants,
+                               .constant_count = wanted->constant_count,
+                               .avoids_else = wanted->avoid_else};
     spv_words written;
     if (!share_room(&evaluator, room, room_bytes, &written)) {
         return SPECIALIZE_NEEDS_ROOM;
     }
-    const vkp_specialize_status status = run(&evaluator, pass->constants, &written);
+    const vkp_specialize_status status = run(&evaluator, &written);
     if (status == SPECIALIZE_DONE) {
         *module = (vkp_spirv){written.words, written.count * sizeof *written.words};
     }

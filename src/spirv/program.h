@@ -1,11 +1,13 @@
 /* The program that evaluation leaves behind: a list of nodes, each an instruction whose operands are earlier nodes. */
-#ifndef VKP_VULKAN_SPIRV_PROGRAM_H
-#define VKP_VULKAN_SPIRV_PROGRAM_H
+#ifndef VKP_SPIRV_PROGRAM_H
+#define VKP_SPIRV_PROGRAM_H
 
 #include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
 
-#include "vulkan/spirv/encoding.h"
-#include "vulkan/spirv/specialize.h"
+#include "spirv/encoding.h"
+#include "spirv/status.h"
 
 /* Marks an operand that is a number and not a node. The one operand of a constant is always a number, and unmarked. */
 #define LITERAL 0x80000000U

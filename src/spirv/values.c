@@ -1,5 +1,5 @@
 /* Instructions that compute values. Those that work on each component are split into scalars, which fold apart. */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 enum { MAX_OPERANDS = 8 };
 

@@ -1,9 +1,9 @@
 /* The state of the partial evaluator. A value of the source is a list of leaves, one node for each of its scalars.
  * SPIR-V has no recursion, so an id has one value at a time. */
-#ifndef VKP_VULKAN_SPIRV_EVALUATOR_H
-#define VKP_VULKAN_SPIRV_EVALUATOR_H
+#ifndef VKP_SPIRV_EVALUATOR_H
+#define VKP_SPIRV_EVALUATOR_H
 
-#include "vulkan/spirv/program.h"
+#include "spirv/program.h"
 
 /* The leaves of a pointer. It points into memory through a node, or else to cells; then a node may pick among them. */
 enum { POINTER_NODE, POINTER_CELL, POINTER_COUNT, POINTER_PICK, POINTER_LEAVES };
@@ -16,7 +16,7 @@ typedef struct spv_id {
     uint32_t leaves; /* Where its leaves are. Those of a type that fits cells are its scalars' types. */
     uint32_t size;   /* How many leaves it has, or a value of this type has. */
     uint32_t node;   /* Of a declaration that the program may keep. */
-    uint8_t option;  /* Its constant_id plus 1, or 0. */
+    uint16_t option; /* Its constant_id plus 1, or 0. */
     uint8_t global;  /* Of a private variable: its place in `globals` plus 1, or 0. */
     bool precise;
     bool fits_cells; /* Of a type: it has scalars only, and no array. */
@@ -51,6 +51,8 @@ typedef enum spv_shape { SHAPE_FLAT, SHAPE_ONE_ARM, SHAPE_TWO_ARMS } spv_shape;
 typedef struct spv_evaluator {
     spv_program program;
     const uint32_t *source, *source_end;
+    const uint32_t *constants;
+    uint32_t constant_count;
     bool avoids_else;
     spv_id *ids;
     spv_words leaves;
@@ -72,7 +74,7 @@ typedef struct spv_evaluator {
 } spv_evaluator;
 
 /* declarations.c: evaluates all that comes before the functions, and finds those and their labels. */
-void vkp_spv_declare(spv_evaluator *evaluator, const uint32_t *constants);
+void vkp_spv_declare(spv_evaluator *evaluator);
 
 /* values.c: an instruction that is no call, branch or access to memory. */
 void vkp_spv_evaluate(spv_evaluator *evaluator, const uint32_t *instruction, uint32_t opcode, const uint32_t *operands);
@@ -92,14 +94,14 @@ void vkp_spv_store(spv_evaluator *evaluator, const uint32_t *instruction);
 uint32_t vkp_spv_push_cells(spv_evaluator *evaluator, uint32_t count);
 void vkp_spv_pop_cells(spv_evaluator *evaluator, uint32_t first);
 uint32_t vkp_spv_read_cell(spv_evaluator *evaluator, uint32_t index, uint32_t type);
+/* Comes before a cell changes, so that the open selection can restore it for its other arm. */
+void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index);
 void vkp_spv_write_cell(spv_evaluator *evaluator, uint32_t index, uint32_t value);
 /* Stores every dirty cell, as must happen before each branch of the program. */
 void vkp_spv_flush_cells(spv_evaluator *evaluator);
 
 /* selections.c: the caller writes the arms. */
 void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection, uint32_t condition, uint32_t control);
-/* Comes before a cell changes. */
-void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index);
 void vkp_spv_end_arm(spv_evaluator *evaluator, size_t arm);
 /* `both_arrive` if each arm has branched to the merge block, which the caller then starts unless it is flat. */
 spv_shape vkp_spv_end_selection(spv_evaluator *evaluator, bool both_arrive);

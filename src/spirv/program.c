@@ -1,4 +1,4 @@
-#include "vulkan/spirv/program.h"
+#include "spirv/program.h"
 
 void vkp_spv_give_up(spv_program *program, vkp_specialize_status status) {
     longjmp(program->escape, (int)status);

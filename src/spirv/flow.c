@@ -1,6 +1,6 @@
 /* Control flow. Calls are inlined, known branches are followed, and [[unroll]] loops with a known test are unrolled.
  * Other selections and loops go to the program. A callee's early return sets a flag, which guards the rest of it. */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 /* NOLINTBEGIN(misc-no-recursion): as deep as the shader's calls and statements. */
 

@@ -1,23 +1,9 @@
 /* What the two arms of a selection do to cells. Each arm starts from the same values, and where the arms only compute a
  * little, both run and OpSelect takes the place of the branch: a driver's time grows with blocks more than with code.
  */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 enum { MOST_FLATTENED_OPERATIONS = 24 };
-
-void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index) {
-    const spv_selection *selection = evaluator->selection;
-    spv_cell *cell = &evaluator->cells[index];
-    if (!selection || index >= selection->cell_count || cell->noted_by == selection->first_node) {
-        return;
-    }
-    if (evaluator->change_count == evaluator->cell_capacity) {
-        vkp_spv_give_up(&evaluator->program, SPECIALIZE_NEEDS_ROOM);
-    }
-    const uint32_t value = evaluator->program.nodes[cell->scope].closed ? 0 : cell->value;
-    evaluator->changes[evaluator->change_count++] = (spv_change){index, *cell, {value, value}};
-    cell->noted_by = selection->first_node;
-}
 
 void vkp_spv_begin_selection(spv_evaluator *evaluator, spv_selection *selection, uint32_t condition, uint32_t control) {
     spv_program *program = &evaluator->program;

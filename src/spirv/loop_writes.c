@@ -1,5 +1,5 @@
 /* What a loop may write, and so what is no longer known at its start. */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 static uint32_t root_of(const spv_evaluator *evaluator, uint32_t id) {
     while (evaluator->ids[id].at && opcode_of(definition_of(evaluator, id)) == OP_ACCESS_CHAIN) {

@@ -1,5 +1,5 @@
 /* Integer and Boolean operations whose result is known. Where SPIR-V leaves a result undefined, any value serves. */
-#include "vulkan/spirv/program.h"
+#include "spirv/program.h"
 
 /* Extended instructions are folded under opcodes of their own. */
 enum { GLSL = 0x1000 };

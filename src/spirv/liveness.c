@@ -1,5 +1,5 @@
 /* Finds the nodes that the program needs. A store to an invocation's own variable counts only if something reads it. */
-#include "vulkan/spirv/program.h"
+#include "spirv/program.h"
 
 /* The invocation's own variable that a node stores to, or null. */
 static spv_node *own_target(const spv_program *program, uint32_t index) {

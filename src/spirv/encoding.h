@@ -1,6 +1,6 @@
 /* Numbers from the specifications of SPIR-V and of its GLSL.std.450 instructions. */
-#ifndef VKP_VULKAN_SPIRV_ENCODING_H
-#define VKP_VULKAN_SPIRV_ENCODING_H
+#ifndef VKP_SPIRV_ENCODING_H
+#define VKP_SPIRV_ENCODING_H
 
 #include <stdint.h>
 

@@ -1,12 +1,12 @@
 /* The source's types, constants and global variables, and an index of its functions. */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 enum { MAX_TYPE_OPERANDS = 64 };
 
 static void note_decoration(spv_evaluator *evaluator, const uint32_t *instruction) {
     spv_id *target = &evaluator->ids[instruction[1]];
-    if (instruction[2] == DECORATION_SPEC_ID && instruction[3] < PASS_CONSTANTS) {
-        target->option = (uint8_t)(instruction[3] + 1);
+    if (instruction[2] == DECORATION_SPEC_ID && instruction[3] < evaluator->constant_count) {
+        target->option = (uint16_t)(instruction[3] + 1);
     } else if (instruction[2] == DECORATION_NO_CONTRACTION) {
         target->precise = true;
     } else if (instruction[2] == DECORATION_BUILT_IN && instruction[3] == BUILT_IN_WORKGROUP_SIZE) {
@@ -72,7 +72,7 @@ static void declare_type(spv_evaluator *evaluator, const uint32_t *instruction) 
     lay_out(evaluator, instruction, type);
 }
 
-static void declare_scalar(spv_evaluator *evaluator, const uint32_t *instruction, const uint32_t *constants) {
+static void declare_scalar(spv_evaluator *evaluator, const uint32_t *instruction) {
     if (length_of(instruction) > OPERANDS + 1) {
         vkp_spv_give_up(&evaluator->program, SPECIALIZE_UNSUPPORTED);
     }
@@ -80,10 +80,10 @@ static void declare_scalar(spv_evaluator *evaluator, const uint32_t *instruction
     const uint32_t stated =
         length_of(instruction) > OPERANDS ? instruction[OPERANDS] : opcode_of(instruction) == OP_CONSTANT_TRUE;
     *define(evaluator, instruction) = vkp_spv_constant(&evaluator->program, evaluator->ids[instruction[TYPE]].node,
-                                                       option ? constants[option - 1] : stated);
+                                                       option ? evaluator->constants[option - 1] : stated);
 }
 
-static void declare(spv_evaluator *evaluator, const uint32_t *instruction, const uint32_t *constants) {
+static void declare(spv_evaluator *evaluator, const uint32_t *instruction) {
     const uint32_t opcode = opcode_of(instruction);
     switch (opcode) {
     case OP_CAPABILITY:
@@ -109,7 +109,7 @@ static void declare(spv_evaluator *evaluator, const uint32_t *instruction, const
     case OP_CONSTANT_FALSE:
     case OP_CONSTANT:
     case OP_SPEC_CONSTANT:
-        declare_scalar(evaluator, instruction, constants);
+        declare_scalar(evaluator, instruction);
         break;
     case OP_CONSTANT_COMPOSITE:
     case OP_SPEC_CONSTANT_COMPOSITE:
@@ -129,10 +129,10 @@ static void declare(spv_evaluator *evaluator, const uint32_t *instruction, const
     }
 }
 
-void vkp_spv_declare(spv_evaluator *evaluator, const uint32_t *constants) {
+void vkp_spv_declare(spv_evaluator *evaluator) {
     const uint32_t *instruction = evaluator->source + HEADER_WORDS;
     for (; opcode_of(instruction) != OP_FUNCTION; instruction = after(instruction)) {
-        declare(evaluator, instruction, constants);
+        declare(evaluator, instruction);
     }
     for (; instruction < evaluator->source_end; instruction = after(instruction)) {
         const uint32_t opcode = opcode_of(instruction);

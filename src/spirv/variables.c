@@ -1,5 +1,5 @@
 /* Variables, loads and stores. An invocation's own variables live in cells, unless they hold an array. */
-#include "vulkan/spirv/evaluator.h"
+#include "spirv/evaluator.h"
 
 enum { MAX_CHAIN = 8 };
 
@@ -47,6 +47,20 @@ uint32_t vkp_spv_read_cell(spv_evaluator *evaluator, uint32_t index, uint32_t ty
         cell->scope = program->scope;
     }
     return cell->value;
+}
+
+void vkp_spv_note_change(spv_evaluator *evaluator, uint32_t index) {
+    const spv_selection *selection = evaluator->selection;
+    spv_cell *cell = &evaluator->cells[index];
+    if (!selection || index >= selection->cell_count || cell->noted_by == selection->first_node) {
+        return;
+    }
+    if (evaluator->change_count == evaluator->cell_capacity) {
+        vkp_spv_give_up(&evaluator->program, SPECIALIZE_NEEDS_ROOM);
+    }
+    const uint32_t value = evaluator->program.nodes[cell->scope].closed ? 0 : cell->value;
+    evaluator->changes[evaluator->change_count++] = (spv_change){index, *cell, {value, value}};
+    cell->noted_by = selection->first_node;
 }
 
 void vkp_spv_write_cell(spv_evaluator *evaluator, uint32_t index, uint32_t value) {
