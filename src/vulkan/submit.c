@@ -61,13 +61,6 @@ static vkp_status execute(vkp_context *context, submission *work, vkp_record_cal
     return submit_and_wait(context, work, error);
 }
 
-vkp_status vkp_require_queue(const vkp_context *context, vkp_error *error) {
-    if (!context->info.handles.queue) {
-        return vkp_fail(error, VKP_ERROR_NO_QUEUE, "host->queue is null, but this call submits: give the context one");
-    }
-    return VKP_OK;
-}
-
 vkp_status vkp_submit(vkp_context *context, vkp_record_callback record, void *user, vkp_error *error) {
     VKP_REQUIRE(context, error);
     VKP_REQUIRE(record, error);
