@@ -72,6 +72,7 @@ typedef enum vkp_error_id {
     VKP_ERROR_DEVICE_LOST = 507,
     VKP_ERROR_VULKAN_CALL = 508,
     VKP_ERROR_NO_VALIDATION = 509,
+    VKP_ERROR_OPEN_FILES = 510, /* The process has too many open files to load a driver. */
 
     VKP_ERROR_ID_MAX_ENUM = 0x7fffffff
 } vkp_error_id;

@@ -89,15 +89,19 @@ typedef struct vkp_context_desc {
     uint64_t reserved[32];
 } vkp_context_desc;
 
-/* Creates a context, which the caller destroys. `desc` may be null. Any thread, and contexts share nothing;
- * but see vkp_expose_swiftshader if `validation` is set.
+/* Creates a context, which the caller destroys. `desc` may be null. Any thread, and contexts share nothing.
+ *
+ * If it takes a SwiftShader that the loader does not know, it calls vkp_expose_swiftshader, so that the handles are the
+ * loader's. Where VK_DRIVER_FILES or VK_ICD_FILENAMES is set, it adds SwiftShader to that instead. A SwiftShader that
+ * has had a context stays loaded until the process ends.
  * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER, VKP_ERROR_NO_MATCHING_DEVICE, VKP_ERROR_NO_VALIDATION,
- * VKP_ERROR_DEVICE_LIMIT for a version below 1.1, VKP_ERROR_PARAMETER, VKP_ERROR_UNKNOWN_ENUM. */
+ * VKP_ERROR_OPEN_FILES, VKP_ERROR_DEVICE_LIMIT for a version below 1.1, VKP_ERROR_PARAMETER, VKP_ERROR_UNKNOWN_ENUM. */
 VKP_API vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **context, vkp_error *error);
 VKP_API void vkp_context_destroy(vkp_context *context);
 
 typedef struct vkp_context_info {
-    /* With every field filled in, so that a caller can use a device that the context made. */
+    /* With every field filled in, so that a caller can use a device that the context made. Without a loader that can
+     * take SwiftShader, that driver stands in for it: take its functions from `handles.get_instance_proc_addr`. */
     vkp_host_device handles;
     PFN_vkGetDeviceProcAddr get_device_proc_addr;
     vkp_device_info device;

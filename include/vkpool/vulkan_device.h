@@ -31,12 +31,12 @@ typedef struct vkp_device_info {
 /* Writes the first `capacity` devices that can run the library, and sets `count` to the number of all of them. A
  * device's position is its index. An installed SwiftShader is listed even if the loader does not know it, unless
  * VK_DRIVER_FILES or VK_ICD_FILENAMES chooses the drivers. Any thread.
- * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER. */
+ * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER, VKP_ERROR_OPEN_FILES. */
 VKP_API vkp_status vkp_list_devices(vkp_device_info *devices, uint32_t capacity, uint32_t *count, vkp_error *error);
 
 /* Makes an installed SwiftShader known to the Vulkan loader, by adding it to VK_ADD_DRIVER_FILES, and returns whether
  * there is one. Contexts find SwiftShader without this; a host's own instance and layers such as RenderDoc's do not. It
- * changes the environment, so call it before other threads start. Later calls change nothing. */
+ * changes the environment, which other threads may read meanwhile, but not change. Later calls change nothing. */
 VKP_API bool vkp_expose_swiftshader(void);
 
 /* Picks among the devices of the host's instance, of Vulkan 1.1 or later, by the rule of vkp_context_desc::device.

@@ -49,6 +49,7 @@ static const error_entry errors[] = {
     {VKP_ERROR_DEVICE_LOST, VKP_DEVICE_LOST, "device_lost"},
     {VKP_ERROR_VULKAN_CALL, VKP_DRIVER_FAILED, "vulkan_call"},
     {VKP_ERROR_NO_VALIDATION, VKP_NO_DEVICE, "no_validation"},
+    {VKP_ERROR_OPEN_FILES, VKP_NO_DEVICE, "open_files"},
 };
 
 static error_entry find_error(vkp_error_id id) {

@@ -138,6 +138,9 @@ static vkp_status build(vkp_context *context, const vkp_context_desc *desc, vkp_
         context->callbacks = &context->callbacks_copy;
     }
     VKP_TRY(desc->host ? adopt_device(context, desc->host, error) : open_own_device(context, desc, error));
+    if (context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER) {
+        vkp_pin_swiftshader();
+    }
     context->traits = vkp_traits_of(&context->physical, context->info.handles.features, &desc->caps);
     fill_info(context);
     return vkp_cache_open(context, desc, error);
@@ -155,7 +158,7 @@ vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **contex
     const vkp_status status = build(made, desc, error);
     if (status != VKP_OK) {
         vkp_context_destroy(made);
-        return status;
+        return vkp_blame_file_limit(status, error);
     }
     *context = made;
     return VKP_OK;

@@ -7,11 +7,17 @@
 #include <vkpool/vulkan_device.h>
 
 #define PATH_SIZE 4096
+#define SWIFTSHADER_LIBRARY "libvk_swiftshader.so"
 
 /* Where SwiftShader may be. On Windows and macOS it is shipped beside a program, not installed. */
 static const char swiftshader_folders[][32] = {"/usr/lib/chromium", "/usr/lib64/chromium-browser",
                                                "/usr/lib/chromium-browser", "/opt/google/chrome"};
 #define SWIFTSHADER_FOLDERS (sizeof swiftshader_folders / sizeof swiftshader_folders[0])
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
@@ -22,7 +28,6 @@ static const char loader_names[][24] = {"vulkan-1.dll"};
 #define OPEN_LIBRARY(name) ((void *)LoadLibraryA(name))
 #define FIND_SYMBOL(library, name) GetProcAddress((HMODULE)(library), name)
 #define CLOSE_LIBRARY(library) FreeLibrary((HMODULE)(library))
-#define SET_VARIABLE(name, value) (_putenv_s(name, value) == 0)
 
 typedef FARPROC native_symbol;
 typedef SRWLOCK native_mutex;
@@ -30,9 +35,26 @@ typedef SRWLOCK native_mutex;
 #define MUTEX_DESTROY(mutex) ((void)(mutex))
 #define MUTEX_LOCK(mutex) AcquireSRWLockExclusive(mutex)
 #define MUTEX_UNLOCK(mutex) ReleaseSRWLockExclusive(mutex)
+
+static bool set_variable(const char *name, const char *value) {
+    return _putenv_s(name, value) == 0;
+}
+
+/* Neither the lost descriptor nor the limit exists here. */
+void vkp_pin_swiftshader(void) {
+}
+
+bool vkp_files_are_used_up(void) {
+    return false;
+}
 #else
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
+
+extern char **environ;
 
 #ifdef __APPLE__
 static const char loader_names[][24] = {"libvulkan.1.dylib", "libvulkan.dylib", "libMoltenVK.dylib"};
@@ -43,7 +65,6 @@ static const char loader_names[][24] = {"libvulkan.so.1", "libvulkan.so"};
 #define OPEN_LIBRARY(name) dlopen(name, RTLD_NOW | RTLD_LOCAL)
 #define FIND_SYMBOL(library, name) dlsym(library, name)
 #define CLOSE_LIBRARY(library) dlclose(library)
-#define SET_VARIABLE(name, value) (setenv(name, value, 1) == 0)
 
 typedef void *native_symbol;
 typedef pthread_mutex_t native_mutex;
@@ -51,6 +72,67 @@ typedef pthread_mutex_t native_mutex;
 #define MUTEX_DESTROY(mutex) pthread_mutex_destroy(mutex)
 #define MUTEX_LOCK(mutex) pthread_mutex_lock(mutex)
 #define MUTEX_UNLOCK(mutex) pthread_mutex_unlock(mutex)
+
+/* One block, which holds the new entry too; null if there is no memory. */
+static char **environment_with(char *const *old, const char *name, const char *value) {
+    size_t count = 0;
+    while (old && old[count]) {
+        count++;
+    }
+    const size_t prefix = strlen(name) + 1, entry_size = prefix + strlen(value) + 1;
+    char **copy = calloc(1, (count + 2) * sizeof *copy + entry_size);
+    if (!copy) {
+        return NULL;
+    }
+    copy[0] = (char *)(copy + count + 2);
+    snprintf(copy[0], entry_size, "%s=%s", name, value);
+    for (size_t from = 0, to = 1; from < count; from++) {
+        if (strncmp(old[from], copy[0], prefix) != 0) {
+            copy[to++] = old[from];
+        }
+    }
+    return copy;
+}
+
+/* setenv may free the array that another thread's getenv is reading. So this puts a changed copy in its place, in one
+ * step, and never frees an array that was in use. */
+static bool set_variable(const char *name, const char *value) {
+    char **old = __atomic_load_n(&environ, __ATOMIC_ACQUIRE);
+    while (strcmp(variable(name), value) != 0) {
+        char **copy = environment_with(old, name, value);
+        if (!copy) {
+            return false;
+        }
+        if (!__atomic_compare_exchange_n(&environ, &old, copy, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+            free(copy);
+        }
+    }
+    return true;
+}
+
+void vkp_pin_swiftshader(void) {
+    void *library = dlopen(SWIFTSHADER_LIBRARY, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+    if (library) {
+        dlclose(library);
+    }
+}
+
+bool vkp_files_are_used_up(void) {
+    /* A driver may hold several at once, and closes them when it fails. */
+    enum { SPARE_FILES = 8 };
+    int files[SPARE_FILES], count = 0;
+    for (; count < SPARE_FILES; count++) {
+        files[count] = open("/dev/null", O_RDONLY | O_CLOEXEC);
+        if (files[count] < 0) {
+            break;
+        }
+    }
+    const bool used_up = count < SPARE_FILES && (errno == EMFILE || errno == ENFILE);
+    while (count > 0) {
+        close(files[--count]);
+    }
+    return used_up;
+}
 #endif
 
 _Static_assert(sizeof(native_mutex) <= sizeof(vkp_mutex), "vkp_mutex is too small");
@@ -100,21 +182,16 @@ static bool find_swiftshader_file(const char *name, char path[PATH_SIZE]) {
 
 bool vkp_loader_open_swiftshader(vkp_loader *loader) {
     char path[PATH_SIZE];
-    return find_swiftshader_file("libvk_swiftshader.so", path) && open_loader(loader, path);
-}
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value ? value : "";
+    return find_swiftshader_file(SWIFTSHADER_LIBRARY, path) && open_loader(loader, path);
 }
 
 bool vkp_drivers_are_chosen(void) {
     return *variable("VK_DRIVER_FILES") || *variable("VK_ICD_FILENAMES");
 }
 
-bool vkp_expose_swiftshader(void) {
-    const char *added = variable("VK_ADD_DRIVER_FILES");
-    if (strstr(added, "swiftshader")) {
+static bool add_swiftshader_to(const char *name) {
+    const char *drivers = variable(name);
+    if (strstr(drivers, "swiftshader")) {
         return true;
     }
     char manifest[PATH_SIZE];
@@ -122,8 +199,20 @@ bool vkp_expose_swiftshader(void) {
         return false;
     }
     char list[2 * PATH_SIZE];
-    const int length = snprintf(list, sizeof list, "%s%s%s", added, *added ? LIST_SEPARATOR : "", manifest);
-    return length < (int)sizeof list && SET_VARIABLE("VK_ADD_DRIVER_FILES", list);
+    const int length = snprintf(list, sizeof list, "%s%s%s", drivers, *drivers ? LIST_SEPARATOR : "", manifest);
+    return length < (int)sizeof list && set_variable(name, list);
+}
+
+bool vkp_expose_swiftshader(void) {
+    return add_swiftshader_to("VK_ADD_DRIVER_FILES");
+}
+
+bool vkp_loader_add_swiftshader(void) {
+    /* The loader reads only the first of these that is set, even to nothing. */
+    if (getenv("VK_DRIVER_FILES")) {
+        return add_swiftshader_to("VK_DRIVER_FILES");
+    }
+    return getenv("VK_ICD_FILENAMES") ? add_swiftshader_to("VK_ICD_FILENAMES") : vkp_expose_swiftshader();
 }
 
 void vkp_mutex_init(vkp_mutex *mutex) {

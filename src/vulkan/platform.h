@@ -19,6 +19,16 @@ void vkp_loader_close(vkp_loader *loader);
 /* Whether the environment tells the loader exactly which drivers to use. */
 bool vkp_drivers_are_chosen(void);
 
+/* Adds an installed SwiftShader to the drivers that the loader reads, also where the environment chooses them. Returns
+ * whether it is among them. Other threads may read the environment meanwhile. */
+bool vkp_loader_add_swiftshader(void);
+
+/* Keeps a loaded SwiftShader in the process. Once it has compiled a shader, unloading it would lose a descriptor. */
+void vkp_pin_swiftshader(void);
+
+/* Whether the process is at its limit of open files, or too near it for a driver to start. */
+bool vkp_files_are_used_up(void);
+
 /* Room for the system's own type. */
 typedef struct vkp_mutex {
     uint64_t opaque[8];

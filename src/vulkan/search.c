@@ -169,15 +169,35 @@ static vkp_status fail_to_choose(const device_search *search, const char *wanted
 static void close_search(device_search *search) {
     vkp_instance_close(&search->swiftshader);
     vkp_instance_close(&search->loader);
+    *search = (device_search){0};
+}
+
+vkp_status vkp_blame_file_limit(vkp_status status, vkp_error *error) {
+    if ((status == VKP_NO_DEVICE || status == VKP_DRIVER_FAILED) && vkp_files_are_used_up()) {
+        return vkp_fail(error, VKP_ERROR_OPEN_FILES,
+                        "the process has too many open files to load a Vulkan driver: close some, or raise the limit "
+                        "(ulimit -n)");
+    }
+    return status;
+}
+
+static vkp_status gather(device_search *search, const vkp_instance_options *options, const char *wanted,
+                         vkp_error *error) {
+    VKP_TRY(add_loader_devices(search, options, error));
+    return choose(search, wanted) ? VKP_OK : add_swiftshader(search, options, wanted, error);
 }
 
 static vkp_status find(device_search *search, const vkp_instance_options *options, const char *wanted,
                        vkp_instance *instance, VkPhysicalDevice *device, vkp_error *error) {
-    VKP_TRY(add_loader_devices(search, options, error));
-    if (!choose(search, wanted)) {
-        VKP_TRY(add_swiftshader(search, options, wanted, error));
-    }
+    VKP_TRY(gather(search, options, wanted, error));
     const candidate *chosen = choose(search, wanted);
+    /* The loader's functions work only on handles that it made, so it must load SwiftShader itself. */
+    if (chosen && chosen->instance == &search->swiftshader && search->why_empty.id != VKP_ERROR_NO_LOADER &&
+        vkp_loader_add_swiftshader()) {
+        close_search(search);
+        VKP_TRY(gather(search, options, wanted, error));
+        chosen = choose(search, wanted);
+    }
     if (!chosen) {
         return fail_to_choose(search, wanted, error);
     }
@@ -222,7 +242,7 @@ vkp_status vkp_list_devices(vkp_device_info *devices, uint32_t capacity, uint32_
     const vkp_status status = list(&search, devices, capacity, error);
     *count = status == VKP_OK ? search.count : 0;
     close_search(&search);
-    return status;
+    return vkp_blame_file_limit(status, error);
 }
 
 static vkp_status choose_for_host(device_search *search, const vkp_host_device *host, const char *wanted,

@@ -11,6 +11,10 @@ endforeach()
 vkp_add_test(modules SOURCES test_modules.c LIBRARIES vkpool_test_support)
 vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 
+# It calls the loader's own functions, so it cannot have the support library, whose volk defines the same names.
+find_package(Vulkan REQUIRED)
+vkp_add_test(loading SOURCES test_loading.c ../support/testing.c LIBRARIES Vulkan::Vulkan DEVICES)
+
 # Counts the calls of the statically linked library, and not those of the drivers, which allocate while recording.
 target_link_options(test_steady_state PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_mutex_lock")
