@@ -115,8 +115,9 @@ typedef struct vkp_context_info {
 /* It belongs to the context and never changes; null for null. Any thread. */
 VKP_API const vkp_context_info *vkp_context_get_info(const vkp_context *context);
 
-/* Writes the pipelines built so far to `data`, which has `*size` bytes, and sets `*size` to the bytes written. With
- * null `data` it only sets `*size` to the bytes needed. Any thread. Errors: VKP_ERROR_MEMORY_TOO_SMALL. */
+/* Writes the pipelines built so far, up to 32 MiB of their shaders, to `data`, which has `*size` bytes, and sets
+ * `*size` to the bytes written. With null `data` it only sets `*size` to the bytes needed. Any thread. Errors:
+ * VKP_ERROR_MEMORY_TOO_SMALL. */
 VKP_API vkp_status vkp_context_save_cache(const vkp_context *context, void *data, size_t *size, vkp_error *error);
 
 VKP_END_DECLARATIONS

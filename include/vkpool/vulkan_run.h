@@ -8,11 +8,13 @@
 VKP_BEGIN_DECLARATIONS
 
 /* Runs an operator on host memory, which stays the caller's: plans, uploads, runs and downloads. Bytes outside the
- * written tensors' elements are not touched. Errors: VKP_ERROR_NO_QUEUE, those of vkp_plan_create, and
+ * written tensors' elements are not touched. The context keeps the plans of the last 32 operators, so a repeated call
+ * costs what vkp_plan_run does.
+ * Errors: VKP_ERROR_NO_QUEUE, those of vkp_plan_create, and
  * VKP_ERROR_MEMORY_MISSING, VKP_ERROR_MEMORY_TOO_SMALL, VKP_ERROR_MEMORY_MISALIGNED and VKP_ERROR_MEMORY_OVERLAP. */
 VKP_API vkp_status vkp_run(vkp_context *context, const vkp_op *op, const vkp_arrays *arrays, vkp_error *error);
 
-/* The same with a plan, to choose its options or to build it only once. Errors: those of vkp_run, and VKP_ERROR_IMAGE
+/* The same with a plan, to choose its options or how long it lives. Errors: those of vkp_run, and VKP_ERROR_IMAGE
  * if the plan has images. */
 VKP_API vkp_status vkp_plan_run(const vkp_plan *plan, const vkp_arrays *arrays, vkp_error *error);
 

@@ -12,6 +12,7 @@ static vkp_status create_sets(vkp_binding *binding, vkp_error *error) {
         sizes[i] = (VkDescriptorPoolSize){pipelines->bindings[i].descriptorType, count};
     }
     const VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                             .flags = VK_DESCRIPTOR_POOL_CREATE_FREE_DESCRIPTOR_SET_BIT,
                                              .maxSets = count,
                                              .poolSizeCount = pipelines->binding_count,
                                              .pPoolSizes = sizes};
@@ -77,6 +78,10 @@ void vkp_binding_destroy(vkp_binding *binding) {
         return;
     }
     vkp_context *context = binding->plan->context;
+    /* lavapipe leaks the name of a set that goes with its pool. */
+    for (uint32_t i = 0; binding->pool && i < binding->plan->info.pass_count; i++) {
+        context->vk.vkFreeDescriptorSets(context->device, binding->pool, 1, &binding->steps[i].set);
+    }
     VKP_DESTROY(context, vkDestroyDescriptorPool, binding->pool);
     vkp_storage_destroy(context, &binding->own_scratch);
     vkp_uniforms_release(context, &binding->resized_uniforms);

@@ -6,7 +6,6 @@
 #include "vulkan/storage.h"
 
 #define STAGING_BYTES ((size_t)64 << 20)
-#define TRANSFER_USAGE (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 
 struct vkp_buffer {
     vkp_context *context;
@@ -109,16 +108,9 @@ static vkp_status move(const transfer *job, vkp_error *error) {
     const void *data = job->source ? job->source : job->destination;
     VKP_REQUIRE(data, error);
 
-    const vkp_storage_desc desc = {
-        .size = job->size < STAGING_BYTES ? job->size : STAGING_BYTES,
-        .usage = TRANSFER_USAGE,
-        .required = MAPPED_MEMORY,
-        .preferred = job->source ? 0 : VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
-        .name = "vkpool",
-        .name_suffix = " staging",
-    };
+    const size_t piece = job->size < STAGING_BYTES ? job->size : STAGING_BYTES;
     vkp_storage staging;
-    VKP_TRY(vkp_storage_create(buffer->context, &desc, &staging, error));
+    VKP_TRY(vkp_staging_create(buffer->context, piece, !job->source, &staging, error));
     const vkp_status status = move_pieces(job, &staging, error);
     vkp_storage_destroy(buffer->context, &staging);
     return status;

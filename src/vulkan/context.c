@@ -38,6 +38,12 @@ void vkp_cmd_barrier(const vkp_context *context, VkCommandBuffer commands, VkPip
     context->vk.vkCmdPipelineBarrier(commands, from_stages, to_stages, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
+void vkp_cmd_full_barrier(const vkp_context *context, VkCommandBuffer commands) {
+    vkp_cmd_barrier(context, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+                    VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
+}
+
 vkp_status vkp_require_queue(const vkp_context *context, vkp_error *error) {
     if (!context->info.handles.queue) {
         return vkp_fail(error, VKP_ERROR_NO_QUEUE, "host->queue is null, but this call submits: give the context one");

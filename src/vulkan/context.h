@@ -22,6 +22,7 @@ struct vkp_context {
     VkPipelineCache cache;
     bool owns_cache;
     vkp_modules *modules;
+    struct vkp_kept_plans *kept_plans;
 
     vkp_mutex queue_lock;
     vkp_mutex uniforms_lock;
@@ -55,6 +56,9 @@ vkp_status vkp_name_object(const vkp_context *context, VkObjectType type, uint64
 /* Records a barrier for all memory. */
 void vkp_cmd_barrier(const vkp_context *context, VkCommandBuffer commands, VkPipelineStageFlags from_stages,
                      VkAccessFlags from, VkPipelineStageFlags to_stages, VkAccessFlags to);
+
+/* One between all earlier commands and all later ones, and the host's reads. */
+void vkp_cmd_full_barrier(const vkp_context *context, VkCommandBuffer commands);
 
 /* Errors: VKP_ERROR_NO_QUEUE. */
 vkp_status vkp_require_queue(const vkp_context *context, vkp_error *error);

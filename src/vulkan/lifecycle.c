@@ -1,5 +1,6 @@
 /* Creating and destroying a context, with the parts that depend on it. */
 #include "vulkan/cache.h"
+#include "vulkan/kept_plans.h"
 #include "vulkan/search.h"
 #include "vulkan/uniforms.h"
 
@@ -138,12 +139,13 @@ static vkp_status build(vkp_context *context, const vkp_context_desc *desc, vkp_
         context->callbacks = &context->callbacks_copy;
     }
     VKP_TRY(desc->host ? adopt_device(context, desc->host, error) : open_own_device(context, desc, error));
-    if (context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER) {
+    if (vkp_is_swiftshader(&context->physical)) {
         vkp_pin_swiftshader();
     }
     context->traits = vkp_traits_of(&context->physical, context->info.handles.features, &desc->caps);
     fill_info(context);
-    return vkp_cache_open(context, desc, error);
+    VKP_TRY(vkp_cache_open(context, desc, error));
+    return vkp_kept_plans_create(context, error);
 }
 
 vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **context, vkp_error *error) {
@@ -168,6 +170,7 @@ void vkp_context_destroy(vkp_context *context) {
     if (!context) {
         return;
     }
+    vkp_kept_plans_destroy(context);
     vkp_uniforms_destroy_chunks(context);
     vkp_cache_close(context);
     if (context->instance.owned && context->device) {

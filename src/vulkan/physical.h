@@ -29,4 +29,8 @@ vkp_status vkp_physical_describe(const vkp_instance *instance, VkPhysicalDevice 
 /* Fills a recommendation with `features`, which the device supports. */
 void vkp_physical_recommend(const vkp_physical *physical, uint32_t features, vkp_recommendation *recommendation);
 
+static inline bool vkp_is_swiftshader(const vkp_physical *physical) {
+    return physical->driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
+}
+
 #endif

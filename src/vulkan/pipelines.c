@@ -48,8 +48,15 @@ static vkp_status create_layouts(const vkp_context *context, const char *name, v
                            name);
 }
 
-static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, VkShaderModule module, const char *name,
-                          vkp_pipeline *pipeline, vkp_error *error) {
+/* Nothing can be taken out of a pipeline cache, so it gets only the pipelines of the kept modules, which are bounded.
+ * SwiftShader's gets none: it saves nothing, and holds on to the code of every pipeline, even of one that it has. */
+static VkPipelineCache cache_for(const vkp_context *context, const vkp_module_key *key) {
+    const bool wanted = !vkp_is_swiftshader(&context->physical) && vkp_modules_find(context->modules, key).words;
+    return wanted ? context->cache : VK_NULL_HANDLE;
+}
+
+static vkp_status compile(const vkp_context *context, VkPipelineCache cache, VkPipelineLayout layout,
+                          VkShaderModule module, const char *name, vkp_pipeline *pipeline, vkp_error *error) {
     const vkp_pass *pass = pipeline->pass;
     VKP_TRY(vkp_name_object(context, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)module, error, "vkpool %s",
                             pass->shader->name));
@@ -68,7 +75,7 @@ static vkp_status compile(const vkp_context *context, VkPipelineLayout layout, V
         .layout = layout,
     };
     VkPipeline handle = VK_NULL_HANDLE;
-    VKP_CALL(context, vkCreateComputePipelines, context->device, context->cache, 1, &info, context->callbacks, &handle);
+    VKP_CALL(context, vkCreateComputePipelines, context->device, cache, 1, &info, context->callbacks, &handle);
     pipeline->handle = handle;
     return vkp_name_object(context, VK_OBJECT_TYPE_PIPELINE, (uint64_t)handle, error, "%s: %s", name,
                            pass->shader->name);
@@ -86,7 +93,7 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
                              VkShaderModule *module, vkp_error *error) {
     vkp_spirv code = {pass->shader->words, *pass->shader->bytes};
     const vkp_specialization wanted = {code, pass->constants, PASS_CONSTANTS,
-                                       .avoid_else = context->physical.driver_id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER};
+                                       .avoid_else = vkp_is_swiftshader(&context->physical)};
     void *room = NULL;
     size_t bytes = SPECIALIZE_USUAL_ROOM / 2;
     do {
@@ -104,20 +111,17 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
     return status;
 }
 
-static vkp_status module_for_pass(const vkp_context *context, const vkp_pass *pass, VkShaderModule *module,
-                                  vkp_error *error) {
-    const vkp_module_key key = vkp_module_key_of(pass);
-    const vkp_spirv kept = vkp_modules_find(context->modules, &key);
-    return kept.words ? create_module(context, kept, module, error) : specialize(context, pass, &key, module, error);
-}
-
 static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
                                vkp_pipelines *pipelines, vkp_error *error) {
+    const vkp_module_key key = vkp_module_key_of(pass);
+    const vkp_spirv kept = vkp_modules_find(context->modules, &key);
     VkShaderModule module = VK_NULL_HANDLE;
-    VKP_TRY(module_for_pass(context, pass, &module, error));
+    VKP_TRY(kept.words ? create_module(context, kept, &module, error)
+                       : specialize(context, pass, &key, &module, error));
     vkp_pipeline *pipeline = &pipelines->list[pipelines->count++];
     pipeline->pass = pass;
-    const vkp_status status = compile(context, pipelines->layout, module, name, pipeline, error);
+    const vkp_status status =
+        compile(context, cache_for(context, &key), pipelines->layout, module, name, pipeline, error);
     VKP_DESTROY(context, vkDestroyShaderModule, module);
     return status;
 }

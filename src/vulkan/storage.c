@@ -98,6 +98,19 @@ vkp_status vkp_storage_create(const vkp_context *context, const vkp_storage_desc
     return status;
 }
 
+vkp_status vkp_staging_create(const vkp_context *context, VkDeviceSize size, bool host_reads, vkp_storage *storage,
+                              vkp_error *error) {
+    const vkp_storage_desc desc = {
+        .size = size,
+        .usage = TRANSFER_USAGE,
+        .required = MAPPED_MEMORY,
+        .preferred = host_reads ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0,
+        .name = "vkpool",
+        .name_suffix = " staging",
+    };
+    return vkp_storage_create(context, &desc, storage, error);
+}
+
 void vkp_storage_destroy(const vkp_context *context, vkp_storage *storage) {
     VKP_DESTROY(context, vkDestroyBuffer, storage->buffer);
     if (!context->allocator.release) {

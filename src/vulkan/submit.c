@@ -26,12 +26,6 @@ static vkp_status begin(const vkp_context *context, submission *work, vkp_error 
     return VKP_OK;
 }
 
-static void record_full_barrier(const vkp_context *context, VkCommandBuffer commands) {
-    vkp_cmd_barrier(context, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
-                    VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
-}
-
 static vkp_status submit_and_wait(vkp_context *context, const submission *work, vkp_error *error) {
     VkQueue queue = context->info.handles.queue;
     const VkSubmitInfo info = {
@@ -54,9 +48,9 @@ static vkp_status submit_and_wait(vkp_context *context, const submission *work, 
 static vkp_status execute(vkp_context *context, submission *work, vkp_record_callback record, void *user,
                           vkp_error *error) {
     VKP_TRY(begin(context, work, error));
-    record_full_barrier(context, work->commands);
+    vkp_cmd_full_barrier(context, work->commands);
     VKP_TRY(record(work->commands, user, error));
-    record_full_barrier(context, work->commands);
+    vkp_cmd_full_barrier(context, work->commands);
     VKP_CALL(context, vkEndCommandBuffer, work->commands);
     return submit_and_wait(context, work, error);
 }

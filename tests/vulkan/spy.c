@@ -45,6 +45,8 @@ static bool fails(const char *name) {
         vkp_spy.failed = name;
         return true;
     }
+    vkp_spy.submissions += strcmp(name, "vkQueueSubmit") == 0;
+    vkp_spy.sets += strcmp(name, "vkAllocateDescriptorSets") == 0;
     return lost && uses_queue;
 }
 
@@ -117,6 +119,7 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkDestroyDevice, , )                                                                                             \
     X(vkCreateShaderModule, , )                                                                                        \
     X(vkDestroyShaderModule, , )                                                                                       \
+    X(vkFreeDescriptorSets, , )                                                                                        \
     X(vkCreateComputePipelines, , )                                                                                    \
     X(vkDestroyPipeline, , )
 
@@ -189,6 +192,12 @@ static VkResult spy_vkCreateShaderModule(VkDevice device, const VkShaderModuleCr
 static void spy_vkDestroyShaderModule(VkDevice device, VkShaderModule module, const VkAllocationCallbacks *callbacks) {
     note_destruction(module != VK_NULL_HANDLE, callbacks);
     real_vkDestroyShaderModule(device, module, NULL);
+}
+
+static VkResult spy_vkFreeDescriptorSets(VkDevice device, VkDescriptorPool pool, uint32_t count,
+                                         const VkDescriptorSet *sets) {
+    vkp_spy.sets -= sets[0] != VK_NULL_HANDLE;
+    return real_vkFreeDescriptorSets(device, pool, count, sets);
 }
 
 /* As a driver may, it makes some of the pipelines even when it fails for another. */

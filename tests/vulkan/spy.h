@@ -9,8 +9,10 @@ typedef struct vkp_spy_state {
     int calls;     /* Of those that can fail, which include all that create, submit or wait. */
     int pipelines; /* Created. */
     int memories;  /* vkAllocateMemory calls. */
-    int commands;  /* Dispatches, barriers and bindings recorded. */
-    int objects;   /* Created and not yet destroyed. */
+    int submissions;
+    int sets;     /* Allocations of descriptor sets that were not freed, but left to their pool. */
+    int commands; /* Dispatches, barriers and bindings recorded. */
+    int objects;  /* Created and not yet destroyed. */
     int host_allocations, host_blocks;
     size_t largest_allocation;
     int missing_callbacks;      /* Objects created or destroyed without vkp_spy_callbacks. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "spirv/specialize.h"
+#include "vulkan/context.h"
 #include "vulkan/spy.h"
 #include "vulkan/workload.h"
 
@@ -281,7 +282,7 @@ static void the_hosts_allocators_and_pipeline_cache_are_used(void **state) {
     run_work(host, WORK_TWO_STAGES);
     vkp_host_import(host, (vkp_context_desc){0});
     assert_true(pieces.total >= 2 && vkp_spy.host_allocations >= 3);
-    assert_ptr_equal(vkp_spy.last_cache, cache);
+    assert_ptr_equal(vkp_spy.last_cache, vkp_is_swiftshader(&host->context->physical) ? VK_NULL_HANDLE : cache);
     assert_int_equal(vkp_spy.memories + vkp_spy.missing_callbacks, 0);
     assert_true(pieces.live == 0 && vkp_spy.host_blocks == 0 && vkp_spy.objects == 0);
     vkDestroyPipelineCache(host->handles.device, cache, NULL);

@@ -179,27 +179,26 @@ static void *run_on_host_arrays(void *argument) {
     const vkp_arrays arrays = vkp_trial_arrays(&w->trial);
     (void)pthread_barrier_wait(w->start);
     for (int round = 0; round < ROUNDS && w->status == VKP_OK; round++) {
-        w->status = vkp_plan_run(w->plan, &arrays, &w->error);
+        w->status = vkp_run(w->context, &w->trial.op, &arrays, &w->error);
     }
     return NULL;
 }
 
-static void threads_share_the_contexts_queue(void **state) {
+/* Two threads run each operator, on values of their own. */
+static void threads_share_the_contexts_queue_and_plans(void **state) {
     const vkp_rig *rig = *state;
     worker *workers = make_workers(rig->context);
     for (int i = 0; i < THREADS; i++) {
-        workers[i].trial = vkp_workload_trial(i, WORK_FULL_SIZE, 1);
-        workers[i].plan = vkp_workload_plan(rig->context, i, (vkp_plan_desc){0});
+        workers[i].trial = vkp_workload_trial(i / 2, WORK_FULL_SIZE, (uint64_t)i);
     }
     run_workers(workers, run_on_host_arrays);
     for (int i = 0; i < THREADS; i++) {
-        vkp_trial before = vkp_workload_trial(i, WORK_FULL_SIZE, 1);
+        vkp_trial before = vkp_workload_trial(i / 2, WORK_FULL_SIZE, (uint64_t)i);
         vkp_expectation expectation = vkp_expectation_make(&before);
         vkp_assert_met(&expectation, &workers[i].trial);
         vkp_expectation_free(&expectation);
         vkp_trial_free(&before);
         vkp_trial_free(&workers[i].trial);
-        vkp_plan_destroy(workers[i].plan);
     }
     free(workers);
 }
@@ -209,7 +208,7 @@ int main(void) {
         HOST_TEST(threads_plan_bind_and_record_at_once),
         HOST_TEST(threads_share_one_plan),
         HOST_TEST(threads_record_one_binding),
-        RIG_TEST(threads_share_the_contexts_queue),
+        RIG_TEST(threads_share_the_contexts_queue_and_plans),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
