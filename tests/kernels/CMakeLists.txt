@@ -24,3 +24,6 @@ vkp_add_command_test(kernels_assisted.swiftshader COMMAND test_kernels assisted 
 # Not registered: it needs a GPU with 16 GB.
 add_executable(test_huge test_huge.c)
 target_link_libraries(test_huge PRIVATE vkpool_test_support)
+
+add_executable(record_passes record_passes.c)
+target_link_libraries(record_passes PRIVATE vkpool_commands vkpool_testing)
