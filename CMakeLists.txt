@@ -23,7 +23,7 @@ include(tools/cmake/dependencies.cmake)
 include(tools/cmake/compiler.cmake)
 include(tools/cmake/embed_shader.cmake)
 include(tools/cmake/library.cmake)
-include(shaders/shaders.cmake)
+include(tools/cmake/kernels.cmake)
 
 # Adds each folder under `parent` that has a CMakeLists.txt, and the target vkpool_all_<parent>, which builds them.
 function(vkp_add_folders parent)

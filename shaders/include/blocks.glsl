@@ -2,7 +2,20 @@
 // block has a constant count and is unrolled, so its conditions cost nothing.
 #include "memory_order.glsl"
 
-BLOCK_CONSTANTS
+OPTION(BLOCK_ROWS);
+OPTION(BLOCK_COLUMNS);
+OPTION(PATCH_ROWS);
+OPTION(PATCH_COLUMNS);
+OPTION(PATCH_TOP); // Backward: where the patch starts, relative to the block's first output.
+OPTION(PATCH_LEFT);
+OPTION(ALONG_ROWS); // A row of the patch is one run of memory.
+OPTION(TAGGED);     // Taps carry their places; see block_reduction.glsl.
+OPTION(STRIPS);     // Of a group; see block_strips.glsl.
+OPTION(STRIP_PARTS);
+OPTION(RUN_WORDS);    // Not 0: stores pass through a tile; see block_tile.glsl.
+OPTION(STAGED_WORDS); // Not 0: loads do; see staged_rows.glsl.
+OPTION(STRIP_REACH);  // The bytes from a strip's first tap to the last word that it loads.
+OPTION(SAVED_WORDS);  // Backward: of a piece of the forward input.
 
 const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
 

@@ -2,7 +2,20 @@
 // knows a box's type or columns, or meets a wild value.
 #include "angles.glsl"
 
-BOX_READING_CONSTANTS
+OPTION(BOX_TYPE);
+OPTION(BATCH_TYPE); // 0 if the batch index is column 0.
+OPTION(BOX_UNIT_BITS);
+OPTION(MUST_FIT);
+OPTION(END_EXTRA);
+OPTION(PIXEL_OFFSET_BITS);
+OPTION(AT_LEAST_ONE_CELL);
+OPTION(FIRST_SCALE_Y_BITS);
+OPTION(FIRST_SCALE_X_BITS);
+OPTION(AREA_LIMIT_BITS);
+OPTION(READS_BOXES); // There is no box pass: SLOT_EXTRA has the boxes, and SLOT_INDEX any batch indices.
+OPTION4(SCALE_Y_BITS);
+OPTION4(SCALE_X_BITS);
+OPTION4(LEAST_AREA_BITS);
 
 READS(BOX_SLOT, boxes)
 READS(SLOT_INDEX, batch)

@@ -4,7 +4,7 @@
 #include "elements.glsl"
 
 // clang-format off
-#ifdef NARROW_STORAGE
+#ifdef TO_NARROW
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_16bit_storage : require
 #define DECLARE_NARROW_LOAD(slot, name, access) \

@@ -1,13 +1,13 @@
 // What every pass starts with: its constants, its place in the grid, and the addresses of its tensors.
 #extension GL_EXT_control_flow_attributes : require
 
+#include "constants/shared.h"
 #include "core/rules.h"
-#include "kernels/constants.h"
 
 layout(local_size_x_id = 0) in;
 
-layout(binding = 8) uniform Uniforms {
-    ivec4 sizes[39];
+layout(binding = PASS_BINDING_UNIFORMS) uniform Uniforms {
+    ivec4 sizes[PASS_CONSTANTS / 4];
     uvec4 table[16];
 }
 uniforms;
@@ -25,23 +25,65 @@ layout(push_constant) uniform Push {
 }
 push;
 
+// These declare the specialization constants, which the build numbers. The ...4 forms have a value for each of C, D, H
+// and W, or for each buffer slot. Floats travel as their bits.
 // clang-format off
-#define OPTION(id, name) layout(constant_id = id) const int name = 1;
-#define OPTION4(id, name) \
-    OPTION(id, name##_0) OPTION(id + 1, name##_1) OPTION(id + 2, name##_2) OPTION(id + 3, name##_3) \
-    const ivec4 name = ivec4(name##_0, name##_1, name##_2, name##_3);
-#define SIZE(id, name) \
-    OPTION(id, name##_FIXED) \
-    int name = RESIZABLE != 0 ? uniforms.sizes[id / 4][id % 4] : name##_FIXED;
-#define SIZE4(id, name) \
-    OPTION4(id, name##_FIXED) \
-    ivec4 name = RESIZABLE != 0 ? uniforms.sizes[id / 4] : name##_FIXED;
+#define DECLARE(id, name) layout(constant_id = id & ~CONSTANT_IS_SIZE) const int name = 1
+#define DECLARE4(id, name) \
+    DECLARE(id, name##_0); DECLARE(id + 1, name##_1); DECLARE(id + 2, name##_2); DECLARE(id + 3, name##_3); \
+    const ivec4 name = ivec4(name##_0, name##_1, name##_2, name##_3)
+#define UNIFORM_SIZES(id) uniforms.sizes[(id & ~CONSTANT_IS_SIZE) / 4]
+#define OPTION(name) DECLARE(K_##name, name)
+#define OPTION4(name) DECLARE4(K_##name, name)
+#define SIZE(name) \
+    DECLARE(K_##name, name##_FIXED); \
+    int name = RESIZABLE != 0 ? UNIFORM_SIZES(K_##name)[K_##name % 4] : name##_FIXED
+#define SIZE4(name) \
+    DECLARE4(K_##name, name##_FIXED); \
+    ivec4 name = RESIZABLE != 0 ? UNIFORM_SIZES(K_##name) : name##_FIXED
+// clang-format on
 
-COMMON_CONSTANTS
+OPTION(GROUP); // Invocations in a group.
+OPTION(RESIZABLE);
+OPTION(WHOLE);         // The piece is the whole tensor, so its extents are constants.
+OPTION(CHANNELS_LAST); // The order in which items are numbered.
+OPTION(IN_TYPE);
+OPTION(OUT_TYPE);
+OPTION(INDEX_TYPE); // 0 without indices.
+OPTION(INDEX_RULE);
+OPTION(REDUCTION);
+OPTION(MAX_RULE);
+OPTION(FINITE_START); // A float maximum starts at -FLT_MAX, not at -inf.
+OPTION(EXPONENT_BITS);
+OPTION(ABSOLUTE);
+OPTION(DIVISOR_RULE);
+OPTION(ROUNDING);
+OPTION(CLAMPS);
+OPTION(LOWEST_BITS);
+OPTION(HIGHEST_BITS);
+OPTION(REMAPS);
+OPTION(EMPTY_BITS);
+OPTION(NATIVE_HALF);
+OPTION(PAD_VALUE);
+OPTION(TEAM); // Invocations that share one item's reduction.
+OPTION(MULTIPLIER_BITS);
+OPTION(KEEPS_MEANS);    // A power sum's root is not taken.
+OPTION(READS_POWERS);   // Its terms are already raised.
+OPTION(MAY_ACCUMULATE); // Otherwise FLAG_ACCUMULATES is never set.
+SIZE(FIXED_DIVISOR);
+SIZE(BATCH);
+SIZE(IN_BATCH);
+SIZE4(IN_SIZE);
+SIZE4(OUT_SIZE);
+SIZE4(IN_STRIDE); // Strides and origins are in bytes, modulo 2^32.
+SIZE4(OUT_STRIDE);
+SIZE4(INDEX_STRIDE);
+SIZE4(EXTRA_STRIDE);
+SIZE4(IMAGE_STRIDE); // By slot.
+SIZE4(ORIGIN);       // By slot.
 
 // The components of a cell.
 const int C = 0, D = 1, H = 2, W = 3;
-// clang-format on
 
 // Grids are numbered linearly, and folded into three axes only to stay under the device's limit.
 uint group_index() {

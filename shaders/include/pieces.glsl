@@ -1,6 +1,9 @@
 // Taking pieces apart and putting them together, for the fast kernels.
 
-FAST_CONSTANTS
+OPTION(LANES); // Channels in an item.
+OPTION(IN_WORDS);
+OPTION(OUT_WORDS);
+OPTION(INDEX_WORDS);
 
 int elements_per_word(int type) {
     return 4 / type_bytes(type);

@@ -1,11 +1,11 @@
-// The input of a forward pass, cell by cell: a buffer, or with SAMPLED_VIEW an image.
+// The input of a forward pass, cell by cell: a buffer, or with FROM_IMAGE an image.
 
-#ifdef SAMPLED_VIEW
+#ifdef FROM_IMAGE
 #extension GL_EXT_samplerless_texture_functions : require
-layout(binding = 9) uniform SAMPLED_VIEW input_image;
+layout(binding = PASS_BINDING_SAMPLED_IMAGE) uniform texture2DArray input_image;
 
 vec4 source_texel(int image, ivec4 cell) {
-    return texelFetch(input_image, ivec3(push.image_origin.xy + ivec2(cell[W], cell[H]), image).SAMPLED_AXES, 0);
+    return texelFetch(input_image, ivec3(push.image_origin.xy + ivec2(cell[W], cell[H]), image), 0);
 }
 
 uint source_element(int image, ivec4 cell) {

@@ -26,10 +26,10 @@ uint32_t vkp_spv_name(spv_program *program) {
     return vkp_spv_add(program, SECTION_NAME, &(spv_operation){0});
 }
 
-static bool can_reuse(const spv_program *program, uint32_t index, const spv_operation *operation) {
+static bool is_equal(const spv_program *program, uint32_t index, const spv_operation *operation) {
     const spv_node *node = &program->nodes[index];
     if (node->opcode != operation->opcode || node->type != operation->type || node->count != operation->count ||
-        node->precise != operation->precise || program->nodes[node->scope].closed) {
+        node->precise != operation->precise) {
         return false;
     }
     for (uint32_t i = 0; i < operation->count; i++) {
@@ -37,7 +37,14 @@ static bool can_reuse(const spv_program *program, uint32_t index, const spv_oper
             return false;
         }
     }
-    return node->opcode != OP_LOAD || index >= program->settled_since[memory_of(program, operation->operands[0])];
+    return true;
+}
+
+static bool still_holds(const spv_program *program, uint32_t index) {
+    const spv_node *node = &program->nodes[index];
+    return !program->nodes[node->scope].closed &&
+           (node->opcode != OP_LOAD ||
+            index >= program->settled_since[memory_of(program, *operands_of(program, index))]);
 }
 
 uint32_t vkp_spv_share(spv_program *program, spv_section section, const spv_operation *operation) {
@@ -45,11 +52,16 @@ uint32_t vkp_spv_share(spv_program *program, spv_section section, const spv_oper
     for (uint32_t i = 0; i < operation->count; i++) {
         hash = (hash ^ operation->operands[i]) * 0x9e3779b97f4a7c15U;
     }
-    uint32_t *recent = &program->recent[(hash >> 48U) * RECENT_NODES >> 16U];
-    if (!can_reuse(program, *recent, operation)) {
-        *recent = vkp_spv_add(program, section, operation);
+    uint32_t *bucket = &program->buckets[(hash >> 48U) * NODE_BUCKETS >> 16U], index = *bucket;
+    while (index != 0 && !is_equal(program, index, operation)) {
+        index = program->nodes[index].older;
     }
-    return *recent;
+    if (index == 0 || !still_holds(program, index)) {
+        index = vkp_spv_add(program, section, operation);
+        program->nodes[index].older = *bucket;
+        *bucket = index;
+    }
+    return index;
 }
 
 uint32_t vkp_spv_constant(spv_program *program, uint32_t type, uint32_t bits) {

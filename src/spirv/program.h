@@ -12,7 +12,7 @@
 /* Marks an operand that is a number and not a node. The one operand of a constant is always a number, and unmarked. */
 #define LITERAL 0x80000000U
 
-enum { RECENT_NODES = 4096 };
+enum { NODE_BUCKETS = 4096 };
 
 /* Where a node is written. A name is only an id, for a label that branches need before it is placed. */
 typedef enum spv_section { SECTION_NAME, SECTION_GLOBAL, SECTION_ENTRY, SECTION_BODY } spv_section;
@@ -28,6 +28,7 @@ typedef struct spv_node {
     bool closed; /* Of a scope's label: what was computed in the scope no longer dominates the code being written. */
     bool live;
     uint32_t type, operands;
+    uint32_t older; /* The next node of its bucket. */
     union {
         uint32_t scope; /* While the program grows. */
         uint32_t id;    /* While it is written. */
@@ -44,7 +45,7 @@ typedef struct spv_program {
     spv_node *nodes;
     uint32_t count, capacity;
     spv_words operands;
-    uint32_t *recent; /* Pure nodes by hash; a newer one displaces an older. */
+    uint32_t *buckets; /* The newest pure node of each hash. */
     uint32_t scope;
     uint32_t settled_since[MEMORY_KINDS]; /* The first node after the last store, barrier or loop header. */
     uint32_t truth;                       /* The Boolean type. */

@@ -19,7 +19,7 @@ static spv_words carve_words(char **room, uint32_t capacity) {
 /* False if the room is too small. */
 static bool share_room(spv_evaluator *evaluator, char *room, size_t room_bytes, spv_words *module) {
     const size_t id_bytes = evaluator->source[HEADER_ID_BOUND] * sizeof(spv_id);
-    const size_t fixed_bytes = id_bytes + RECENT_NODES * sizeof(uint32_t);
+    const size_t fixed_bytes = id_bytes + NODE_BUCKETS * sizeof(uint32_t);
     const size_t node_bytes = sizeof(spv_node) + (1 + OPERANDS_A_NODE + MODULE_WORDS_A_NODE) * sizeof(uint32_t) +
                               (sizeof(spv_cell) + sizeof(spv_change) + sizeof(uint32_t)) / NODES_A_CELL + 1;
     if (room_bytes < fixed_bytes + node_bytes) {
@@ -29,7 +29,7 @@ static bool share_room(spv_evaluator *evaluator, char *room, size_t room_bytes, 
     spv_program *program = &evaluator->program;
     memset(room, 0, fixed_bytes);
     evaluator->ids = carve(&room, id_bytes);
-    program->recent = carve(&room, RECENT_NODES * sizeof(uint32_t));
+    program->buckets = carve(&room, NODE_BUCKETS * sizeof(uint32_t));
     program->nodes = carve(&room, nodes * sizeof(spv_node));
     program->capacity = nodes;
     program->operands = carve_words(&room, nodes * OPERANDS_A_NODE);

@@ -3,7 +3,7 @@
 #define IMAGE_RANK 4
 enum { SHAPE_N, SHAPE_C, SHAPE_H, SHAPE_W };
 
-static vkp_texel_format storage_format(VkFormat format) {
+static int32_t storage_format(VkFormat format) {
     switch (format) {
     case VK_FORMAT_R8G8B8A8_UNORM:
         return TEXELS_RGBA8;

@@ -3,7 +3,7 @@
 #ifndef VKP_VULKAN_MODULES_H
 #define VKP_VULKAN_MODULES_H
 
-#include "kernels/schedule.h"
+#include "passes/pass.h"
 #include "spirv/specialize.h"
 #include "vulkan/platform.h"
 #include "vulkan/support.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "spirv/image_types.h"
 #include "spirv/specialize.h"
 
 _Static_assert(sizeof(vkp_pass_push) <= 128, "Vulkan promises only 128 bytes of push constants");
@@ -17,8 +18,8 @@ static void choose_bindings(const vkp_pass *passes, uint32_t pass_count, vkp_pip
         while (pipelines->binding_count < passes[i].buffer_count) {
             add_binding(pipelines, pipelines->binding_count, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
         }
-        reads_image = reads_image || passes[i].reads_image;
-        writes_image = writes_image || passes[i].writes_image;
+        reads_image = reads_image || passes[i].input_image.format != TEXELS_NONE;
+        writes_image = writes_image || passes[i].output_image.format != TEXELS_NONE;
     }
     add_binding(pipelines, PASS_BINDING_UNIFORMS, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
     if (reads_image) {
@@ -56,8 +57,8 @@ static VkPipelineCache cache_for(const vkp_context *context, const vkp_module_ke
 }
 
 static vkp_status compile(const vkp_context *context, VkPipelineCache cache, VkPipelineLayout layout,
-                          VkShaderModule module, const char *name, vkp_pipeline *pipeline, vkp_error *error) {
-    const vkp_pass *pass = pipeline->pass;
+                          const vkp_pass *pass, VkShaderModule module, const char *name, VkPipeline *pipeline,
+                          vkp_error *error) {
     VKP_TRY(vkp_name_object(context, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)module, error, "vkpool %s",
                             pass->shader->name));
     VkSpecializationMapEntry entries[PASS_CONSTANTS];
@@ -76,7 +77,7 @@ static vkp_status compile(const vkp_context *context, VkPipelineCache cache, VkP
     };
     VkPipeline handle = VK_NULL_HANDLE;
     VKP_CALL(context, vkCreateComputePipelines, context->device, cache, 1, &info, context->callbacks, &handle);
-    pipeline->handle = handle;
+    *pipeline = handle;
     return vkp_name_object(context, VK_OBJECT_TYPE_PIPELINE, (uint64_t)handle, error, "%s: %s", name,
                            pass->shader->name);
 }
@@ -111,18 +112,40 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
     return status;
 }
 
-static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
-                               vkp_pipelines *pipelines, vkp_error *error) {
+static vkp_status build_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
+                                 VkPipelineLayout layout, VkPipeline *pipeline, vkp_error *error) {
     const vkp_module_key key = vkp_module_key_of(pass);
     const vkp_spirv kept = vkp_modules_find(context->modules, &key);
     VkShaderModule module = VK_NULL_HANDLE;
     VKP_TRY(kept.words ? create_module(context, kept, &module, error)
                        : specialize(context, pass, &key, &module, error));
+    const vkp_status status = compile(context, cache_for(context, &key), layout, pass, module, name, pipeline, error);
+    VKP_DESTROY(context, vkDestroyShaderModule, module);
+    return status;
+}
+
+static vkp_status add_pipeline(const vkp_context *context, const vkp_pass *pass, const char *name,
+                               vkp_pipelines *pipelines, vkp_error *error) {
+    static const uint32_t formats[] = {[TEXELS_RGBA8] = SPIRV_RGBA8,
+                                       [TEXELS_RGBA16F] = SPIRV_RGBA16F,
+                                       [TEXELS_R16F] = SPIRV_R16F,
+                                       [TEXELS_R32F] = SPIRV_R32F};
     vkp_pipeline *pipeline = &pipelines->list[pipelines->count++];
     pipeline->pass = pass;
-    const vkp_status status =
-        compile(context, cache_for(context, &key), pipelines->layout, module, name, pipeline, error);
-    VKP_DESTROY(context, vkDestroyShaderModule, module);
+    if (pass->input_image.format == TEXELS_NONE && pass->output_image.format == TEXELS_NONE) {
+        return build_pipeline(context, pass, name, pipelines->layout, &pipeline->handle, error);
+    }
+    const size_t count = *pass->shader->bytes / sizeof(uint32_t);
+    uint32_t *words = NULL;
+    VKP_NEW(context->callbacks, words, count);
+    memcpy(words, pass->shader->words, *pass->shader->bytes);
+    vkp_set_image_types(
+        words, count,
+        (vkp_image_types){pass->input_image.layered, pass->output_image.layered, formats[pass->output_image.format]});
+    vkp_pass typed = *pass;
+    typed.shader = &(vkp_shader){pass->shader->name, words, pass->shader->bytes};
+    const vkp_status status = build_pipeline(context, &typed, name, pipelines->layout, &pipeline->handle, error);
+    vkp_release(context->callbacks, words);
     return status;
 }
 

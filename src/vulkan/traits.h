@@ -2,7 +2,7 @@
 #ifndef VKP_VULKAN_TRAITS_H
 #define VKP_VULKAN_TRAITS_H
 
-#include "kernels/schedule.h"
+#include "passes/pass.h"
 #include "vulkan/physical.h"
 
 vkp_status vkp_caps_check(const vkp_limits *caps, vkp_error *error);

@@ -2,8 +2,8 @@
 #include <vkpool/reference.h>
 
 #include "formats/array.h"
-#include "kernels/schedule.h"
 #include "operator_source.h"
+#include "passes/pass.h"
 #include "target.h"
 
 #define CHECKED_PASSES 64

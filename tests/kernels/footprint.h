@@ -3,7 +3,7 @@
 #ifndef VKP_KERNELS_FOOTPRINT_H
 #define VKP_KERNELS_FOOTPRINT_H
 
-#include "kernels/schedule.h"
+#include "passes/pass.h"
 
 typedef struct vkp_footprint {
     uint64_t invocations;

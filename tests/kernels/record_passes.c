@@ -7,7 +7,8 @@
 
 #include "bench/data.h"
 #include "formats/text.h"
-#include "vulkan/spirv/specialize.h"
+#include "passes/pass.h"
+#include "spirv/specialize.h"
 #include "vulkan/support.h"
 
 #define MOST_PASSES 64
@@ -25,7 +26,7 @@ static const struct {
 static uint64_t specialize(const vkp_pass *pass, const char *folder) {
     static uint64_t room[SPECIALIZE_MOST_ROOM / sizeof(uint64_t)];
     vkp_spirv module = {pass->shader->words, *pass->shader->bytes};
-    (void)vkp_specialize(pass, false, room, sizeof room, &module);
+    (void)vkp_specialize(&(vkp_specialization){module, pass->constants, PASS_CONSTANTS}, room, sizeof room, &module);
     const uint64_t hash = vkp_hash(module.words, module.bytes);
     char path[1024];
     (void)snprintf(path, sizeof path, "%s/%016" PRIx64 ".spv", folder ? folder : "", hash);

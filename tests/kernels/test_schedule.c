@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/draft.h"
+#include "constants/window_columns.h"
 #include "kernels/footprint.h"
+#include "passes/builder.h"
 #include "support/draw.h"
 
 #define TRIALS 2500

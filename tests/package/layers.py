@@ -17,14 +17,16 @@ MAY_INCLUDE = {
     "src/core": set(),
     "src/frontends": {"src/core", "front-end API"},
     "src/reference": {"src/core"},
-    "src/kernels": {"src/core", "shaders"},
+    "src/passes": {"src/core", "shaders"},
+    "src/kernels": {"src/core", "src/passes", "shaders"},
+    "src/plan": {"src/core", "src/passes", "src/kernels"},
     "src/spirv": set(),
-    "src/vulkan": {"src/core", "src/kernels", "src/spirv", "Vulkan API", "Vulkan"},
-    "shaders": {"src/core", "src/kernels"},
+    "src/vulkan": {"src/core", "src/passes", "src/plan", "src/spirv", "Vulkan API", "Vulkan"},
+    "shaders": {"src/core"},
     "tools": {"front-end API", "Vulkan API", "Vulkan"},
 }
-BELOW_FRONT_ENDS = ("src/core", "src/reference", "src/kernels", "src/spirv", "src/vulkan", "shaders")
-MAY_HAVE_CIRCLES = ("src/frontends", "src/kernels", "tools")
+BELOW_FRONT_ENDS = set(MAY_INCLUDE) - {"include/vkpool", "src/frontends", "tools"}
+MAY_HAVE_CIRCLES = ("src/frontends", "src/passes", "src/kernels", "src/plan", "tools")
 SYSTEM_HEADERS = re.compile(r"windows\.h|dlfcn\.h|pthread\.h|unistd\.h|sys/.*")
 PLATFORM_FILE = "src/vulkan/platform.c"
 SOURCES = {".c", ".h", ".glsl", ".comp", ".vert", ".frag"}
@@ -98,7 +100,7 @@ def circle_in(texts):
 
 def faults():
     planted = {
-        "src/core/a.c": '#include "kernels/schedule.h"',
+        "src/core/a.c": '#include "passes/pass.h"',
         "src/kernels/a.c": "#include <vulkan/vulkan_core.h>",
         "src/reference/a.c": "#include <vkpool/vulkan.h>",
         "src/vulkan/a.c": "#include <dlfcn.h>",

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/schedule.h"
+#include "passes/pass.h"
 #include "spirv/encoding.h"
 #include "spirv/specialize.h"
 #include "support/draw.h"

@@ -12,6 +12,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/volk_device_table.inc" CO
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 
+set(vkp_private_includes "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
+
 # The SPIR-V, which both kinds of library share.
 add_library(vkpool_shaders OBJECT)
 
@@ -23,7 +25,7 @@ foreach(kind static shared)
   target_include_directories(
     vkpool_${kind}
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
-    PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_BINARY_DIR}/generated")
+    PRIVATE ${vkp_private_includes})
   target_include_directories(vkpool_${kind} SYSTEM PUBLIC "$<BUILD_INTERFACE:${vkp_vulkan_includes}>"
                              PRIVATE "${vkp_volk_includes}")
   target_compile_definitions(vkpool_${kind} PRIVATE VK_NO_PROTOTYPES)

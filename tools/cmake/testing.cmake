@@ -9,7 +9,7 @@ enable_testing()
 
 # The static library, with the headers under src/, tests/ and tools/, and cmocka.
 add_library(vkpool_testing INTERFACE)
-target_include_directories(vkpool_testing INTERFACE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests"
+target_include_directories(vkpool_testing INTERFACE ${vkp_private_includes} "${PROJECT_SOURCE_DIR}/tests"
                                                     "${PROJECT_SOURCE_DIR}/tools")
 target_include_directories(vkpool_testing SYSTEM INTERFACE "${VKP_CMOCKA_INCLUDE_DIR}" "${vkp_volk_includes}")
 target_compile_definitions(vkpool_testing INTERFACE _POSIX_C_SOURCE=200809L)

@@ -1,0 +1,73 @@
+// Finds the boxes that touch a group's tile, and numbers them in order. The order makes the gradient's bits repeatable.
+#include "box_outlines.glsl"
+#include "roi_gradient/interface.h"
+
+#include "constants/roi_gradient.h"
+
+OPTION(TILE_ROWS);
+OPTION(TILE_COLUMNS);
+OPTION(TILE_BINS_Y);
+OPTION(TILE_BINS_X);
+OPTION(TILE_CHANNELS);
+OPTION(LOADED_AT_ONCE); // Boxes or stamps whose gradients are loaded before any is added.
+OPTION(BATCHES);        // Of so many stamps each, that are loaded ahead.
+OPTION(WEIGHS_CELLS);   // A stamp has a weight for each cell.
+OPTION(LISTED_BOXES);
+OPTION(LISTED_STAMPS);
+
+const int MASK_WORDS = SIFTED_BOXES / 32, SIFTED_AT_ONCE = GROUP * 8 < SIFTED_BOXES ? 8 : SIFTED_BOXES / GROUP;
+
+shared uint sifted_mask[MASK_WORDS];
+shared int sifted_through[MASK_WORDS];
+
+// Which of the boxes `row`, `row` + GROUP and so on meet the bounds, as bits.
+uint boxes_meeting(uvec2 bounds, int bin, int row, int end) {
+    uint near = 0u;
+    [[unroll]] for (int i = 0; i < SIFTED_AT_ONCE; i++) {
+        bool meets = meets_outline(bounds, records_piece(outline_address(min(row + i * GROUP, end - 1), bin), 2).xy);
+        near |= row + i * GROUP < end && meets ? 1u << i : 0u;
+    }
+    return near;
+}
+
+// The whole group must call this, and has at least MASK_WORDS invocations. It looks at the `bin`-th outlines of
+// SIFTED_BOXES boxes from `start`, and returns how many it kept. Some of those may only come near the bounds.
+int sift_boxes(int start, uvec2 bounds, int bin) {
+    int local = int(gl_LocalInvocationID.x), end = min(live_boxes(), start + SIFTED_BOXES);
+    if (local < MASK_WORDS) {
+        sifted_mask[local] = 0u;
+    }
+    uint near = 0u;
+    for (int i = 0; start + local + i * GROUP < end; i += SIFTED_AT_ONCE) {
+        near |= boxes_meeting(bounds, bin, start + local + i * GROUP, end) << i;
+    }
+    barrier();
+    for (; near != 0u; near &= near - 1u) {
+        uint place = uint(local + findLSB(near) * GROUP);
+        atomicOr(sifted_mask[place / 32u], 1u << place % 32u);
+    }
+    barrier();
+    if (local < MASK_WORDS) {
+        int kept = 0;
+        for (int word = 0; word <= min(local, (end - start - 1) / 32); word++) {
+            kept += bitCount(sifted_mask[word]);
+        }
+        sifted_through[local] = kept;
+    }
+    barrier();
+    return sifted_through[MASK_WORDS - 1];
+}
+
+// How far after `start` the kept box of that rank lies. A barrier must come between this and the next sifting.
+int sifted_box(int rank) {
+    int word = 0, bit = 0;
+    [[unroll]] for (int step = MASK_WORDS / 2; step > 0; step /= 2) {
+        word += sifted_through[word + step - 1] <= rank ? step : 0;
+    }
+    uint mask = sifted_mask[word];
+    int from_top = sifted_through[word] - rank;
+    [[unroll]] for (int step = 16; step > 0; step /= 2) {
+        bit += bitCount(mask >> bit + step) >= from_top ? step : 0;
+    }
+    return 32 * word + bit;
+}

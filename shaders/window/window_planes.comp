@@ -1,0 +1,190 @@
+// Windows of stride 1 over tiles in shared memory. An invocation takes a line along each axis in turn into registers,
+// where any window costs three operations a cell (van Herk; Gil and Werman). Each slice of a spatial pyramid widens the
+// one before it, so the input is read once.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "window.glsl"
+
+#include "running.glsl"
+#include "source.glsl"
+
+#include "window/window_means.glsl"
+#include "window/window_planes/packed_keys.glsl"
+
+#include "slice_constants.glsl"
+#include "window/plane_constants.glsl"
+#include "window/window_planes/plane_tile.glsl"
+#include "window/window_planes/slices.glsl"
+
+#include "window/window_planes/plane_lines.glsl"
+
+WRITES(SLOT_INDEX, index)
+
+const int MOST_WORDS_PER_MOVE = 16;
+
+uvec4 loaded[MOVES_AT_ONCE * LANES];
+uint drained[MOST_WORDS_PER_MOVE];
+
+int position_in_move(uint first, int word) {
+    return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? int((first + uint(word)) % uint(TILE_WORDS / UNITS))
+                                                    : position_in_plane(cell_in_move(first, word), IN_SIZE);
+}
+
+ivec2 loaded_value(int move, uint first, int word) {
+    if (LANES == 1) {
+        return running_cell(loaded[move], word, position_in_move(first, word));
+    }
+    if (CHANNELS_LAST != 0) {
+        return ivec2(packed_keys(loaded[move * LANES][word]), 0);
+    }
+    uvec4 elements = uvec4(0u);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        elements[lane] = piece_element(loaded[move * LANES + lane], word, IN_TYPE);
+    }
+    return ivec2(packed_keys(pack_elements(elements, IN_TYPE)), 0);
+}
+
+// Returns the evidence of -0.
+uint load_move(int move, uint first) {
+    uint zeros_seen = 0u;
+    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+        uint address = address_of_word(SLOT_IN, first, lane_offset(lane));
+        uvec4 piece = in_piece(address, IN_WORDS, IN_TYPE);
+        loaded[move * LANES + lane] = piece;
+        [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
+            zeros_seen |= negative_zeros(piece[word]);
+        }
+    }
+    return zeros_seen;
+}
+
+void fill_tile() {
+    uint zeros_seen = 0u;
+    for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            zeros_seen |= load_move(move, move_exists(start, move) ? first_word(start, move) : 0u);
+        }
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            if (move_exists(start, move)) {
+                int place = place_of_word(first_word(start, move));
+                [[unroll]] for (int word = 0; word < words_per_move(); word++) {
+                    set_tile_value(place + word, loaded_value(move, first_word(start, move), word));
+                }
+            }
+        }
+    }
+    if (any_negative_zero(zeros_seen)) {
+        tile[TILE_FLAG] = 1;
+    }
+}
+
+// Result i of the piece that a move stores for `lane`.
+uint drained_result(int i, int lane) {
+    return LANES == 1 ? drained[i] : piece_element(uvec4(drained[i]), lane, IN_TYPE);
+}
+
+uint drained_word(int word, int lane) {
+    if (CHANNELS_LAST != 0 && LANES > 1) {
+        return drained[word];
+    }
+    uvec4 results = uvec4(0u);
+    [[unroll]] for (int i = 0; i < elements_per_word(IN_TYPE); i++) {
+        results[i] = drained_result(word * elements_per_word(IN_TYPE) + i, lane);
+    }
+    return pack_results(results);
+}
+
+void drain_move(int slice, uint first) {
+    int place = place_of_word(first);
+    [[unroll]] for (int word = 0; word < words_per_move(); word++) {
+        ivec2 value = tile_value(place + word);
+        drained[word] = LANES > 1 ? packed_results(uint(value.x))
+                                  : window_running_result(value, window_of(cell_in_move(first, word)).counts);
+    }
+    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+        uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
+        uvec4 piece = uvec4(0u);
+        [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
+            piece[word] = drained_word(word, lane);
+        }
+        if (IN_WORDS == 0) {
+            out_store(address, result_element(drained_result(0, lane)), OUT_TYPE);
+        } else {
+            out_store_piece(address, IN_WORDS, piece);
+        }
+    }
+}
+
+void drain_indices(uint first) {
+    int count = piece_elements(INDEX_WORDS, INDEX_TYPE), words_each = type_bytes(INDEX_TYPE) / 4;
+    [[unroll]] for (int word = 0; word < words_per_move(); word += count) {
+        uvec4 piece = uvec4(0u);
+        [[unroll]] for (int i = 0; i < INDEX_WORDS; i++) {
+            int own = word + i / words_each, position = winner_position(tile_value(place_of_word(first) + own));
+            piece[i] = uint(index_of(image, cell_in_move(first, own)[C], position)[i % words_each]);
+        }
+
+        index_store_piece(address_of_word(SLOT_INDEX, first, offset_in_move(word)), INDEX_WORDS, piece);
+    }
+}
+
+void drain_tile(int slice) {
+    for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
+        [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
+            if (move_exists(start, move) && is_kept(cell_of_word(first_word(start, move)))) {
+                drain_move(slice, first_word(start, move));
+                if (INDEX_TYPE != 0) {
+                    drain_indices(first_word(start, move));
+                }
+            }
+        }
+    }
+}
+
+void settle_zeros(int slice) {
+    memoryBarrierBuffer();
+    barrier();
+    [[dont_unroll]] for (uint i = gl_LocalInvocationID.x; i < uint(TILE_WORDS * LANES); i += uint(GROUP)) {
+        uint number = i / uint(LANES), lane = i % uint(LANES), word = uint(tile[place_of_word(number)]);
+        uint element =
+            LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
+        ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
+        if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell)) {
+            settle_zero(image, cell, slice);
+        }
+    }
+}
+
+void pool_slice(int slice) {
+    if (slice < SLICES && (SLICES_APART == 0 || slice == int(group_index() % uint(SLICES)))) {
+        ivec4 had = reach_of(SLICES_APART == 0 ? slice - 1 : -1), gained = reach_of(slice) - had;
+        barrier();
+        pool_lines(W, Growth(gained.x, gained.y, had.x + had.y + 1));
+        pool_lines(H, Growth(gained.z, gained.w, had.z + had.w + 1));
+        pool_lines(D, Growth(PAD_BEFORE[D], TAPS[D] - 1 - PAD_BEFORE[D], 1));
+        bool zeros_in_doubt = uses_float_keys() && tile[TILE_FLAG] != 0;
+        drain_tile(slice);
+        if (zeros_in_doubt) {
+            settle_zeros(slice);
+        }
+    }
+}
+
+void main() {
+    if (group_index() >= push.items) {
+        return;
+    }
+    place_tile(group_index() / uint(SLICES_APART == 0 ? 1 : SLICES));
+    if (uses_float_keys()) {
+        if (gl_LocalInvocationID.x == 0u) {
+            tile[TILE_FLAG] = 0;
+        }
+        barrier();
+    }
+    fill_tile();
+    // Written out, since every index of the lines depends on the slice, and drivers decline to unroll so large a body.
+    pool_slice(0);
+    pool_slice(1);
+    pool_slice(2);
+    pool_slice(3);
+}

@@ -1,9 +1,0 @@
-/* Checking that an operator can have what a plan asks for: a named kernel, images, regions, resizing. */
-#ifndef VKP_KERNELS_REQUEST_H
-#define VKP_KERNELS_REQUEST_H
-
-#include "kernels/schedule.h"
-
-vkp_status vkp_request_check(const vkp_schedule_request *request, vkp_error *error);
-
-#endif

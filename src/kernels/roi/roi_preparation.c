@@ -1,0 +1,199 @@
+#include "kernels/roi/roi_preparation.h"
+
+#include "constants/roi.h"
+#include "kernels/list.h"
+#include "kernels/roi/roi_forward.h"
+#include "shaders/roi/interface.h"
+
+vkp_view vkp_padded_for_repacking(const vkp_view *view) {
+    const int64_t lanes = vkp_view_quad_elements(view), channels = view->map.size[AXIS_C];
+    const int64_t multiple = channels > lanes ? 2 * lanes : lanes;
+    vkp_view padded = *view;
+    padded.map.size[AXIS_C] = padded.largest.size[AXIS_C] = vkp_round_up(channels, multiple);
+    return padded;
+}
+
+static void split_bins(vkp_map *map, int64_t bins) {
+    map->size[AXIS_D] = bins;
+    map->stride[AXIS_D] = map->stride[AXIS_C];
+    map->size[AXIS_C] /= bins;
+    map->stride[AXIS_C] *= bins;
+}
+
+vkp_view vkp_map_by_bins(const vkp_job *job, int level) {
+    const vkp_roi *roi = &job->stage->roi;
+    vkp_view view = job->in[level];
+    if (roi->channel_rule == CHANNEL_BY_BIN) {
+        const int64_t bins = vkp_roi_channel_bins(roi);
+        split_bins(&view.map, bins);
+        split_bins(&view.largest, bins);
+    }
+    return view;
+}
+
+static int64_t repacked_bytes(const vkp_job *job) {
+    int64_t cells = 0;
+    for (int level = 0; level < job->stage->roi.levels; level++) {
+        const vkp_view map = vkp_map_by_bins(job, level), padded = vkp_padded_for_repacking(&map);
+        cells += vkp_map_elements(&padded.largest);
+    }
+    return cells * vkp_view_element_bytes(job->in);
+}
+
+static int64_t output_bytes(const vkp_job *job) {
+    return vkp_map_elements(&job->out.largest) * vkp_view_element_bytes(&job->out);
+}
+
+/* A count on the device may be far below the capacity, so then no copy is known to pay. */
+static bool may_copy(const vkp_scheduler *scheduler, const vkp_job *job, int64_t copies) {
+    return job->stage->roi.channel_rule != CHANNEL_BY_SAMPLE && !vkp_view_present(&job->box_count) &&
+           (uint64_t)(copies * repacked_bytes(job)) <= vkp_scheduler_range(scheduler);
+}
+
+/* The most bytes of the maps that are worth repacking for each byte of the output. */
+static int64_t repacking_ratio(const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    const bool wide = vkp_view_element_bytes(job->in) == 4;
+    /* These read each cell of a box four times or more. */
+    if (vkp_roi_places_samples(job) && vkp_roi_is_adaptive(roi)) {
+        return 64;
+    }
+    /* Without the copy, these fall to the generic kernel, which places every sample again for each channel. */
+    if (vkp_roi_places_samples(job)) {
+        return vkp_view_element_bytes(job->in) == 1 || roi->channel_rule == CHANNEL_BY_BIN ? 32 : 12;
+    }
+    /* A few boxes leave most of their image unread, however small it is. */
+    if (job->out.largest.size[AXIS_N] < (wide ? 28 : 16) * job->in[0].largest.size[AXIS_N]) {
+        return 1;
+    }
+    /* Position-sensitive bins share no load. */
+    if (roi->channel_rule == CHANNEL_BY_BIN) {
+        return 32;
+    }
+    /* Where gathering takes long enough, the further pass matters little. */
+    return output_bytes(job) < 1 << 21 ? 3 : wide ? 5 : 8;
+}
+
+bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return may_copy(scheduler, job, 1) && output_bytes(job) * repacking_ratio(job) >= repacked_bytes(job);
+}
+
+int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job) {
+    /* Each size of window is another copy of the map. Narrow elements gain more, being bound by their arithmetic. */
+    const int64_t side = 2, copies = side * side;
+    const int64_t maps_per_output = vkp_view_element_bytes(job->in) == 4 ? 5 : 3;
+    const bool pays = maps_per_output * repacked_bytes(job) <= output_bytes(job);
+    return vkp_roi_compares_keys(job) && pays && may_copy(scheduler, job, copies) ? side : 1;
+}
+
+static vkp_pass_builder start_copy(const vkp_scheduler *scheduler, const vkp_job *copy,
+                                   const vkp_shader_variants shader) {
+    vkp_pass_builder builder = vkp_pass_start(scheduler, copy, shader, false);
+    vkp_pass_set(&builder, K_LANES, vkp_view_quad_elements(copy->in));
+    vkp_pass_bind(&builder, SLOT_IN, copy->in, NULL, false);
+    vkp_pass_bind(&builder, SLOT_OUT, &copy->out, NULL, true);
+    return builder;
+}
+
+/* The words that the repacking pass loads from a plane at once. */
+static int64_t plane_words(const vkp_scheduler *scheduler, const vkp_view *source) {
+    if (!vkp_has_packed_rows(scheduler, source) || source->map.stride[AXIS_W] != 1) {
+        return 0;
+    }
+    const int64_t repack_cells = 4;
+    const int64_t bits = vkp_view_alignment(source, AXIS_H, AXIS_W) |
+                         (vkp_plane_cells(source) | repack_cells) * vkp_view_element_bytes(source);
+    return (bits & -bits) / 4;
+}
+
+static int64_t pieces_across(const vkp_view *source) {
+    return vkp_padded_for_repacking(source).map.size[AXIS_C] * vkp_view_element_bytes(source) / 16;
+}
+
+/* Neighbouring invocations store this many neighbouring pieces. */
+static int64_t repack_team(const vkp_scheduler *scheduler, const vkp_view *source) {
+    const int64_t repack_pieces = source->largest.stride[AXIS_C] == 1 ? 32 : plane_words(scheduler, source) > 1 ? 8 : 4;
+    return vkp_min(pieces_across(source), repack_pieces);
+}
+
+static vkp_records repack_items(const vkp_scheduler *scheduler, const vkp_view *source) {
+    const int64_t *size = source->map.size, team = repack_team(scheduler, source);
+    const int64_t run = vkp_max(4 * plane_words(scheduler, source) / vkp_view_element_bytes(source), 1);
+    const int64_t loads = size[AXIS_D] * size[AXIS_H] * size[AXIS_W] / run;
+    return (vkp_records){.items_per_box = vkp_ceil_divide(pieces_across(source), team) * team * loads,
+                         .items_per_group = vkp_group_size(scheduler, 256)};
+}
+
+/* `counted` is null unless its header has the number of live images. Without it, the copy runs beside the box pass. */
+static vkp_view emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *source,
+                            const vkp_records *counted) {
+    const vkp_view padded = vkp_padded_for_repacking(source), absent = {0};
+    const vkp_job copy = {JOB_ROI, job->stage, .in = {*source},
+                          .out = vkp_scratch_like(scheduler, &padded, source->map.type, true)};
+    const vkp_records items = repack_items(scheduler, source);
+    vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_repack);
+    vkp_pass_set_group(&builder, items.items_per_group);
+    vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
+    vkp_pass_set(&builder, K_IN_WORDS, plane_words(scheduler, source));
+    vkp_pass_set(&builder, K_TEAM, repack_team(scheduler, source));
+    vkp_pass_set(&builder, K_COUNTED, counted != NULL);
+    vkp_pass_bind(&builder, SLOT_EXTRA, counted ? &counted->view : &absent, NULL, false);
+    vkp_pass_set_items(&builder, source->map.size[AXIS_N] * items.items_per_box, items.items_per_group);
+    if (counted) {
+        vkp_roi_follow_count(job, counted, &builder);
+    }
+    vkp_emit(scheduler, &builder, NULL);
+    return copy.out;
+}
+
+vkp_view vkp_emit_repacked_map(vkp_scheduler *scheduler, const vkp_job *job, int level) {
+    const vkp_view source = vkp_map_by_bins(job, level);
+    return emit_repack(scheduler, job, &source, NULL);
+}
+
+vkp_records vkp_records_for_repacking(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return repack_items(scheduler, &job->out);
+}
+
+vkp_view vkp_emit_repacked_rows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records) {
+    return emit_repack(scheduler, job, &job->out, vkp_view_present(&job->box_count) ? records : NULL);
+}
+
+vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, int64_t side) {
+    vkp_view tables = *map;
+    tables.map.size[AXIS_N] *= side * side;
+    tables.largest.size[AXIS_N] *= side * side;
+    const vkp_job copy = {JOB_ROI, job->stage, .in = {*map},
+                          .out = vkp_scratch_like(scheduler, &tables, map->map.type, true)};
+    vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_key_windows);
+    vkp_pass_set(&builder, K_WINDOW_SIDE, side);
+    vkp_pass_set_items(&builder, vkp_map_elements(&map->map) * vkp_view_element_bytes(map) / 16,
+                       builder.pass.constants[K_GROUP]);
+    vkp_emit(scheduler, &builder, NULL);
+    return copy.out;
+}
+
+/* A few boxes of a few channels all start at once, and need no order. Sorted boxes lie anywhere, so the maps must fit a
+ * large GPU's cache. */
+bool vkp_largest_should_lead(const vkp_job *job) {
+    const int64_t least_boxes = 64, least_chunks = 400, most_map_bytes = 32 << 20;
+    const int64_t boxes = job->out.largest.size[AXIS_N],
+                  chunks = boxes * vkp_ceil_divide(job->out.map.size[AXIS_C], 64);
+    return vkp_roi_may_have_long_bins(job) && !vkp_view_present(&job->box_count) && !vkp_view_present(&job->offsets) &&
+           boxes >= least_boxes && chunks >= least_chunks && repacked_bytes(job) <= most_map_bytes;
+}
+
+void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+    if (records->order == ORDER_AS_GIVEN) {
+        return;
+    }
+    const int64_t boxes = job->out.map.size[AXIS_N];
+    records->skipped = false;
+    records->ordered_rows = vkp_scratch_bytes(scheduler, 4 * vkp_max(boxes, 1), 4 * job->out.largest.size[AXIS_N]);
+    vkp_pass_builder builder = vkp_start_box_pass(scheduler, job, vkp_shader_box_order);
+    vkp_pass_set_group(&builder, vkp_group_size(scheduler, ORDERED_BOXES));
+    vkp_pass_set(&builder, K_BOX_ORDER, records->order);
+    vkp_pass_bind(&builder, SLOT_OUT, &records->ordered_rows, NULL, true);
+    vkp_pass_set_items(&builder, vkp_ceil_divide(boxes, ORDERED_BOXES), 1);
+    vkp_emit(scheduler, &builder, NULL);
+}

@@ -1,0 +1,139 @@
+#include "kernels/window/window.h"
+
+bool vkp_window_pools(const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    return axis != AXIS_N && (window->adaptive || window->size != 1 || window->stride != 1 || window->pad_before != 0 ||
+                              job->in[0].largest.size[axis] != job->out.largest.size[axis]);
+}
+
+bool vkp_window_is_global(const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].largest.size[axis];
+    const bool covers = window->size == cells && window->pad_before == 0 && window->dilation == 1;
+    return job->out.largest.size[axis] == 1 && (window->adaptive || covers);
+}
+
+bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const uint64_t range = vkp_scheduler_range(scheduler);
+    const int64_t images = job->in[0].largest.size[AXIS_N];
+    return vkp_view_span(&job->means, images) <= range && vkp_view_span(&job->forward_input, images) <= range;
+}
+
+vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp_job *job,
+                                       const vkp_shader_variants shader, bool stores_elements) {
+    vkp_pass_builder builder = vkp_pass_start(scheduler, job, shader, stores_elements);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        const vkp_window_axis *window = &job->stage->window.axis[axis];
+        const int component = axis - AXIS_C;
+        vkp_pass_set(&builder, K_TAPS + component, window->size);
+        vkp_pass_set(&builder, K_STEP + component, window->stride);
+        vkp_pass_set(&builder, K_DILATION + component, window->dilation);
+        vkp_pass_set(&builder, K_ADAPTIVE + component, window->adaptive);
+        vkp_pass_set(&builder, K_PAD_BEFORE + component, window->pad_before);
+        vkp_pass_set(&builder, K_PAD_AFTER + component, window->pad_after);
+        vkp_pass_set(&builder, K_WALKED + component, vkp_window_pools(job, axis));
+    }
+    for (int tap = 0; tap < 3; tap++) {
+        vkp_pass_set_float(&builder, K_WEIGHT_BITS + tap, job->stage->reduction.weights[tap]);
+    }
+    vkp_pass_set(&builder, K_BACKWARD_DIVISOR, job->stage->window.backward_divisor);
+    return builder;
+}
+
+vkp_view vkp_window_pooled_from(const vkp_job *job, int first) {
+    vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
+    for (int axis = first; axis < AXIS_COUNT; axis++) {
+        view.map.size[axis] = job->out.map.size[axis];
+        view.largest.size[axis] = job->out.largest.size[axis];
+    }
+    return view;
+}
+
+int64_t vkp_longest_part(int64_t cells, int64_t parts) {
+    int64_t common = parts;
+    for (int64_t rest = cells % parts; rest != 0;) {
+        const int64_t next = common % rest;
+        common = rest;
+        rest = next;
+    }
+    /* A window starts a multiple of common / parts into a cell. */
+    return vkp_ceil_divide(parts - common + cells, parts);
+}
+
+/* A smaller operator may have fewer parts, and so longer ones. */
+static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64_t parts) {
+    return scheduler->resizable ? cells : vkp_longest_part(cells, parts);
+}
+
+int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].largest.size[axis];
+    return window->adaptive ? longest_part(scheduler, cells, job->out.largest.size[axis])
+                            : vkp_min(window->size, vkp_ceil_divide(cells, window->dilation));
+}
+
+int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t outputs = job->out.largest.size[axis];
+    return window->adaptive ? longest_part(scheduler, outputs, job->in[0].largest.size[axis])
+                            : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
+}
+
+int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const int rule = job->stage->finish.divisor;
+    if (scheduler->resizable || rule == DIVIDE_BY_FIXED) {
+        return scheduler->resizable ? 0 : job->stage->finish.fixed_divisor;
+    }
+    int64_t taps = 1;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        const vkp_window_axis *window = &job->stage->window.axis[axis];
+        const int64_t last_tap = (job->out.map.size[axis] - 1) * window->stride - window->pad_before +
+                                 (int64_t)(window->size - 1) * window->dilation;
+        const bool padded = rule == DIVIDE_BY_PADDED;
+        taps *= window->size;
+        if (window->adaptive || (!padded && window->pad_before > 0) || taps > INT32_MAX ||
+            last_tap >= job->in[0].map.size[axis] + (padded ? window->pad_after : 0)) {
+            return 0;
+        }
+    }
+    return taps;
+}
+
+void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder) {
+    const int64_t divisor = vkp_window_divisor(scheduler, job);
+    if (divisor != 0) {
+        vkp_pass_set(builder, K_DIVISOR_RULE, DIVIDE_BY_FIXED);
+        vkp_pass_set(builder, K_FIXED_DIVISOR, divisor);
+    }
+}
+
+static void clamp_axis(vkp_region *region, int axis, int64_t begin, int64_t end, int64_t size) {
+    region->begin[axis] = vkp_clamp(begin, 0, size);
+    region->end[axis] = vkp_clamp(end, region->begin[axis], size);
+}
+
+void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
+    const int64_t begin = region->begin[axis], end = region->end[axis];
+    if (window->adaptive) {
+        clamp_axis(region, axis, begin * cells / outputs, vkp_ceil_divide(end * cells, outputs), cells);
+        return;
+    }
+    const int64_t extent = (int64_t)(window->size - 1) * window->dilation + 1;
+    clamp_axis(region, axis, begin * window->stride - window->pad_before,
+               (end - 1) * window->stride - window->pad_before + extent, cells);
+}
+
+void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region) {
+    const vkp_window_axis *window = &job->stage->window.axis[axis];
+    const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
+    const int64_t begin = region->begin[axis], end = region->end[axis];
+    if (window->adaptive) {
+        clamp_axis(region, axis, begin * outputs / cells, vkp_ceil_divide(end * outputs, cells), outputs);
+        return;
+    }
+    const int64_t first_start = begin + window->pad_before - (int64_t)(window->size - 1) * window->dilation;
+    clamp_axis(region, axis, vkp_ceil_divide(vkp_max(first_start, 0), window->stride),
+               (end - 1 + window->pad_before) / window->stride + 1, outputs);
+}

@@ -1,0 +1,62 @@
+/* What the window kernels share: their constants, and the cells that a piece of work reaches. */
+#ifndef VKP_KERNELS_WINDOW_WINDOW_H
+#define VKP_KERNELS_WINDOW_WINDOW_H
+
+#include "passes/builder.h"
+
+#define MOST_INTEGER_TAPS 1024 /* The fast kernels divide integer sums by no more. */
+
+vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp_job *job,
+                                       const vkp_shader_variants shader, bool stores_elements);
+
+static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
+    return &job->stage->window.axis[axis];
+}
+
+#define UNPOOLED_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1})
+#define GLOBAL_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1, .adaptive = true})
+
+/* What a backward job has saved for each output: a power sum's means, or a maximum's indices. */
+static inline const vkp_view *vkp_saved_view(const vkp_job *job) {
+    return vkp_view_present(&job->means) ? &job->means : &job->indices;
+}
+
+/* Whether a power sum's means and forward input, if it has them, each fit one buffer whole. */
+bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* Whether an output's coordinate on an axis can differ from its cells'. */
+bool vkp_window_pools(const vkp_job *job, int axis);
+
+/* The cells of a window without dilation that follow its output's own. */
+static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
+    return window->size - 1 - window->pad_before;
+}
+
+/* Whether an axis has one window, which holds all its cells, at the largest size. */
+bool vkp_window_is_global(const vkp_job *job, int axis);
+
+static inline bool vkp_windows_are_global(const vkp_job *job) {
+    return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
+}
+
+/* The input, with the axes from `first` on already as long as the output's. Only its sizes and type hold. */
+vkp_view vkp_window_pooled_from(const vkp_job *job, int first);
+
+/* The most cells in one of `parts` adaptive windows over `cells`. */
+int64_t vkp_longest_part(int64_t cells, int64_t parts);
+
+/* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
+int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+
+/* The divisor that every window has at every size; 0 if there is none. */
+int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* States that divisor as a constant. */
+void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder);
+
+/* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */
+void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region);
+void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region);
+
+#endif

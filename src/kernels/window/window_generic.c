@@ -1,0 +1,148 @@
+/* The kernels that take any window, forward and backward. */
+#include "kernels/list.h"
+#include "kernels/window/window.h"
+
+/* Enough invocations to fill a large GPU. */
+#define BUSY_INVOCATIONS (INT64_C(1) << 17)
+#define LEAST_TAPS_PER_MEMBER 8
+
+/* One pass's share of a window: the axes that it reduces, from `source` to `destination`. */
+typedef struct sweep {
+    bool walked[AXIS_COUNT];
+    vkp_view source, destination;
+    bool first, last;
+} sweep;
+
+static int64_t team_for(const vkp_job *job, const sweep *share, int64_t taps) {
+    /* Along a row, neighbouring members read neighbouring cells, where neighbouring outputs would not. */
+    const bool along_rows = share->walked[AXIS_W] && !vkp_view_channels_last(job->in);
+    const int64_t spacing = job->in[0].largest.size[AXIS_W] / job->out.largest.size[AXIS_W];
+    const int64_t items = vkp_map_elements(&share->destination.largest);
+    int64_t team = 1;
+    while (team < 256 && taps / team >= 2 * (int64_t)LEAST_TAPS_PER_MEMBER &&
+           (items * team < BUSY_INVOCATIONS || (along_rows && 2 * team <= vkp_min(spacing, 32)))) {
+        team *= 2;
+    }
+    return team;
+}
+
+static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep *share) {
+    vkp_job step = *job;
+    step.in[0].memory = share->source.memory;
+    step.out.memory = share->destination.memory;
+    step.indices = share->last ? job->indices : (vkp_view){.memory = 0};
+    vkp_pass_builder builder = vkp_start_window_pass(scheduler, &step, vkp_shader_window_generic, share->last);
+    vkp_pass_set(&builder, K_FROM_PARTIALS, !share->first);
+    vkp_pass_set(&builder, K_TO_PARTIALS, !share->last);
+    int64_t taps = 1;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        vkp_pass_set(&builder, K_WALKED + axis - AXIS_C, share->walked[axis]);
+        taps *= share->walked[axis] ? vkp_window_reach(scheduler, job, axis) : 1;
+    }
+    /* An item of an output image is a texel, with all its channels. */
+    const bool texels = share->destination.memory == VIEW_IMAGE;
+    vkp_region whole = vkp_map_whole(&share->destination.map);
+    whole.end[AXIS_C] = texels ? 1 : whole.end[AXIS_C];
+    const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(job, share, taps), taps,
+                                                      vkp_scheduler_loop_budget(scheduler) / (texels ? 4 : 1));
+    vkp_pieces pieces;
+    for (vkp_pieces_start(&pieces, whole, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
+        vkp_region cells = pieces.piece;
+        cells.end[AXIS_C] = texels ? job->out.map.size[AXIS_C] : cells.end[AXIS_C];
+        for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+            if (share->walked[axis]) {
+                vkp_window_to_cells(job, axis, &cells);
+            }
+        }
+        vkp_pass_bind(&builder, SLOT_IN, &share->source, &cells, false);
+        vkp_pass_bind(&builder, SLOT_OUT, &share->destination, &pieces.piece, true);
+        vkp_pass_bind(&builder, SLOT_INDEX, &step.indices, &pieces.piece, true);
+        vkp_pass_cover(scheduler, &builder, &pieces.piece, share->last && !texels ? &job->out.map : NULL,
+                       items_per_group);
+        vkp_emit(scheduler, &builder, &pieces);
+    }
+}
+
+/* An axis at a time makes the cost of overlapping windows grow with their side, and spreads a huge one over the device.
+ * Regions are left whole, so that their runs need no scratch and may overlap in time. */
+static bool goes_by_axis(const vkp_scheduler *scheduler, const vkp_job *job) {
+    int64_t taps = 1, overlap = 1, span = 0;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        const int64_t reach = vkp_window_reach(scheduler, job, axis);
+        taps *= reach;
+        overlap *= vkp_min(vkp_window_overlap(scheduler, job, axis), reach);
+        span += (reach - 1) * job->stage->window.axis[axis].dilation * job->in[0].largest.stride[axis];
+    }
+    const bool too_wide = job->in[0].memory != VIEW_IMAGE &&
+                          (uint64_t)((span + 1) * vkp_view_element_bytes(job->in)) > vkp_scheduler_range(scheduler) / 2;
+    return !scheduler->request->regions && job->stage->reduction.kind != REDUCE_WEIGHTED &&
+           ((taps >= 49 && overlap >= 16) || taps > 4096 || too_wide);
+}
+
+void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    /* Axes of a single tap only move the coordinate, and go with the first sweep. */
+    int long_axes[AXIS_COUNT], long_count = 0;
+    sweep share = {.source = job->in[0], .first = true};
+    const bool by_axis = goes_by_axis(scheduler, job);
+    for (int axis = AXIS_W; axis >= AXIS_C; axis--) {
+        if (by_axis && vkp_window_reach(scheduler, job, axis) > 1) {
+            long_axes[long_count++] = axis;
+        } else {
+            share.walked[axis] = vkp_window_pools(job, axis);
+        }
+    }
+    for (int i = 0; i + 1 < long_count; i++) {
+        share.walked[long_axes[i]] = true;
+        vkp_view shape = share.source;
+        for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+            if (share.walked[axis]) {
+                shape.map.size[axis] = job->out.map.size[axis];
+                shape.largest.size[axis] = job->out.largest.size[axis];
+            }
+        }
+        share.destination = vkp_scratch_like(scheduler, &shape, VKP_I64, vkp_view_channels_last(job->in));
+        emit_sweep(scheduler, job, &share);
+        share = (sweep){.source = share.destination};
+    }
+    if (long_count > 0) {
+        share.walked[long_axes[long_count - 1]] = true;
+    }
+    share.destination = job->out;
+    share.last = true;
+    emit_sweep(scheduler, job, &share);
+}
+
+void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
+    vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_backward_generic, true);
+    vkp_pass_set(&builder, K_REDUCTION,
+                 job->stage->reduction.kind == REDUCE_MAX ? REDUCE_SUM : job->stage->reduction.kind);
+    int64_t taps = 1;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        taps *= vkp_window_overlap(scheduler, job, axis);
+    }
+    const int64_t items_per_group =
+        vkp_pass_set_team(scheduler, &builder, 1, taps, vkp_scheduler_loop_budget(scheduler));
+    const vkp_view *saved = vkp_saved_view(job);
+    vkp_pieces pieces;
+    for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
+        vkp_region outputs = pieces.piece;
+        for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+            vkp_window_to_outputs(job, axis, &outputs);
+        }
+        vkp_pass_bind(&builder, SLOT_IN, job->in, &pieces.piece, true);
+        vkp_pass_bind(&builder, SLOT_OUT, &job->out, &outputs, false);
+        vkp_pass_bind(&builder, SLOT_INDEX, saved, &outputs, false);
+        vkp_pass_bind(&builder, SLOT_EXTRA, &job->forward_input, &pieces.piece, false);
+        vkp_pass_cover(scheduler, &builder, &pieces.piece, &job->in[0].map, items_per_group);
+        vkp_emit(scheduler, &builder, &pieces);
+    }
+}
+
+void vkp_round_gradient(vkp_scheduler *scheduler, const vkp_view *sum, const vkp_view *gradient, bool accumulates) {
+    vkp_stage copy = {.reduction.kind = REDUCE_SUM, .finish = {.multiplier = 1.0F, .fixed_divisor = 1}};
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        copy.window.axis[axis] = UNPOOLED_AXIS;
+    }
+    const vkp_job job = {JOB_WINDOW_BACKWARD, &copy, .in = {*gradient}, .out = *sum, .accumulates = accumulates};
+    vkp_window_backward_generic(scheduler, &job);
+}

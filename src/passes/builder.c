@@ -1,0 +1,171 @@
+#include "passes/builder.h"
+
+#include <math.h>
+#include <string.h>
+
+_Static_assert(TYPE_F32 == VKP_F32 && TYPE_F16 == VKP_F16 && TYPE_BF16 == VKP_BF16 && TYPE_U8 == VKP_U8 &&
+                   TYPE_I8 == VKP_I8 && TYPE_I16 == VKP_I16 && TYPE_U16 == VKP_U16 && TYPE_I32 == VKP_I32 &&
+                   TYPE_I64 == VKP_I64,
+               "the shaders number the types as the API does");
+_Static_assert(sizeof(vkp_pass_push) <= 128, "every device has 128 bytes of push constants");
+
+void vkp_pass_set(vkp_pass_builder *builder, int constant, int64_t value) {
+    const bool resizes = (constant & CONSTANT_IS_SIZE) != 0 && builder->pass.constants[K_RESIZABLE] != 0;
+    (resizes ? builder->pass.uniforms : builder->pass.constants)[constant & ~CONSTANT_IS_SIZE] = (uint32_t)value;
+}
+
+void vkp_pass_set_float(vkp_pass_builder *builder, int constant, float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    vkp_pass_set(builder, constant, bits);
+}
+
+void vkp_pass_set_group(vkp_pass_builder *builder, int64_t invocations) {
+    builder->pass.constants[0] = (uint32_t)invocations;
+    vkp_pass_set(builder, K_GROUP, invocations);
+}
+
+/* A pass that prepares for another, as the box pass does, has no variant for images. */
+static bool reads_image(const vkp_job *job, const vkp_shader_variants shader) {
+    return job->in[0].memory == VIEW_IMAGE && shader[SOURCE_IMAGE][SINK_WORDS].words;
+}
+
+static const vkp_shader *variant(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                                 bool stores_elements) {
+    const vkp_view *written = vkp_job_is_backward(job) ? job->in : &job->out;
+    int source = SOURCE_BUFFER, sink = SINK_WORDS;
+    if (reads_image(job, shader)) {
+        source = SOURCE_IMAGE;
+    }
+    if (written->memory == VIEW_IMAGE) {
+        sink = SINK_IMAGE;
+    } else if (stores_elements && scheduler->device->narrow_storage && vkp_view_element_bytes(written) < 4) {
+        sink = SINK_NARROW;
+    }
+    return &shader[source][sink];
+}
+
+static void set_reduction(vkp_pass_builder *builder, const vkp_reduction *reduction) {
+    vkp_pass_set(builder, K_REDUCTION, reduction->kind);
+    if (reduction->kind == REDUCE_MAX) {
+        vkp_pass_set(builder, K_MAX_RULE, reduction->max_rule);
+        vkp_pass_set(builder, K_FINITE_START, isfinite(reduction->start) != 0);
+    }
+    vkp_pass_set_float(builder, K_EXPONENT_BITS, reduction->kind == REDUCE_POWER ? reduction->exponent : 1.0F);
+    vkp_pass_set(builder, K_ABSOLUTE, reduction->absolute);
+}
+
+static void set_finish(vkp_pass_builder *builder, const vkp_finish *finish) {
+    vkp_pass_set(builder, K_PAD_VALUE, finish->pad_value);
+    vkp_pass_set_float(builder, K_MULTIPLIER_BITS, finish->multiplier);
+    vkp_pass_set(builder, K_DIVISOR_RULE, finish->divisor);
+    vkp_pass_set(builder, K_FIXED_DIVISOR, finish->fixed_divisor);
+    vkp_pass_set(builder, K_ROUNDING, finish->rounding);
+    vkp_pass_set(builder, K_CLAMPS, finish->clamps);
+    vkp_pass_set_float(builder, K_LOWEST_BITS, finish->lowest);
+    vkp_pass_set_float(builder, K_HIGHEST_BITS, finish->highest);
+    vkp_pass_set(builder, K_REMAPS, finish->remaps);
+    vkp_pass_set_float(builder, K_EMPTY_BITS, finish->empty_value);
+}
+
+vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
+                                bool stores_elements) {
+    vkp_pass_builder builder = {
+        .pass = {.shader = variant(scheduler, job, shader, stores_elements), .buffer_count = 4}};
+    if (reads_image(job, shader)) {
+        builder.pass.input_image = scheduler->request->input_image;
+    }
+    if (job->out.memory == VIEW_IMAGE) {
+        builder.pass.output_image = scheduler->request->output_image;
+    }
+    builder.pass.push.flags = job->accumulates ? FLAG_ACCUMULATES : 0;
+    vkp_pass_set(&builder, K_RESIZABLE, scheduler->resizable);
+    vkp_pass_set_group(&builder, vkp_usual_group(scheduler));
+    vkp_pass_set(&builder, K_TEAM, 1);
+    vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
+    vkp_pass_set(&builder, K_IN_TYPE, job->in[0].map.type);
+    vkp_pass_set(&builder, K_OUT_TYPE, job->out.map.type);
+    vkp_pass_set(&builder, K_INDEX_TYPE, job->indices.map.type);
+    vkp_pass_set(&builder, K_INDEX_RULE, vkp_view_present(&job->indices) ? scheduler->op->index_rule : INDEX_IN_PLANE);
+    vkp_pass_set(&builder, K_NATIVE_HALF, scheduler->device->exact_half_packing);
+    vkp_pass_set(&builder, K_IN_BATCH, job->in[0].map.size[AXIS_N]);
+    vkp_pass_set(&builder, K_BATCH, job->out.map.size[AXIS_N]);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        vkp_pass_set(&builder, K_IN_SIZE + axis - AXIS_C, job->in[0].map.size[axis]);
+        vkp_pass_set(&builder, K_OUT_SIZE + axis - AXIS_C, job->out.map.size[axis]);
+    }
+    set_reduction(&builder, &job->stage->reduction);
+    set_finish(&builder, &job->stage->finish);
+    vkp_pass_set(&builder, K_MAY_ACCUMULATE, job->accumulates);
+    vkp_pass_set(&builder, K_KEEPS_MEANS, job->keeps_means);
+    vkp_pass_set(&builder, K_READS_POWERS, job->reads_powers);
+    if (job->stage->finish.remaps) {
+        memcpy(&builder.pass.uniforms[PASS_CONSTANTS], scheduler->op->table, sizeof scheduler->op->table);
+    }
+    return builder;
+}
+
+void vkp_pass_bind(vkp_pass_builder *builder, int slot, const vkp_view *view, const vkp_region *region, bool written) {
+    const vkp_region whole = vkp_map_whole(&view->map);
+    builder->views[slot] = view;
+    builder->pass.buffers[slot] = vkp_view_bytes(view, region ? region : &whole);
+    builder->pass.buffers[slot].written = written;
+    builder->pass.buffer_count = (uint32_t)vkp_max(builder->pass.buffer_count, slot + 1);
+    if (slot > SLOT_EXTRA) {
+        return;
+    }
+    static const int strides[] = {K_IN_STRIDE, K_OUT_STRIDE, K_INDEX_STRIDE, K_EXTRA_STRIDE};
+    const int64_t element = vkp_view_element_bytes(view);
+    vkp_pass_set(builder, K_ORIGIN + slot, (int64_t)view->offset);
+    vkp_pass_set(builder, K_IMAGE_STRIDE + slot, view->map.stride[AXIS_N] * element);
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        vkp_pass_set(builder, strides[slot] + axis - AXIS_C, view->map.stride[axis] * element);
+    }
+}
+
+void vkp_pass_set_items(vkp_pass_builder *builder, int64_t items, int64_t items_per_group) {
+    builder->pass.push.items = (uint32_t)items;
+    builder->groups = items > INT32_MAX ? INT64_MAX / 2 : vkp_ceil_divide(items, items_per_group);
+}
+
+void vkp_pass_cover(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_region *piece,
+                    const vkp_map *whole, int64_t items_per_group) {
+    bool constant_extents = whole && !scheduler->resizable && !scheduler->request->regions;
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        const int64_t extent = piece->end[axis] - piece->begin[axis];
+        builder->pass.push.begin[axis] = (uint32_t)piece->begin[axis];
+        builder->pass.push.extent[axis] = (uint32_t)extent;
+        constant_extents = constant_extents && (axis == AXIS_N || extent == whole->size[axis]);
+    }
+    vkp_pass_set(builder, K_WHOLE, constant_extents);
+    vkp_pass_set_items(builder, vkp_pass_items(&builder->pass, &builder->pass.push), items_per_group);
+    builder->pass.items_per_group = (uint32_t)items_per_group;
+}
+
+void vkp_pass_set_other_piece(vkp_pass_builder *builder, const vkp_region *piece) {
+    for (int axis = AXIS_N; axis <= AXIS_C; axis++) {
+        builder->pass.push.other_begin[axis] = (uint32_t)piece->begin[axis];
+        builder->pass.push.other_extent[axis] = (uint32_t)(piece->end[axis] - piece->begin[axis]);
+    }
+}
+
+int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted) {
+    return vkp_power_of_two_below(vkp_min(wanted, scheduler->device->max_invocations));
+}
+
+int64_t vkp_pass_set_team(vkp_scheduler *scheduler, vkp_pass_builder *builder, int64_t team, int64_t taps,
+                          int64_t budget) {
+    const int64_t largest_team = vkp_group_size(scheduler, 1024);
+    team = vkp_min(team, largest_team);
+    while (team < largest_team && vkp_ceil_divide(taps, team) > budget) {
+        team *= 2;
+    }
+    if (vkp_ceil_divide(taps, team) > budget) {
+        vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
+                             "one output needs more loop passes than the driver runs");
+    }
+    const int64_t group = vkp_max(team, vkp_group_size(scheduler, team > 1 ? 256 : 128));
+    vkp_pass_set(builder, K_TEAM, team);
+    vkp_pass_set_group(builder, group);
+    return group / team;
+}

@@ -1,0 +1,117 @@
+/* From an operator and a device's limits to a list of passes. These are pure functions that allocate nothing. */
+#ifndef VKP_PASSES_PASS_H
+#define VKP_PASSES_PASS_H
+
+#include "core/description.h"
+#include "shaders/include/interface.h"
+
+#define PASS_MAX_BUFFERS 8
+#define PASS_UNIFORM_WORDS (PASS_CONSTANTS + 64)
+
+/* The memory of a pass's buffer is a vkp_role, or this. */
+#define PASS_SCRATCH (-1)
+#define PASS_SCRATCH_ALIGNMENT 16
+
+typedef struct vkp_device_traits {
+    uint32_t max_invocations; /* In one group, and along its x axis. */
+    uint32_t max_shared_bytes;
+    uint32_t max_groups;  /* Along any axis. */
+    uint32_t max_buffers; /* Storage buffers in one pass. */
+    uint32_t max_range;
+    uint32_t offset_alignment;
+    uint32_t subgroup_size;  /* 0 without subgroup arithmetic and shuffles in compute shaders. */
+    uint32_t loop_budget;    /* Loop passes after which the driver silently ends an invocation's loops; 0 if none. */
+    bool narrow_storage;     /* storageBuffer8BitAccess and storageBuffer16BitAccess are both enabled. */
+    bool exact_half_packing; /* packHalf2x16 is known to round to nearest even, with infinities, NaN and subnormals. */
+} vkp_device_traits;
+
+/* An image in place of a buffer. Its tensor is a float map of rank 4 with at most 4 channels. */
+typedef struct vkp_texels {
+    int32_t format; /* TEXELS_*; TEXELS_SAMPLED for an input. */
+    bool layered;   /* The view is a 2D array. */
+} vkp_texels;
+
+typedef struct vkp_schedule_request {
+    const vkp_description *op;
+    /* For a resizable plan, the operator that it was made with; otherwise null. Every `op` that vkp_schedule accepts
+     * with it needs only the pipelines, and at most the passes and scratch, that `largest` itself needs. */
+    const vkp_description *largest;
+    const vkp_device_traits *device;
+    uint32_t alignment; /* Of the callers' offsets: a power of two up to 16. An element's size is always assumed. */
+    bool regions;       /* The passes will be given to vkp_pass_clip. */
+    vkp_texels input_image, output_image;
+    const char *kernel; /* The entry of the kernel list to use; null for the first that serves. */
+} vkp_schedule_request;
+
+typedef struct vkp_shader {
+    const char *name;
+    const uint32_t *words;
+    const size_t *bytes;
+} vkp_shader;
+
+/* A shader is built once for each way of reaching its input and its output. Those that it lacks have no words. */
+enum { SOURCE_BUFFER, SOURCE_IMAGE, SOURCE_KINDS };
+enum { SINK_WORDS, SINK_NARROW, SINK_IMAGE, SINK_KINDS };
+typedef vkp_shader vkp_shader_variants[SOURCE_KINDS][SINK_KINDS];
+
+/* Bytes of a tensor, counted from its first element, or of the scratch. The size is never 0. */
+typedef struct vkp_pass_buffer {
+    int32_t memory;
+    bool written;
+    uint64_t offset, size;
+} vkp_pass_buffer;
+
+typedef struct vkp_pass_push {
+    /* Left to the binding. A descriptor starts at a multiple of max(16, offset_alignment) and ends at one of 4; this is
+     * the position of byte 0 of the tensor or scratch relative to that start, modulo 2^32. */
+    uint32_t base[PASS_MAX_BUFFERS];
+    /* Left to the binding: x and y of the active rectangle of the input image, then of the output image. */
+    int32_t image_origin[4];
+    uint32_t begin[AXIS_COUNT], extent[AXIS_COUNT]; /* The piece that the pass computes. */
+    uint32_t items;
+    uint32_t other_begin[2], other_extent[2]; /* The piece of what it gathers from. */
+    uint32_t flags;
+} vkp_pass_push;
+
+typedef struct vkp_pass {
+    /* Passes that agree in these two share a pipeline. Constant i has constant_id i. */
+    const vkp_shader *shader;
+    uint32_t constants[PASS_CONSTANTS];
+
+    uint32_t uniforms[PASS_UNIFORM_WORDS];
+    uint32_t buffer_count;
+    vkp_pass_buffer buffers[PASS_MAX_BUFFERS];
+    vkp_texels input_image, output_image;
+
+    vkp_pass_push push;
+    bool waits; /* It needs a barrier after the passes before it, which covers indirect arguments if any pass has them.
+                 */
+    bool indirect;
+    uint64_t indirect_offset; /* In the scratch. */
+    uint32_t groups[3];
+    uint32_t items_per_group;
+    uint32_t item_extent[AXIS_COUNT]; /* The outputs of an item, in a pass that covers a piece; 0 stands for 1. */
+} vkp_pass;
+
+typedef struct vkp_schedule_summary {
+    const char *kernel; /* The chosen entry of the kernel list; static. */
+    uint32_t pass_count;
+    uint64_t scratch_bytes;
+    bool indirect;
+} vkp_schedule_summary;
+
+/* Writes the first `capacity` passes, and counts all of them. Errors: VKP_ERROR_DEVICE_LIMIT, VKP_ERROR_RESIZE if `op`
+ * is not a smaller `largest`, VKP_ERROR_IMAGE and VKP_ERROR_REGION if the operator cannot have them, and
+ * VKP_ERROR_PARAMETER_UNSUPPORTED if the named kernel does not exist or does not serve. */
+vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
+                        vkp_schedule_summary *summary, vkp_error *error);
+
+/* The push constants and grid that confine a pass to a region of the output, from vkp_region_open. Returns false if
+ * nothing is left of the pass; its barrier still applies. `push` starts as a copy of the pass's own. */
+bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const vkp_region *region, vkp_pass_push *push,
+                   uint32_t groups[3]);
+
+/* The names in the kernel list, fastest first; null past its end. */
+const char *vkp_kernel_list_name(uint32_t index);
+
+#endif

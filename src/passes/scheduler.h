@@ -1,0 +1,73 @@
+/* The list of passes as it grows: its scratch, its barriers, and the splitting of work that exceeds the device. */
+#ifndef VKP_PASSES_SCHEDULER_H
+#define VKP_PASSES_SCHEDULER_H
+
+#include "passes/view.h"
+
+#define SCHEDULE_MAX_PASSES 65536
+
+typedef struct vkp_byte_range {
+    uint64_t begin, end;
+} vkp_byte_range;
+
+/* The first failure sticks, and later calls then do nothing, so kernels need not check after each step. */
+typedef struct vkp_scheduler {
+    const vkp_schedule_request *request;
+    const vkp_description *op;
+    const vkp_device_traits *device;
+    bool resizable;
+    vkp_pass *passes;
+    uint32_t capacity;
+    vkp_schedule_summary summary;
+    vkp_status status;
+    vkp_error *error;
+    /* What the passes since the last barrier read and wrote; by role, and last the scratch. */
+    vkp_byte_range read[VKP_ROLE_COUNT + 1], written[VKP_ROLE_COUNT + 1];
+} vkp_scheduler;
+
+/* A pass, and the view that gave each of its buffers. */
+typedef struct vkp_pass_builder {
+    vkp_pass pass;
+    const vkp_view *views[PASS_MAX_BUFFERS];
+    int64_t groups;
+} vkp_pass_builder;
+
+/* Walks a region in pieces, halving each one that turns out too large. */
+typedef struct vkp_pieces {
+    vkp_region piece;
+    int last_axis; /* Axes after it are never cut. */
+    int waiting_count;
+    vkp_region waiting[AXIS_COUNT * 32];
+} vkp_pieces;
+
+void vkp_scheduler_refuse(vkp_scheduler *scheduler, vkp_error_id id, const char *reason);
+
+/* The bytes that one buffer of a pass may span, wherever the caller puts it. */
+uint64_t vkp_scheduler_range(const vkp_scheduler *scheduler);
+
+/* The loop passes that a kernel's main loops may spend in one invocation. */
+int64_t vkp_scheduler_loop_budget(const vkp_scheduler *scheduler);
+
+/* A packed view in the scratch, with the sizes of `like`. */
+vkp_view vkp_scratch_like(vkp_scheduler *scheduler, const vkp_view *like, vkp_type type, bool channels_last);
+vkp_view vkp_scratch_bytes(vkp_scheduler *scheduler, int64_t bytes, int64_t largest_bytes);
+
+void vkp_pieces_start(vkp_pieces *pieces, vkp_region whole, int last_axis);
+
+/* Moves to the next piece that is not empty; false at the end, or after a failure. */
+bool vkp_pieces_next(const vkp_scheduler *scheduler, vkp_pieces *pieces);
+
+/* The same, but only to pieces of `view` that one buffer can hold. */
+bool vkp_pieces_next_within(vkp_scheduler *scheduler, vkp_pieces *pieces, const vkp_view *view);
+
+/* Adds a pass, with a barrier if it needs one. If it exceeds the device, the current piece is halved instead; without
+ * `pieces`, the operator is refused. */
+void vkp_emit(vkp_scheduler *scheduler, const vkp_pass_builder *builder, vkp_pieces *pieces);
+
+/* The items of a pass that cover the piece in `push`. */
+int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push);
+
+/* Folds a number of groups into three axes; false if even that exceeds the device. */
+bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]);
+
+#endif
