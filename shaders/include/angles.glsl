@@ -1,5 +1,8 @@
 // The cosine and sine of f32(degrees * pi / 180), to 2e-7 for any finite angle. Vulkan's own promise only 5e-4, and
 // only within half a turn.
+#ifndef ANGLES_GLSL
+#define ANGLES_GLSL
+#include "numbers.glsl"
 
 // Bits of 1 / (2 pi), from 64 places before the point.
 const uint TURNS_PER_RADIAN[8] =
@@ -40,3 +43,5 @@ vec2 cosine_and_sine(float degrees) {
     turned *= (quarter & 2u) != 0u ? -1.0 : 1.0;
     return vec2(turned.x, degrees < 0.0 ? -turned.y : turned.y);
 }
+
+#endif

@@ -1,6 +1,9 @@
 // Small windows in reverse. An item is a block of cells, a whole number of strides each way, so the outputs that reach
 // it form the same pattern for every block, and each is loaded once. The includer defines the functions declared here.
+#ifndef BLOCK_GATHER_GLSL
+#define BLOCK_GATHER_GLSL
 #include "blocks.glsl"
+#include "gradient_pieces.glsl"
 
 #define WRITTEN_SLOT SLOT_IN
 #define WRITTEN_TYPE IN_TYPE
@@ -78,3 +81,5 @@ void store_block(int image, ivec4 corner) {
         }
     }
 }
+
+#endif

@@ -1,5 +1,8 @@
 // A strip is the blocks that share their rows. Where blocks pass through shared memory, a group takes STRIPS of them,
 // which are one run of a packed tensor; or one of a long strip's STRIP_PARTS. The includer defines WRITTEN_SIZE.
+#ifndef BLOCK_STRIPS_GLSL
+#define BLOCK_STRIPS_GLSL
+#include "blocks.glsl"
 
 int items_across(int blocks) {
     return blocks * (CHANNELS_LAST != 0 ? block_counts(WRITTEN_SIZE)[C] : 1);
@@ -36,3 +39,5 @@ uint own_item() {
     bool exists = local < uint(STRIPS) * part_items && (STRIP_PARTS == 1 || number < strip_items());
     return exists ? first_strip() * strip_items() + number : ~0u;
 }
+
+#endif

@@ -4,6 +4,10 @@
 //
 // The includer defines WRITTEN_SLOT, WRITTEN_TYPE and WRITTEN_SIZE, the TILE_TYPE of the tile's own elements, and the
 // two functions declared here.
+#ifndef BLOCK_TILE_GLSL
+#define BLOCK_TILE_GLSL
+#include "blocks.glsl"
+
 #include "block_strips.glsl"
 
 void store_one(uint address, uint element);
@@ -132,3 +136,5 @@ void drain_tile() {
         }
     }
 }
+
+#endif

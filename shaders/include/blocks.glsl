@@ -1,6 +1,10 @@
 // Items that are blocks of BLOCK_ROWS x BLOCK_COLUMNS cells and LANES channels, held in registers. Every loop over a
 // block has a constant count and is unrolled, so its conditions cost nothing.
+#ifndef BLOCKS_GLSL
+#define BLOCKS_GLSL
 #include "memory_order.glsl"
+#include "pieces.glsl"
+#include "window_geometry.glsl"
 
 OPTION(BLOCK_ROWS);
 OPTION(BLOCK_COLUMNS);
@@ -45,3 +49,5 @@ bool block_holds(ivec4 cell, ivec4 size) {
 float weighted(float value, int tap) {
     return REDUCTION == REDUCE_WEIGHTED ? value * intBitsToFloat(WEIGHT_BITS[tap]) : value;
 }
+
+#endif

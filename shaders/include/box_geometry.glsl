@@ -1,6 +1,32 @@
 // From a box to its bins' cells and samples. core/rules.h has the formulas.
+#ifndef BOX_GEOMETRY_GLSL
+#define BOX_GEOMETRY_GLSL
+#include "numbers.glsl"
+#include "pass.glsl"
 
-const int Y = 0, X = 1;
+OPTION(GEOMETRY);
+OPTION(HALF_GEOMETRY);
+OPTION(EDGE_INSET);
+OPTION(SAMPLES_Y);
+OPTION(SAMPLES_X);
+OPTION(CHANNEL_RULE);
+OPTION(CHANNEL_GRID_Y);
+OPTION(CHANNEL_GRID_X);
+OPTION(OFFSET_TYPE); // 0 without learnt offsets.
+OPTION(OFFSET_SCALE_BITS);
+OPTION(OFFSET_CLASSES);
+OPTION(OFFSET_PARTS);
+OPTION(GAIN_BITS);
+OPTION(IN_ZERO_POINT);
+OPTION(OUT_ZERO_POINT);
+OPTION(BAD_BITS);
+OPTION(LEVEL); // The one that this pass serves.
+OPTION(LEVELS);
+OPTION(COUNTED);     // The number of boxes is read from the header.
+OPTION(BOX_ORDER);   // See box_order.comp.
+OPTION(OUTLINES);    // Of each box; see box_outlines.glsl.
+SIZE4(LEVEL_HEIGHT); // Level 0 is IN_SIZE; the coarser ones fill the vectors.
+SIZE4(LEVEL_WIDTH);
 
 // A box in the cells of its level, by axis. It is also the layout of a record.
 struct Box {
@@ -225,3 +251,5 @@ uint edges_address(int box_index, int axis, int j) {
     return outline_address(0, OUTLINES) +
            4u * uint(box_index * (bin_count(Y) + bin_count(X)) + axis * bin_count(Y) + j);
 }
+
+#endif

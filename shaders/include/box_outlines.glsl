@@ -1,5 +1,8 @@
 // Outlines let a tile find its boxes with little to load. An outline is the number of a box's map, and four bytes that
 // bound its reach, in steps so coarse that 127 cover the map. A position-sensitive box has one for each bin.
+#ifndef BOX_OUTLINES_GLSL
+#define BOX_OUTLINES_GLSL
+#include "box_geometry.glsl"
 
 // The logarithms of the steps.
 ivec2 outline_steps(ivec2 size) {
@@ -30,3 +33,5 @@ uvec2 bounds_of(int image, ivec2 first, ivec2 last) {
 bool meets_outline(uvec2 bounds, uvec2 outline) {
     return bounds.x == outline.x && (bounds.y - outline.y & 0x80808080u) == 0x80808080u;
 }
+
+#endif

@@ -1,6 +1,11 @@
 // Reads one of the caller's boxes from BOX_SLOT: checked, assigned to a level, and scaled to its cells. No other code
 // knows a box's type or columns, or meets a wild value.
+#ifndef BOX_READING_GLSL
+#define BOX_READING_GLSL
 #include "angles.glsl"
+#include "box_geometry.glsl"
+#include "buffers.glsl"
+#include "reduction.glsl"
 
 OPTION(BOX_TYPE);
 OPTION(BATCH_TYPE); // 0 if the batch index is column 0.
@@ -162,3 +167,5 @@ Box read_box(int row) {
         ivec4(cells_reached(box, Y, 0, bin_count(Y) - 1, size[Y]), cells_reached(box, X, 0, bin_count(X) - 1, size[X]));
     return box;
 }
+
+#endif

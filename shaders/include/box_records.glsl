@@ -1,4 +1,9 @@
 // Reading what the box pass left in the scratch.
+#ifndef BOX_RECORDS_GLSL
+#define BOX_RECORDS_GLSL
+#include "box_geometry.glsl"
+#include "buffers.glsl"
+#include "finish.glsl"
 
 READS(SLOT_EXTRA, records)
 READS(SLOT_INDEX, order) // With a BOX_ORDER the slot has no other use.
@@ -44,3 +49,5 @@ uint bad_element() {
 bool reaches(Box box, ivec2 first, ivec2 last) {
     return last[Y] >= box.reach.x && first[Y] < box.reach.y && last[X] >= box.reach.z && first[X] < box.reach.w;
 }
+
+#endif

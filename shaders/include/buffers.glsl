@@ -1,6 +1,8 @@
 // Typed loads and stores over buffers of words, at byte addresses. READS(slot, name) and WRITES(slot, name) declare a
 // slot and its functions. A piece is 1, 2 or 4 words, aligned to its size. Given a type, 0 words stands for one
 // element, which is loaded as a piece that holds it first.
+#ifndef BUFFERS_GLSL
+#define BUFFERS_GLSL
 #include "elements.glsl"
 
 // clang-format off
@@ -96,3 +98,5 @@
         name##_store_piece(address, type_bytes(type) / 4, uvec4(index, 0u, 0u)); \
     }
 // clang-format on
+
+#endif

@@ -1,6 +1,9 @@
 // Element types. An element travels in the top bits of a uint, where every type has its sign in the same place and
 // orders like a 32-bit one. Types are constants, so all of these choices are made when the pipeline is built.
+#ifndef ELEMENTS_GLSL
+#define ELEMENTS_GLSL
 #include "numbers.glsl"
+#include "pass.glsl"
 
 bool is_float(int type) {
     return type <= TYPE_BF16;
@@ -63,3 +66,5 @@ uint float_to_element(float v, int type) {
 uint constant_element(int bits, int type) {
     return type == TYPE_F16 ? to_f16(intBitsToFloat(bits)) << 16 : float_to_element(intBitsToFloat(bits), type);
 }
+
+#endif

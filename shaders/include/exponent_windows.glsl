@@ -1,5 +1,8 @@
 // Floats that are summed as integers, so that their order does not matter. A sweep over the terms takes those within
 // one window of exponents.
+#ifndef EXPONENT_WINDOWS_GLSL
+#define EXPONENT_WINDOWS_GLSL
+#include "numbers.glsl"
 
 // Infinities and NaN have a window of their own, where a sum only notes which infinities it met; NaN is both.
 const int NOT_FINITE = 255, MET_POSITIVE = 1, MET_NEGATIVE = 2;
@@ -28,3 +31,5 @@ float sum_of_infinities(int met) {
     uint infinity = met == MET_NEGATIVE ? SIGN_BIT | F32_INFINITY : F32_INFINITY;
     return uintBitsToFloat(met == 0 ? 0u : met == (MET_POSITIVE | MET_NEGATIVE) ? F32_NAN : infinity);
 }
+
+#endif

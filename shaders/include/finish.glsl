@@ -1,4 +1,7 @@
 // From a reduced value to an output element: divisor, root, rounding, clamp and table.
+#ifndef FINISH_GLSL
+#define FINISH_GLSL
+#include "reduction.glsl"
 
 // The taps of a window or bin along each axis: those that land on the input, and those that DIVIDE_BY_PADDED counts.
 struct Counts {
@@ -101,3 +104,5 @@ uint finish_partial(ivec2 partial, Counts counts) {
     }
     return is_float(IN_TYPE) ? finish_float_sum(float_total(partial), counts) : finish_int_sum(partial, counts);
 }
+
+#endif

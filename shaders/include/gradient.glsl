@@ -1,4 +1,7 @@
 // The two gradients of a backward pass.
+#ifndef GRADIENT_GLSL
+#define GRADIENT_GLSL
+#include "buffers.glsl"
 
 WRITES(SLOT_IN, grad_in)
 READS(SLOT_OUT, grad_out)
@@ -21,3 +24,5 @@ void store_gradient_at(uint address, float sum) {
 void store_gradient(int image, ivec4 cell, float sum) {
     store_gradient_at(address_of(SLOT_IN, image, cell), sum);
 }
+
+#endif

@@ -1,4 +1,6 @@
 // The tensors of a window's backward pass, a piece at a time.
+#ifndef GRADIENT_PIECES_GLSL
+#define GRADIENT_PIECES_GLSL
 #include "pieces.glsl"
 #include "window_gradient.glsl"
 
@@ -44,3 +46,5 @@ void store_sums(uint address, int first) {
     }
     grad_in_store_piece(address, IN_WORDS, piece);
 }
+
+#endif

@@ -1,4 +1,8 @@
 // From cells to the indices that name them.
+#ifndef INDICES_GLSL
+#define INDICES_GLSL
+#include "numbers.glsl"
+#include "pass.glsl"
 
 int position_in_plane(ivec4 cell, ivec4 size) {
     return (cell[D] * size[H] + cell[H]) * size[W] + cell[W];
@@ -23,3 +27,5 @@ ivec2 index_of(int image, int channel, int position) {
     umulExtended(uint(image * IN_SIZE[C] + channel), uint(volume(IN_SIZE)), planes_before.y, planes_before.x);
     return wide_add(ivec2(planes_before), ivec2(position, 0));
 }
+
+#endif

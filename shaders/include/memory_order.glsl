@@ -1,4 +1,7 @@
 // Numbering the cells of a box as memory orders them.
+#ifndef MEMORY_ORDER_GLSL
+#define MEMORY_ORDER_GLSL
+#include "pass.glsl"
 
 ivec4 along_memory(int elements) {
     return CHANNELS_LAST != 0 ? ivec4(elements, 0, 0, 0) : ivec4(0, 0, 0, elements);
@@ -28,3 +31,5 @@ bool tiles_hold(ivec4 cell, ivec4 tile, ivec4 size) {
     }
     return inside;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // Arithmetic that gives the same bits on every device. Vulkan promises that of neither division, nor round, nor NaN.
+#ifndef NUMBERS_GLSL
+#define NUMBERS_GLSL
 
 const uint SIGN_BIT = 0x80000000u, MAGNITUDE = 0x7fffffffu, F32_INFINITY = 0x7f800000u, F32_NAN = 0x7fc00000u;
 const int INT_LEAST = int(SIGN_BIT), INT_GREATEST = int(MAGNITUDE);
@@ -114,3 +116,5 @@ uint to_f16(float v) {
                                    : shift_to_even((m & 0x7fffffu) | 0x800000u, min(126u - exponent, 25u));
     return is_nan(v) ? 0x7e00u : (floatBitsToUint(v) >> 16 & 0x8000u) | min(rounded, 0x7c00u);
 }
+
+#endif

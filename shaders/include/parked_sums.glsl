@@ -1,4 +1,7 @@
 // SUMS plain f32 sums, a multiple of four, that keep their accuracy for any number of terms. The includer states SUMS.
+#ifndef PARKED_SUMS_GLSL
+#define PARKED_SUMS_GLSL
+#include "reduction.glsl"
 
 float sums[SUMS];
 int terms;
@@ -56,3 +59,5 @@ void fetch_parked_sums() {
         }
     }
 }
+
+#endif

@@ -1,7 +1,10 @@
 // What every pass starts with: its constants, its place in the grid, and the addresses of its tensors.
+#ifndef PASS_GLSL
+#define PASS_GLSL
+#include "constants/shared.h"
+
 #extension GL_EXT_control_flow_attributes : require
 
-#include "constants/shared.h"
 #include "core/rules.h"
 
 layout(local_size_x_id = 0) in;
@@ -85,6 +88,9 @@ SIZE4(ORIGIN);       // By slot.
 // The components of a cell.
 const int C = 0, D = 1, H = 2, W = 3;
 
+// Those of a place in a plane.
+const int Y = 0, X = 1;
+
 // Grids are numbered linearly, and folded into three axes only to stay under the device's limit.
 uint group_index() {
     return gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
@@ -157,3 +163,5 @@ uint address_of(int slot, int image, ivec4 cell) {
     ivec4 parts = cell * stride;
     return slot_origin(slot) + uint(image * IMAGE_STRIDE[slot] + parts[C] + parts[D] + parts[H] + parts[W]);
 }
+
+#endif

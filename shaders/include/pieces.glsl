@@ -1,4 +1,7 @@
 // Taking pieces apart and putting them together, for the fast kernels.
+#ifndef PIECES_GLSL
+#define PIECES_GLSL
+#include "elements.glsl"
 
 OPTION(LANES); // Channels in an item.
 OPTION(IN_WORDS);
@@ -47,3 +50,5 @@ uint pack_floats(vec2 values, int type) {
     }
     return pack_elements(uvec4(float_to_element(values.x, type), float_to_element(values.y, type), 0u, 0u), type);
 }
+
+#endif

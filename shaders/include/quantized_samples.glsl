@@ -1,5 +1,9 @@
 // Bilinear samples of 8-bit maps, in integers: each weight is quantised on its own, and the sum is rescaled by a
 // 31-bit multiplier and a shift, which round in turn.
+#ifndef QUANTIZED_SAMPLES_GLSL
+#define QUANTIZED_SAMPLES_GLSL
+#include "box_geometry.glsl"
+#include "elements.glsl"
 
 ivec4 quantized_weights(vec4 weights) {
     ivec4 quantized;
@@ -31,3 +35,5 @@ uint finish_quantized_samples(ivec2 sum, ivec2 samples) {
     int rounded = int(min(shift == 0 ? magnitude.x : (wide_shift_right(magnitude, shift - 1) + 1u) >> 1, 512u));
     return int_to_element(clamp((scaled.y < 0 ? -rounded : rounded) + OUT_ZERO_POINT, least, least + 255), OUT_TYPE);
 }
+
+#endif

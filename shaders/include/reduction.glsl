@@ -2,6 +2,9 @@
 //   a maximum       its winner's rank; then its position times 2, plus its sign, which a zero's rank has lost
 //   a float sum     the sum; then the rounding error that the sum has lost
 //   an integer sum  64 bits
+#ifndef REDUCTION_GLSL
+#define REDUCTION_GLSL
+#include "elements.glsl"
 
 const int NAN_RANK = INT_GREATEST;
 const ivec2 NO_WINNER = ivec2(INT_LEAST, -1);
@@ -122,3 +125,5 @@ ivec2 combine(ivec2 a, ivec2 b) {
     }
     return is_float(IN_TYPE) ? add_float_partials(a, b) : wide_add(a, b);
 }
+
+#endif

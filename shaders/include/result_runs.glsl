@@ -1,5 +1,9 @@
 // Storing a run of an item's results that are neighbours in memory. The includer declares `results[]` and
 // `result_indices[]`.
+#ifndef RESULT_RUNS_GLSL
+#define RESULT_RUNS_GLSL
+#include "buffers.glsl"
+#include "running.glsl"
 
 WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
@@ -49,3 +53,5 @@ void store_from(int image, ivec4 cell, int first) {
         store_result_indices(image, cell, first);
     }
 }
+
+#endif

@@ -3,6 +3,9 @@
 // A maximum without indices compares keys: integers that order like the elements, with every NaN rotated to the end
 // that its rule wants. One integer maximum then does a tap, whatever the device does with NaN and subnormals. Keys put
 // -0 below +0, where the first zero should win; so a kernel watches for -0, and redoes the rare output that needs it.
+#ifndef RUNNING_GLSL
+#define RUNNING_GLSL
+#include "finish.glsl"
 #include "pieces.glsl"
 
 bool uses_keys() {
@@ -157,3 +160,5 @@ uint result_element(uint result) {
 uint pack_results(uvec4 results) {
     return sums_floats() ? pack_floats(uintBitsToFloat(results.xy), OUT_TYPE) : pack_elements(results, OUT_TYPE);
 }
+
+#endif

@@ -1,5 +1,7 @@
 // What one bilinear sample adds to its bin, under every rule.
-#include "quantized_samples.glsl"
+#ifndef SAMPLE_VALUES_GLSL
+#define SAMPLE_VALUES_GLSL
+#include "box_records.glsl"
 
 vec4 corner_weights(Sample four) {
     return vec4(corner_weight(four, 0), corner_weight(four, 1), corner_weight(four, 2), corner_weight(four, 3));
@@ -47,3 +49,5 @@ ivec4 samples_near_map(Box box, ivec2 bin) {
     ivec2 xs = samples_within(box, X, bin[X], span_around(box, X, ivec2(0), map_size() - 1));
     return ivec4(ys.x, xs.x, ys.y - ys.x, xs.y - xs.x);
 }
+
+#endif

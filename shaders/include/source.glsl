@@ -1,4 +1,7 @@
 // The input of a forward pass, cell by cell: a buffer, or with FROM_IMAGE an image.
+#ifndef SOURCE_GLSL
+#define SOURCE_GLSL
+#include "buffers.glsl"
 
 #ifdef FROM_IMAGE
 #extension GL_EXT_samplerless_texture_functions : require
@@ -17,4 +20,6 @@ READS(SLOT_IN, in)
 uint source_element(int image, ivec4 cell) {
     return in_element(address_of(SLOT_IN, image, cell), IN_TYPE);
 }
+#endif
+
 #endif

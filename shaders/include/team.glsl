@@ -1,5 +1,8 @@
 // TEAM invocations share one item's reduction: to fill a device when there are few items, and to keep each
 // invocation's loops within the driver's budget.
+#ifndef TEAM_GLSL
+#define TEAM_GLSL
+#include "reduction.glsl"
 
 shared ivec2 team_partials[TEAM > 1 ? GROUP : 1];
 
@@ -29,3 +32,5 @@ ivec2 team_combine(ivec2 partial) {
     }
     return partial;
 }
+
+#endif

@@ -1,4 +1,20 @@
 // Which cells an output reads, and which outputs read a cell.
+#ifndef WINDOW_GEOMETRY_GLSL
+#define WINDOW_GEOMETRY_GLSL
+#include "finish.glsl"
+#include "indices.glsl"
+
+OPTION4(TAPS);
+OPTION4(STEP);
+OPTION4(DILATION);
+OPTION4(ADAPTIVE);
+SIZE4(PAD_BEFORE);
+SIZE4(PAD_AFTER);
+OPTION4(WALKED); // The axes that this pass reduces.
+OPTION4(WEIGHT_BITS);
+OPTION(FROM_PARTIALS);
+OPTION(TO_PARTIALS);
+SIZE(BACKWARD_DIVISOR);
 
 // The taps of one window that land on the input: `first`, then every DILATION-th cell.
 struct Window {
@@ -126,3 +142,5 @@ float tap_weight(ivec4 output_cell, ivec4 cell) {
     return intBitsToFloat(WEIGHT_BITS[cell[H] - first_tap(H, output_cell[H])]) *
            intBitsToFloat(WEIGHT_BITS[cell[W] - first_tap(W, output_cell[W])]);
 }
+
+#endif

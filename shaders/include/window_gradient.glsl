@@ -1,5 +1,8 @@
 // The derivative of a window's output by one of its cells.
+#ifndef WINDOW_GRADIENT_GLSL
+#define WINDOW_GRADIENT_GLSL
 #include "gradient.glsl"
+#include "window_geometry.glsl"
 
 // A maximum's indices, or a power sum's means: its outputs before their root.
 READS(SLOT_INDEX, saved)
@@ -55,3 +58,5 @@ int position_from(ivec2 index, ivec2 first, int count) {
     int distance = index.x - first.x;
     return uint(distance) < uint(count) && wide_add(first, ivec2(distance, 0)).y == index.y ? distance : -1;
 }
+
+#endif

@@ -1,5 +1,8 @@
 // The constants of every fast forward ROI kernel.
+#ifndef BIN_CONSTANTS_GLSL
+#define BIN_CONSTANTS_GLSL
 #include "constants/roi.h"
+#include "pass.glsl"
 
 SIZE4(LEVEL_ORIGIN);
 SIZE4(LEVEL_IMAGE_STRIDE);
@@ -22,3 +25,5 @@ OPTION(SHARED_CELLS);    // Of LANES channels each.
 OPTION(ROWS_AT_ONCE);    // Rows of a bin whose loads are issued together.
 OPTION(CELLS_AT_ONCE);   // The same for cells that are not listed by rows.
 OPTION(PIECE_SHIFTS);    // Two bits a level: the logarithm of the cells that one load takes from a row.
+
+#endif

@@ -1,5 +1,10 @@
 // Settling the rare maxima that the fast ROI kernels leave in doubt: a zero, whose sign is that of the bin's first; and
 // a NaN, which hides the cell that should have won.
+#ifndef BIN_DOUBTS_GLSL
+#define BIN_DOUBTS_GLSL
+#include "roi/bin_constants.glsl"
+#include "running.glsl"
+#include "source.glsl"
 
 uint map_element(int image, ivec4 cell) {
     uint element = source_element(image, cell);
@@ -28,3 +33,5 @@ void settle_maxima(uint lanes, int image, int first_channel, ivec2 rows, ivec2 c
         }
     }
 }
+
+#endif

@@ -1,5 +1,10 @@
 // The results of a box's part on their way out. Where an item's own stores would fill only parts of memory
 // transactions, they pass through a stage in shared memory.
+#ifndef BIN_STAGE_GLSL
+#define BIN_STAGE_GLSL
+#include "roi/box_parts.glsl"
+#include "running.glsl"
+
 #include "result_runs.glsl"
 
 // The channels of an item follow each other without gaps, and the items lie STAGE_PITCH words apart.
@@ -85,3 +90,5 @@ void drain_stage(int row) {
         drain_runs(SLOT_INDEX, row);
     }
 }
+
+#endif

@@ -1,4 +1,8 @@
 // What the fast kernels share in summing bilinear samples.
+#ifndef BIN_SUMS_GLSL
+#define BIN_SUMS_GLSL
+#include "box_records.glsl"
+#include "running.glsl"
 
 bool may_have_many_taps() {
     return SAMPLES_Y * SAMPLES_X == 0 || 4 * SAMPLES_Y * SAMPLES_X > PLAIN_TERMS;
@@ -17,3 +21,5 @@ float sum_start(Box box) {
                                           : 0u,
                             OUT_TYPE);
 }
+
+#endif

@@ -1,7 +1,9 @@
 // The bins of a group's boxes as lists of cells along each axis. Bilinear samples are separable, so a bin is the
 // product of two short lists of weighted cells, in which samples that share a cell share an entry.
-
-#include "roi/bin_sums.glsl"
+#ifndef BIN_TAPS_GLSL
+#define BIN_TAPS_GLSL
+#include "box_geometry.glsl"
+#include "roi/bin_constants.glsl"
 #include "roi/interface.h"
 
 // A cell's offset, and its weight's bits.
@@ -48,3 +50,5 @@ int pad_list(int start, int count, int width, bool short_row) {
     }
     return count + extra;
 }
+
+#endif

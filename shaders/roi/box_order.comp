@@ -3,7 +3,8 @@
 // when the rest are nearly done. It changes no result.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
+#include "box_geometry.glsl"
+#include "buffers.glsl"
 #include "roi/interface.h"
 
 #define BOX_SLOT SLOT_IN

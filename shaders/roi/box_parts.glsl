@@ -1,5 +1,9 @@
 // A group's part of a box: a chunk of its channels, in a band of its rows of bins. An item is a bin of LANES channels:
 // one piece of each cell if the map has its channels last, and else an element from each of LANES planes.
+#ifndef BOX_PARTS_GLSL
+#define BOX_PARTS_GLSL
+#include "pieces.glsl"
+#include "roi/levels.glsl"
 
 const int BINS = BINS_Y * BINS_X, BAND_BINS = BAND_ROWS * BINS_X, BANDS = (BINS_Y + BAND_ROWS - 1) / BAND_ROWS;
 const int CHUNK_CHANNELS = CHUNK_ITEMS * LANES, PART_ITEMS = BAND_BINS * CHUNK_ITEMS;
@@ -81,3 +85,5 @@ uvec4 load_cell(int number, uint address) {
     }
     return piece;
 }
+
+#endif

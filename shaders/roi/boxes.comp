@@ -1,14 +1,12 @@
 // Turns the caller's boxes into records, for the kernels that do not read them themselves.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
+#include "box_outlines.glsl"
+#include "buffers.glsl"
+#include "constants/boxes.h"
 
 #define BOX_SLOT SLOT_IN
 #include "box_reading.glsl"
-
-#include "box_outlines.glsl"
-
-#include "constants/boxes.h"
 
 OPTION(HAS_EDGES); // The records end with the cells of each bin.
 OPTION(ZERO_UNUSED_ROWS);

@@ -2,12 +2,9 @@
 // of window is an image of the output. An item is the first cell of its windows, for one piece of channels.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
+#include "roi/bin_constants.glsl"
 #include "running.glsl"
 #include "source.glsl"
-
-#include "roi/bin_constants.glsl"
 
 WRITES(SLOT_OUT, out)
 

@@ -1,4 +1,9 @@
 // The map that a box lies on. With PYRAMID one pass has every level bound; otherwise it serves LEVEL alone.
+#ifndef LEVELS_GLSL
+#define LEVELS_GLSL
+#include "box_records.glsl"
+#include "roi/bin_constants.glsl"
+#include "source.glsl"
 
 #ifdef PYRAMID
 READS(4, level1)
@@ -57,3 +62,5 @@ uvec4 level_piece(int number, uint address, int words) {
 #endif
     return in_piece(address, words);
 }
+
+#endif

@@ -1,4 +1,6 @@
 // For kernels that can do without the box pass, whose dispatch and barrier are most of a small problem's time.
+#ifndef OWN_BOXES_GLSL
+#define OWN_BOXES_GLSL
 #include "box_records.glsl"
 
 #define BOX_SLOT SLOT_EXTRA
@@ -10,3 +12,5 @@ Box fetch_box(int row) {
     }
     return load_box(row);
 }
+
+#endif

@@ -2,8 +2,6 @@
 // of channels for each cell of one load. A group's items lie close together in both tensors, so the cache turns them.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
 #include "box_records.glsl"
 #include "pieces.glsl"
 

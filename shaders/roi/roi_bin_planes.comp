@@ -3,15 +3,11 @@
 // At the end the results pass through it too, so that neighbouring invocations store a box's run together.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
-#include "roi/own_boxes.glsl"
-#include "running.glsl"
+#include "roi/bin_constants.glsl"
+#include "roi/bin_sums.glsl"
 #include "source.glsl"
 
-#include "roi/bin_constants.glsl"
-
-#include "roi/bin_sums.glsl"
+#include "roi/own_boxes.glsl"
 
 WRITES(SLOT_OUT, out)
 

@@ -2,17 +2,11 @@
 // boxes, and lists the bins once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
+#include "roi/bin_sums.glsl"
+#include "roi/bin_taps.glsl"
+#include "roi/box_parts.glsl"
 
 #include "roi/own_boxes.glsl"
-#include "running.glsl"
-#include "source.glsl"
-
-#include "roi/bin_constants.glsl"
-
-#include "roi/levels.glsl"
-
-#include "roi/box_parts.glsl"
 
 const int LISTS = BINS_Y + BINS_X;
 

@@ -1,13 +1,11 @@
 // Any forward ROI operator. An item is one output element. A pass serves one level, and one piece of its map.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
-#include "box_records.glsl"
+#include "indices.glsl"
+#include "quantized_samples.glsl"
+#include "sample_values.glsl"
 #include "source.glsl"
 #include "team.glsl"
-
-#include "sample_values.glsl"
 
 WRITES(SLOT_OUT, out)
 #ifndef LEARNT_OFFSETS

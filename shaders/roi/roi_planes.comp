@@ -2,13 +2,10 @@
 // add, while its share of the boxes streams past. An item is one bin of one box.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
 #include "box_records.glsl"
+#include "roi/bin_constants.glsl"
 #include "running.glsl"
 #include "source.glsl"
-
-#include "roi/bin_constants.glsl"
 
 uint results[LANES];
 ivec2 result_indices[LANES];

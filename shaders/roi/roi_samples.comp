@@ -2,17 +2,9 @@
 // group takes a part of a box. The invocations that share a bin each place one of its samples, and then all add them.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
-#include "box_records.glsl"
-#include "running.glsl"
-#include "source.glsl"
-
-#include "roi/bin_constants.glsl"
-
-#include "roi/levels.glsl"
-
+#include "quantized_samples.glsl"
 #include "roi/box_parts.glsl"
+#include "running.glsl"
 #include "sample_values.glsl"
 
 #include "roi/bin_stage.glsl"

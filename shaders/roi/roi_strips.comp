@@ -3,17 +3,11 @@
 // along the map's rows; that gives a strip in shared memory. Then each bin is summed along its strip.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
-#include "roi/own_boxes.glsl"
-#include "running.glsl"
-#include "source.glsl"
-
-#include "roi/bin_constants.glsl"
-
+#include "roi/bin_sums.glsl"
+#include "roi/bin_taps.glsl"
 #include "roi/levels.glsl"
 
-#include "roi/bin_taps.glsl"
+#include "roi/own_boxes.glsl"
 
 WRITES(SLOT_OUT, out)
 

@@ -1,5 +1,9 @@
 // Loading what a bin hands back for LANES channels: their gradients, and a maximum's winners. `offsets` are the lanes'
 // bytes from `address`. Without pieces, each lane has a word of the result.
+#ifndef BIN_GRADIENTS_GLSL
+#define BIN_GRADIENTS_GLSL
+#include "gradient.glsl"
+#include "pieces.glsl"
 
 READS(SLOT_INDEX, winners)
 
@@ -30,3 +34,5 @@ uvec4 load_winners(uint address, uvec4 offsets) {
     }
     return lanes;
 }
+
+#endif

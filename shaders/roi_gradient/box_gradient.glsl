@@ -1,4 +1,7 @@
 // Which bins of a box weigh on a cell, and how much.
+#ifndef BOX_GRADIENT_GLSL
+#define BOX_GRADIENT_GLSL
+#include "box_geometry.glsl"
 
 // The bins [x, y) that may read the cells whose span_around is `span`.
 ivec2 bins_within(Box box, int axis, vec2 span) {
@@ -19,3 +22,5 @@ float bin_weight(Box box, int axis, int j, int cell) {
     }
     return weight / float(max(sample_count(box, axis), 1));
 }
+
+#endif

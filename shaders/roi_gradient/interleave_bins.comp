@@ -3,13 +3,9 @@
 // one run of the tensor.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "pass.glsl"
-
-#include "buffers.glsl"
+#include "constants/interleave_bins.h"
 #include "gradient.glsl"
 #include "pieces.glsl"
-
-#include "constants/interleave_bins.h"
 
 OPTION(GROUP_ROWS); // See interleave_bins.comp.
 

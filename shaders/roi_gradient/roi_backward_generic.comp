@@ -1,11 +1,9 @@
 // Any backward ROI operator. An item is one input cell, which visits a run of boxes in order.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-
 #include "box_records.glsl"
 #include "gradient.glsl"
-
+#include "indices.glsl"
 #include "roi_gradient/box_gradient.glsl"
 
 READS(SLOT_INDEX, winners)

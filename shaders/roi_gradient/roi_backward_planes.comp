@@ -3,14 +3,8 @@
 // one window of exponents, some 30 wide. The first window is guessed from the first boxes, and usually holds them all.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-#include "roi_gradient/interface.h"
-
-#include "box_records.glsl"
-#include "gradient.glsl"
-#include "pieces.glsl"
-
 #include "exponent_windows.glsl"
+#include "indices.glsl"
 #include "roi_gradient/bin_gradients.glsl"
 #include "roi_gradient/sifting.glsl"
 

@@ -3,17 +3,11 @@
 // stamp takes no branch. A team covers the group's channels; if there are several, they take the stamps in turn.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "roi.glsl"
-#include "roi_gradient/interface.h"
-
-#include "box_records.glsl"
-#include "gradient.glsl"
-#include "pieces.glsl"
-
 #include "roi_gradient/bin_gradients.glsl"
 #include "roi_gradient/box_gradient.glsl"
-#include "roi_gradient/roi_backward_tiles/tile_stamps.glsl"
 #include "roi_gradient/sifting.glsl"
+
+#include "roi_gradient/roi_backward_tiles/tile_stamps.glsl"
 
 const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 

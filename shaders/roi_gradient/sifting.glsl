@@ -1,8 +1,10 @@
 // Finds the boxes that touch a group's tile, and numbers them in order. The order makes the gradient's bits repeatable.
+#ifndef SIFTING_GLSL
+#define SIFTING_GLSL
 #include "box_outlines.glsl"
-#include "roi_gradient/interface.h"
-
+#include "box_records.glsl"
 #include "constants/roi_gradient.h"
+#include "roi_gradient/interface.h"
 
 OPTION(TILE_ROWS);
 OPTION(TILE_COLUMNS);
@@ -71,3 +73,5 @@ int sifted_box(int rank) {
     }
     return 32 * word + bit;
 }
+
+#endif

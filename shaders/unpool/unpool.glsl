@@ -1,10 +1,8 @@
 // What every unpooling kernel starts with. An output cell is owned by the last input element that names it.
-#include "pass.glsl"
-
-#include "buffers.glsl"
-#include "indices.glsl"
-
+#ifndef UNPOOL_GLSL
+#define UNPOOL_GLSL
 #include "constants/unpool.h"
+#include "indices.glsl"
 
 OPTION(CLEARS);
 OPTION(ELEMENTS_EACH); // Of an invocation.
@@ -31,3 +29,5 @@ bool follow_index(ivec2 index, inout int image, inout ivec4 cell) {
     find_element(uint(index.x), OUT_SIZE, image, cell);
     return index.y == 0 && uint(index.x) < uint(planes * volume(OUT_SIZE));
 }
+
+#endif

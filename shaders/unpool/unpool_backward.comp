@@ -1,9 +1,8 @@
 // Gives each input element the gradient at its index.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "unpool/unpool.glsl"
-
 #include "gradient.glsl"
+#include "unpool/unpool.glsl"
 
 READS(SLOT_INDEX, indices)
 

@@ -4,13 +4,11 @@
 // An index outside its window is left to the generic passes, whose empty grid is then replaced with the whole one.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
+#include "blocks.glsl"
 #include "gradient_pieces.glsl"
+#include "unpool/grid_constants.glsl"
 
 #include "block_gather.glsl"
-
-#include "unpool/grid_constants.glsl"
 
 WRITES(SLOT_EXTRA, grid)
 
@@ -65,7 +63,7 @@ void main() {
         store_block(image, corner);
     }
     if (met_stray) {
-        atomicMax(grid_words[slot_origin(SLOT_EXTRA) >> 2], uint(WHOLE_GRID_0));
+        atomicMax(grid_words[slot_origin(SLOT_EXTRA) >> 2], uint(WHOLE_GRID[0]));
     }
     if (uses_tile()) {
         drain_tile();

@@ -1,6 +1,7 @@
 // Finds each output cell's owner: its number plus 1, or 0 for none. An integer maximum does not depend on the order.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "buffers.glsl"
 #include "unpool/unpool.glsl"
 
 READS(SLOT_INDEX, indices)

@@ -1,6 +1,7 @@
 // Gives each output cell its owner's value, or zero.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "buffers.glsl"
 #include "unpool/unpool.glsl"
 
 READS(SLOT_IN, in)

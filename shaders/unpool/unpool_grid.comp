@@ -1,10 +1,7 @@
 // Starts the grid of the generic unpooling passes with no groups along x.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "pass.glsl"
-
 #include "buffers.glsl"
-
 #include "unpool/grid_constants.glsl"
 
 WRITES(SLOT_EXTRA, grid)

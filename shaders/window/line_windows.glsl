@@ -1,5 +1,8 @@
 // Evenly spaced windows along a line in registers, at three operations a cell however long they are (van Herk; Gil and
 // Werman). The includer declares `line[]` and `pooled[]` of LINE_VALUE, and defines add_values.
+#ifndef LINE_WINDOWS_GLSL
+#define LINE_WINDOWS_GLSL
+#include "pass.glsl"
 
 // Cut the line in runs as long as the window: any window is then the end of one run and the start of the next.
 void pool_line(int outputs, int taps, int step) {
@@ -19,3 +22,5 @@ void pool_line(int outputs, int taps, int step) {
         }
     }
 }
+
+#endif

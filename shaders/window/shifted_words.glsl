@@ -1,4 +1,7 @@
 // Reading elements that start anywhere in a word. An includer that has a copy of the input defines WORD_AT to read it.
+#ifndef SHIFTED_WORDS_GLSL
+#define SHIFTED_WORDS_GLSL
+#include "pieces.glsl"
 
 // Words off the input may lie outside the buffer, and the one at `last` is read for them.
 uint word_up_to(uint address, uint last) {
@@ -29,3 +32,5 @@ uvec4 load_shifted_piece(int image, uint base, uint offset, int words) {
     }
     return piece;
 }
+
+#endif

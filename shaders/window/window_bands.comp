@@ -3,18 +3,13 @@
 // LANES neighbours in memory: four, or eight sums of bytes in pairs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-#include "window/interface.h"
-
-#include "running.glsl"
-#include "source.glsl"
-
+#include "constants/window_bands.h"
 #include "memory_order.glsl"
-#include "window/shifted_words.glsl"
+#include "window/interface.h"
 #include "window/window_means.glsl"
 #include "window/window_walk.glsl"
 
-#include "constants/window_bands.h"
+#include "window/shifted_words.glsl"
 
 OPTION4(BAND);          // Its outputs along each axis.
 OPTION(BAND_PITCH);     // In quads, from one row to the next.

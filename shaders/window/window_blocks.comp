@@ -1,13 +1,9 @@
 // Small windows. An item is a block of outputs, whose windows share their loads and their rows' reductions.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-#include "window/interface.h"
-
-#include "running.glsl"
-#include "source.glsl"
-
 #include "blocks.glsl"
+#include "window/interface.h"
+#include "window/window_means.glsl"
 #include "window/window_walk.glsl"
 
 #include "window/window_blocks/block_reduction.glsl"

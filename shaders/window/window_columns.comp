@@ -3,17 +3,15 @@
 // a time pass through there, for the windows to widen along them. Each slice widens the one before it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
+#include "constants/window_columns.h"
 #include "running.glsl"
+#include "slice_constants.glsl"
 #include "source.glsl"
+#include "window/plane_constants.glsl"
+#include "window_geometry.glsl"
 
 #include "window/shifted_words.glsl"
 #include "window/window_planes/packed_keys.glsl"
-
-#include "constants/window_columns.h"
-#include "slice_constants.glsl"
-#include "window/plane_constants.glsl"
 
 OPTION(TURN_ROWS);         // Rows that pass through shared memory at once.
 OPTION(SHIFTS_STORES);     // See column_stores.glsl.

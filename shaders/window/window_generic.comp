@@ -2,10 +2,8 @@
 // axis, which hand partial results on through the scratch.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "source.glsl"
 #include "team.glsl"
+#include "window/window_store.glsl"
 #include "window/window_walk.glsl"
 
 // The whole group must call this; member 0 of each team gets the result.
@@ -28,7 +26,6 @@ void pool_item(bool live, int image, ivec4 cell) {
     }
 }
 #else
-#include "window/window_store.glsl"
 
 void pool_item(bool live, int image, ivec4 cell) {
     Window window = window_of(cell);

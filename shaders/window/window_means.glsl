@@ -1,4 +1,8 @@
 // The means of windows of at most TAPS cells, by a scale that does not depend on the sum, so that outputs can share it.
+#ifndef WINDOW_MEANS_GLSL
+#define WINDOW_MEANS_GLSL
+#include "running.glsl"
+#include "window_geometry.glsl"
 
 // Up to this divisor, a byte's mean is the top byte of one integer product.
 const int MOST_SCALED_TAPS = 128;
@@ -36,3 +40,5 @@ uint window_running_result(ivec2 running, Counts counts) {
     }
     return running_result(running, counts);
 }
+
+#endif

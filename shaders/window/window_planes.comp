@@ -3,16 +3,13 @@
 // one before it, so the input is read once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "running.glsl"
+#include "slice_constants.glsl"
 #include "source.glsl"
-
+#include "window/plane_constants.glsl"
 #include "window/window_means.glsl"
+
 #include "window/window_planes/packed_keys.glsl"
 
-#include "slice_constants.glsl"
-#include "window/plane_constants.glsl"
 #include "window/window_planes/plane_tile.glsl"
 #include "window/window_planes/slices.glsl"
 

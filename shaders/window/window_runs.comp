@@ -2,12 +2,9 @@
 // distance from its output. So an item is an aligned piece of outputs, wherever the rows end, and loads aligned pieces.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "running.glsl"
-#include "source.glsl"
-
 #include "blocks.glsl"
+#include "window/interface.h"
+#include "window/window_means.glsl"
 #include "window/window_walk.glsl"
 
 #include "window/window_blocks/block_reduction.glsl"

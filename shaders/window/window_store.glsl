@@ -1,4 +1,8 @@
 // One window's result and index, from its partial result to their buffers.
+#ifndef WINDOW_STORE_GLSL
+#define WINDOW_STORE_GLSL
+#include "buffers.glsl"
+#include "window_geometry.glsl"
 
 WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
@@ -15,3 +19,5 @@ void store_window(int image, ivec4 cell, Window window, ivec2 partial) {
         index_store_index(address_of(SLOT_INDEX, image, cell), index, INDEX_TYPE);
     }
 }
+
+#endif

@@ -2,15 +2,10 @@
 // an axis at a time in shared memory. A window's terms are added in the same order wherever its tile starts.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "source.glsl"
-
+#include "constants/window_sweeps.h"
 #include "memory_order.glsl"
 #include "window/window_store.glsl"
 #include "window/window_walk.glsl"
-
-#include "constants/window_sweeps.h"
 
 OPTION4(SWEPT_OUTPUTS); // Of a tile, along each axis.
 OPTION(SWEPT_ROWS);     // The most rows of cells under a tile; 0 unless layers have a sweep of their own.

@@ -2,11 +2,10 @@
 // windows are too few to fill the device, several groups share each one, and a second pass merges their results.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "running.glsl"
-
+#include "buffers.glsl"
 #include "constants/window_teams.h"
+#include "running.glsl"
+#include "window_geometry.glsl"
 
 SIZE(ROW_LOADS); // The most loads along a window's row, rows in a layer, and loads in all.
 SIZE(WINDOW_ROWS);

@@ -1,4 +1,8 @@
 // One window's reduction, cell by cell, for any description.
+#ifndef WINDOW_WALK_GLSL
+#define WINDOW_WALK_GLSL
+#include "source.glsl"
+#include "window_geometry.glsl"
 
 ivec2 tap_partial(int image, ivec4 output_cell, ivec4 cell) {
 #ifndef FROM_IMAGE
@@ -25,3 +29,5 @@ ivec2 walk_window(int image, ivec4 output_cell, Window window, int member, int m
     }
     return partial;
 }
+
+#endif

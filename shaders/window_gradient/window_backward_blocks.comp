@@ -1,8 +1,7 @@
 // The gradient of small windows.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
+#include "blocks.glsl"
 #include "gradient_pieces.glsl"
 
 #include "block_gather.glsl"

@@ -1,11 +1,7 @@
 // Any backward window. An item is one input cell, which gathers from the outputs whose windows hold it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
 #include "team.glsl"
-#include "window_gradient.glsl"
-
 #include "window_gradient/window_gather.glsl"
 
 READS(SLOT_EXTRA, input)

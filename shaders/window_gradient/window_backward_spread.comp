@@ -3,11 +3,8 @@
 // packed image.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
-#include "gradient_pieces.glsl"
-
 #include "constants/window_backward_spread.h"
+#include "gradient_pieces.glsl"
 
 OPTION(ALONG_PLANES); // An item's LANES are neighbouring cells, not channels.
 OPTION(LANE_AXIS);    // Otherwise: C, H, or W if it has one window.

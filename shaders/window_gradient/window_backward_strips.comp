@@ -7,14 +7,9 @@
 // infinite.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-#include "window_gradient/interface.h"
-
-#include "window_gradient.glsl"
-
-#include "window_gradient/window_gather.glsl"
-
 #include "constants/window_backward_strips.h"
+#include "window_gradient/interface.h"
+#include "window_gradient/window_gather.glsl"
 
 OPTION(GATHERED_AXIS);
 OPTION(GATHERED_CELLS); // Of an item, along that axis; 1 if it is dilated.

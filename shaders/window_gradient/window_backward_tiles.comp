@@ -3,12 +3,10 @@
 // all add to one tile.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "window.glsl"
-
+#include "constants/window_backward_tiles.h"
+#include "exponent_windows.glsl"
 #include "gradient_pieces.glsl"
 #include "memory_order.glsl"
-
-#include "constants/window_backward_tiles.h"
 #include "slice_constants.glsl"
 
 OPTION4(TILE);       // Its cells along each axis.

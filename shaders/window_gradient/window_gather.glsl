@@ -1,4 +1,7 @@
 // One cell's gradient, output by output, for any description.
+#ifndef WINDOW_GATHER_GLSL
+#define WINDOW_GATHER_GLSL
+#include "window_gradient.glsl"
 
 float share_of(int image, ivec4 output_cell, ivec4 cell, float value) {
     if (steps_over(output_cell, cell)) {
@@ -22,3 +25,5 @@ ivec2 gather_shares(int image, ivec4 cell, float value, int member, int members)
     }
     return sum;
 }
+
+#endif
