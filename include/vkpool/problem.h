@@ -40,7 +40,8 @@ typedef struct vkp_operator_info {
 } vkp_operator_info;
 
 /* These list the operators, an operator's own keys, and the keys that all share: layout, type, input_scale,
- * input_zero_point, output_scale and output_zero_point. Each returns null past the end of its list. */
+ * input_zero_point, output_scale, output_zero_point and those of vkp_convert_desc. Each returns null past the end of
+ * its list. */
 VKP_API const vkp_operator_info *vkp_operator_at(uint32_t index);
 VKP_API const vkp_key_info *vkp_operator_key_at(const vkp_operator_info *info, uint32_t index);
 VKP_API const vkp_key_info *vkp_shared_key_at(uint32_t index);
@@ -104,11 +105,12 @@ VKP_API vkp_status vkp_problem_needs(const vkp_problem *problem, vkp_type input_
 
 /* Runs the problem's front end. The tensors keep their own layouts and strides. The quantisation keys, where stated,
  * replace the tensors' own values. `type=bf16` turns VKP_U16 feature maps into VKP_BF16; apart from that, the input
- * must have the stated type. Errors: those of vkp_problem_needs and of the front end. */
+ * must have the stated type. With a key of vkp_convert_desc, `tensors->output` is the converted output.
+ * Errors: those of vkp_problem_needs, of the front end and of vkp_op_convert. */
 VKP_API vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tensors, vkp_op *op,
                                      vkp_error *error);
 
-#define VKP_PROBLEM_TEXT_SIZE 1024 /* Holds any problem string that vkp_problem_print writes. */
+#define VKP_PROBLEM_TEXT_SIZE 2048 /* Holds any problem string that vkp_problem_print writes. */
 
 /* Writes the canonical problem string, which parses to the same problem: the operator, its stated keys in the order of
  * its list, then the shared ones. Like snprintf, it cuts the text to `size` and returns the whole length. */

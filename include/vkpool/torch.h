@@ -79,6 +79,25 @@ typedef struct vkp_torch_max_unpool_desc {
 VKP_API vkp_status vkp_torch_max_unpool(const vkp_torch_max_unpool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                         vkp_error *error);
 
+typedef enum vkp_torch_interpolate_mode {
+    VKP_TORCH_NEAREST = 0,
+    VKP_TORCH_BILINEAR = 1, /* Rank 4 only. */
+    VKP_TORCH_AREA = 2,
+    VKP_TORCH_INTERPOLATE_MODE_MAX_ENUM = 0x7fffffff
+} vkp_torch_interpolate_mode;
+
+typedef struct vkp_torch_interpolate_desc {
+    vkp_list size; /* Required. */
+    vkp_torch_interpolate_mode mode;
+    bool align_corners; /* Bilinear only. */
+    uint64_t reserved[8];
+} vkp_torch_interpolate_desc;
+
+/* Resizes up or down, without antialiasing, and has no backward pass. It also takes u8, which the bilinear and area
+ * modes read as `input.float()`, so that their output is f32. */
+VKP_API vkp_status vkp_torch_interpolate(const vkp_torch_interpolate_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                         vkp_error *error);
+
 typedef struct vkp_torch_spp_desc {
     vkp_list kernel_sizes; /* Required: odd, and at most 9 slices in all. SPPF with k = 5 is 5, 9, 13. */
     bool include_input;    /* The default is true: start from vkp_torch_spp_defaults. */

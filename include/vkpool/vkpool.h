@@ -4,9 +4,11 @@
 
 #include "acl.h"
 #include "cldnn.h"
+#include "convert.h"
 #include "darknet.h"
 #include "detectron2.h"
 #include "error.h"
+#include "image.h"
 #include "list.h"
 #include "nnapi.h"
 #include "onnx.h"

@@ -12,11 +12,20 @@ VKP_BEGIN_DECLARATIONS
 
 typedef struct vkp_plan vkp_plan;
 
+/* Which values of an sRGB view an operator reads. Both work on the view as it is. */
+typedef enum vkp_srgb {
+    VKP_SRGB_UNSTATED = 0, /* Refused for an sRGB format. */
+    VKP_SRGB_STORED = 1,   /* The bytes over 255, as in a picture file: what a network was trained on. */
+    VKP_SRGB_LINEAR = 2,   /* Linear light, as the device decodes it. */
+    VKP_SRGB_MAX_ENUM = 0x7fffffff
+} vkp_srgb;
+
 /* An image in place of a buffer. Its tensor is a float map of rank 4 with at most 4 channels: N counts array layers, C
  * the components from red on, and H and W are the active rectangle's. Its layout and strides do not matter. */
 typedef struct vkp_image_desc {
     VkFormat format; /* Of the view. VK_FORMAT_UNDEFINED: the tensor is in a buffer. */
     bool array;      /* The view is VK_IMAGE_VIEW_TYPE_2D_ARRAY; otherwise VK_IMAGE_VIEW_TYPE_2D, and N is 1. */
+    vkp_srgb srgb;   /* Other formats ignore it. */
     uint64_t reserved[2];
 } vkp_image_desc;
 
@@ -33,10 +42,11 @@ typedef struct vkp_plan_desc {
     bool regions;
     /* Updates will give the scratch memory, so bindings allocate none. */
     bool host_scratch;
-    /* For forward window and ROI operators: any float, normalised or depth format that the device can sample. An sRGB
-     * view is pooled as decoded, to the device's own accuracy. */
+    /* For forward window, resizing and ROI operators: any float, normalised or depth format that the device can sample.
+     * A normalised format gives 0 to 1. */
     vkp_image_desc input_image;
-    /* For forward window operators: VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT or VK_FORMAT_R32_SFLOAT. */
+    /* For forward window and resizing operators: VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT,
+     * VK_FORMAT_R16_SFLOAT or VK_FORMAT_R32_SFLOAT. Results are rounded to it ties to even. */
     vkp_image_desc output_image;
     /* Optional, for tests and benchmarks: one of vkp_kernel_name. Otherwise the fastest that serves is taken. */
     const char *kernel;

@@ -100,9 +100,11 @@ uint finish_int_sum(ivec2 sum, Counts counts) {
 
 uint finish_partial(ivec2 partial, Counts counts) {
     if (REDUCTION == REDUCE_MAX) {
-        return finish_maximum(winner_element(partial));
+        // A narrow type holds a start of -FLT_MAX as -inf.
+        bool starts_wide = FINITE_START != 0 && is_float(IN_TYPE) && IN_TYPE != TYPE_F32 && OUT_TYPE == TYPE_F32;
+        return starts_wide && partial.x == INT_LEAST ? F32_LEAST : finish_maximum(mirrored(winner_element(partial)));
     }
-    return is_float(IN_TYPE) ? finish_float_sum(float_total(partial), counts) : finish_int_sum(partial, counts);
+    return has_float_sums() ? finish_float_sum(float_total(partial), counts) : finish_int_sum(partial, counts);
 }
 
 #endif

@@ -6,7 +6,7 @@
  * the plan is resizable: then the shader reads it from its uniforms. */
 #define CONSTANT_IS_OPTION 0
 #define CONSTANT_IS_SIZE 0x1000
-#define PASS_CONSTANTS 272
+#define PASS_CONSTANTS 288
 
 /* Buffer slots. Forward passes read SLOT_IN and write SLOT_OUT; backward passes do the reverse, with the gradients. */
 #define SLOT_IN 0
@@ -37,6 +37,9 @@
 #define TEXELS_RGBA16F 3
 #define TEXELS_R16F 4
 #define TEXELS_R32F 5
+
+/* The channels that have a scale, a bias and a border of their own. */
+#define CONVERTED_CHANNELS 11
 
 /* Bits of the push constants' flags. */
 #define FLAG_FIRST 1u       /* This pass, of those that share an output, writes what belongs to none of them. */

@@ -3,6 +3,7 @@
 #define NUMBERS_GLSL
 
 const uint SIGN_BIT = 0x80000000u, MAGNITUDE = 0x7fffffffu, F32_INFINITY = 0x7f800000u, F32_NAN = 0x7fc00000u;
+const uint F32_LEAST = 0xff7fffffu; // The least finite value.
 const int INT_LEAST = int(SIGN_BIT), INT_GREATEST = int(MAGNITUDE);
 
 uint magnitude_bits(float v) {
@@ -26,6 +27,13 @@ float exact_add(float a, float b) {
 float exact_multiply(float a, float b) {
     precise float product = a * b;
     return product;
+}
+
+// What rounding takes from the product, after Dekker: Vulkan's fma need not be fused.
+float product_error(float a, float b) {
+    precise vec2 v = vec2(a, b), big = v * 4097.0, high = big - (big - v), low = v - high;
+    precise float error = (((high.x * high.y - a * b) + high.x * low.y) + low.x * high.y) + low.x * low.y;
+    return error;
 }
 
 // The correctly rounded quotient, for a finite and b normal. A subnormal a or result gives 0.

@@ -12,6 +12,7 @@ layout(local_size_x_id = 0) in;
 layout(binding = PASS_BINDING_UNIFORMS) uniform Uniforms {
     ivec4 sizes[PASS_CONSTANTS / 4];
     uvec4 table[16];
+    vec4 conversion[CONVERTED_CHANNELS]; // The scale, the bias and the border.
 }
 uniforms;
 
@@ -57,6 +58,7 @@ OPTION(INDEX_RULE);
 OPTION(REDUCTION);
 OPTION(MAX_RULE);
 OPTION(FINITE_START); // A float maximum starts at -FLT_MAX, not at -inf.
+OPTION(MINIMUM);      // Only the generic and the image kernels heed it.
 OPTION(EXPONENT_BITS);
 OPTION(ABSOLUTE);
 OPTION(DIVISOR_RULE);

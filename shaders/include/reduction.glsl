@@ -109,13 +109,23 @@ float float_total(ivec2 partial) {
     return intBitsToFloat(partial.x);
 }
 
+// Reverses the order of elements, so that a maximum finds a minimum.
+uint mirrored(uint element) {
+    return MINIMUM == 0 ? element : element ^ (is_float(IN_TYPE) ? SIGN_BIT : element_mask(IN_TYPE));
+}
+
+// Integers are summed as floats if the result is one.
+bool has_float_sums() {
+    return is_float(IN_TYPE) || is_float(OUT_TYPE);
+}
+
 // `first` says that the cell is the first of its window or bin.
 ivec2 cell_partial(uint element, int position, bool first) {
     if (REDUCTION == REDUCE_MAX) {
-        return candidate(element, position, first);
+        return candidate(mirrored(element), position, first);
     }
-    return is_float(IN_TYPE) ? float_partial(summand(element_to_float(element, IN_TYPE)))
-                             : widen(element_to_int(element, IN_TYPE));
+    return has_float_sums() ? float_partial(summand(element_to_float(element, IN_TYPE)))
+                            : widen(element_to_int(element, IN_TYPE));
 }
 
 ivec2 combine(ivec2 a, ivec2 b) {
@@ -123,7 +133,7 @@ ivec2 combine(ivec2 a, ivec2 b) {
         bool b_wins_tie = (uint(b.y) < uint(a.y)) != (a.x == NAN_RANK);
         return b.x > a.x || (b.x == a.x && b_wins_tie) ? b : a;
     }
-    return is_float(IN_TYPE) ? add_float_partials(a, b) : wide_add(a, b);
+    return has_float_sums() ? add_float_partials(a, b) : wide_add(a, b);
 }
 
 #endif

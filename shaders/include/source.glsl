@@ -3,12 +3,22 @@
 #define SOURCE_GLSL
 #include "buffers.glsl"
 
+OPTION(ENCODES_SRGB);
+
 #ifdef FROM_IMAGE
 #extension GL_EXT_samplerless_texture_functions : require
 layout(binding = PASS_BINDING_SAMPLED_IMAGE) uniform texture2DArray input_image;
 
+// The 8-bit value that an sRGB format decodes to `linear`. Adding 2^23 rounds without the slow unit that pow needs too.
+vec3 stored_srgb(vec3 linear) {
+    vec3 curve = 269.025 * pow(max(linear, 0.003), vec3(1.0 / 2.4)) - 14.025;
+    precise vec3 level = (mix(curve, 3294.6 * linear, lessThan(linear, vec3(0.0031308))) + 8388608.0) - 8388608.0;
+    return level * (1.0 / 255.0);
+}
+
 vec4 source_texel(int image, ivec4 cell) {
-    return texelFetch(input_image, ivec3(push.image_origin.xy + ivec2(cell[W], cell[H]), image), 0);
+    vec4 texel = texelFetch(input_image, ivec3(push.image_origin.xy + ivec2(cell[W], cell[H]), image), 0);
+    return ENCODES_SRGB != 0 ? vec4(stored_srgb(texel.rgb), texel.a) : texel;
 }
 
 uint source_element(int image, ivec4 cell) {

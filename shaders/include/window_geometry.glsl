@@ -8,6 +8,8 @@ OPTION4(TAPS);
 OPTION4(STEP);
 OPTION4(DILATION);
 OPTION4(ADAPTIVE);
+OPTION(RESAMPLING); // Of the adaptive axes.
+SIZE4(RESAMPLING_SCALE_BITS);
 SIZE4(PAD_BEFORE);
 SIZE4(PAD_AFTER);
 OPTION4(WALKED); // The axes that this pass reduces.
@@ -51,10 +53,31 @@ bool edges_repeat_harmlessly() {
            windows_hold_cells();
 }
 
+// The cell that a resampled output starts from, and the weight of the next.
+int resampled_cell(int axis, int output_index, out float fraction) {
+    float scale = intBitsToFloat(RESAMPLING_SCALE_BITS[axis]);
+    float index = exact_add(float(output_index), RESAMPLING == RESAMPLE_LINEAR ? 0.5 : 0.0);
+    float position = exact_multiply(index, scale);
+    if (RESAMPLING == RESAMPLE_LINEAR) {
+        // The subtraction is exact below 2^23, and above that its own error joins the product's.
+        precise float lower = position - 0.5, lost = (position - lower) - 0.5;
+        position = max(exact_add(lower, exact_add(product_error(index, scale), lost)), 0.0);
+    }
+    bool copies = IN_SIZE[axis] == OUT_SIZE[axis];
+    int cell = copies ? output_index : min(int(position), IN_SIZE[axis] - 1);
+    bool alone = RESAMPLING == RESAMPLE_NEAREST || copies || cell == IN_SIZE[axis] - 1;
+    fraction = alone ? 0.0 : exact_add(position, -floor(position));
+    return cell;
+}
+
 Window window_of(ivec4 output_cell) {
     Window window = Window(output_cell, Counts(ivec4(1), ivec4(1)));
     [[unroll]] for (int axis = 0; axis < 4; axis++) {
-        if (ADAPTIVE[axis] != 0) {
+        if (ADAPTIVE[axis] != 0 && RESAMPLING != RESAMPLE_NONE) {
+            float fraction;
+            window.first[axis] = resampled_cell(axis, output_cell[axis], fraction);
+            window.counts.cells[axis] = fraction != 0.0 ? 2 : 1;
+        } else if (ADAPTIVE[axis] != 0) {
             ivec2 part = even_part(output_cell[axis], IN_SIZE[axis], OUT_SIZE[axis]);
             window.first[axis] = part.x;
             window.counts.cells[axis] = window.counts.padded[axis] = part.y - part.x;
@@ -133,14 +156,23 @@ ivec4 next_tap(ivec4 offset, ivec4 counts) {
 // A REDUCE_WEIGHTED window blurs maxima that start at -FLT_MAX. A narrow type holds that as -inf, which never wins.
 float blurred_value(float maximum) {
     uint bits = floatBitsToUint(maximum);
-    bool was_narrowed = REDUCTION == REDUCE_WEIGHTED && IN_TYPE != TYPE_F32 && bits == (SIGN_BIT | F32_INFINITY);
+    bool was_narrowed = REDUCTION == REDUCE_WEIGHTED && RESAMPLING == RESAMPLE_NONE && IN_TYPE != TYPE_F32 &&
+                        bits == (SIGN_BIT | F32_INFINITY);
     return was_narrowed ? uintBitsToFloat(bits - 1u) : maximum;
+}
+
+float axis_weight(int axis, int output_index, int cell) {
+    if (RESAMPLING == RESAMPLE_NONE) {
+        return intBitsToFloat(WEIGHT_BITS[cell - first_tap(axis, output_index)]);
+    }
+    float fraction;
+    bool is_first = cell == resampled_cell(axis, output_index, fraction);
+    return is_first ? 1.0 - fraction : fraction;
 }
 
 // Of a cell in a REDUCE_WEIGHTED window.
 float tap_weight(ivec4 output_cell, ivec4 cell) {
-    return intBitsToFloat(WEIGHT_BITS[cell[H] - first_tap(H, output_cell[H])]) *
-           intBitsToFloat(WEIGHT_BITS[cell[W] - first_tap(W, output_cell[W])]);
+    return axis_weight(H, output_cell[H], cell[H]) * axis_weight(W, output_cell[W], cell[W]);
 }
 
 #endif

@@ -1,6 +1,7 @@
 // Any forward ROI operator. An item is one output element. A pass serves one level, and one piece of its map.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "convert.glsl"
 #include "indices.glsl"
 #include "quantized_samples.glsl"
 #include "sample_values.glsl"
@@ -101,12 +102,13 @@ uint finish_samples(ivec2 partial, Box box, int row, ivec4 cell) {
 void main() {
     uint item = team_item();
     int row;
-    ivec4 cell = piece_cell(item, OUT_SIZE, row);
+    ivec4 place = piece_cell(item, OUT_SIZE, row), cell = result_cell(place);
     bool live = item < push.items && row < live_boxes();
     Box box = load_box(live ? row : 0);
     int channel = source_channel(cell[C], cell.zw, ivec2(0));
-    bool reads = live && box.image >= 0 && box.level == LEVEL && in_other_piece(box.image, channel);
-    bool bad = live && box.image < 0 && (push.flags & FLAG_FIRST) != 0u;
+    bool has_bin = box.image >= 0 && !in_border(cell);
+    bool reads = live && has_bin && box.level == LEVEL && in_other_piece(box.image, channel);
+    bool bad = live && !has_bin && (push.flags & FLAG_FIRST) != 0u;
 
     ivec2 partial = empty_partial(), rows, columns;
     if (reads && has_samples()) {
@@ -123,7 +125,7 @@ void main() {
     uint element = bad             ? bad_element()
                    : has_samples() ? finish_samples(partial, box, row, cell)
                                    : finish_cells(partial, rows, columns);
-    out_store(address_of(SLOT_OUT, row, cell), element, OUT_TYPE);
+    out_store(address_of(SLOT_OUT, row, place), converted_element(element, cell), STORED_TYPE);
 #ifndef LEARNT_OFFSETS
     if (INDEX_TYPE != 0) {
         index_store_index(address_of(SLOT_INDEX, row, cell), widen(winner_position(partial)), INDEX_TYPE);

@@ -2,34 +2,36 @@
 // axis, which hand partial results on through the scratch.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "convert.glsl"
 #include "team.glsl"
 #include "window/window_store.glsl"
 #include "window/window_walk.glsl"
 
 // The whole group must call this; member 0 of each team gets the result.
 ivec2 reduce_output(bool live, int image, ivec4 cell, Window window) {
-    return team_combine(live ? walk_window(image, cell, window, team_member(), TEAM) : empty_partial());
+    return team_combine(live && !in_border(cell) ? walk_window(image, cell, window, team_member(), TEAM)
+                                                 : empty_partial());
 }
 
 #ifdef TO_IMAGE
-layout(binding = PASS_BINDING_STORAGE_IMAGE, r16f) writeonly uniform image2DArray output_image;
-
 void pool_item(bool live, int image, ivec4 cell) {
     vec4 texel = vec4(0.0, 0.0, 0.0, 1.0);
     for (cell[C] = 0; cell[C] < OUT_SIZE[C]; cell[C]++) {
-        Window window = window_of(cell);
-        texel[cell[C]] =
-            element_to_float(finish_partial(reduce_output(live, image, cell, window), window.counts), OUT_TYPE);
+        ivec4 result = result_cell(cell);
+        Window window = window_of(result);
+        uint element = finish_partial(reduce_output(live, image, result, window), window.counts);
+        texel[cell[C]] = uintBitsToFloat(converted_element(element, result));
     }
     if (live && team_member() == 0) {
-        imageStore(output_image, ivec3(push.image_origin.zw + ivec2(cell[W], cell[H]), image), texel);
+        store_texel(image, cell, texel);
     }
 }
 #else
+#include "window/window_store.glsl"
 
 void pool_item(bool live, int image, ivec4 cell) {
-    Window window = window_of(cell);
-    ivec2 partial = reduce_output(live, image, cell, window);
+    Window window = window_of(result_cell(cell));
+    ivec2 partial = reduce_output(live, image, result_cell(cell), window);
     if (live && team_member() == 0) {
         store_window(image, cell, window, partial);
     }

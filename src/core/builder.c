@@ -33,6 +33,7 @@ vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_t
     VKP_TRY(vkp_tensor_resolve("input", &given->input, input, &builder->op.tensors[VKP_INPUT], error));
     builder->op.access[VKP_INPUT] = VKP_ACCESS_READ;
     builder->input = vkp_tensor_map(&builder->op.tensors[VKP_INPUT]);
+    builder->type = builder->input.type;
     builder->spatial_axes = given->input.rank - AXIS_D;
     memcpy(builder->size, builder->input.size, sizeof builder->size);
     return VKP_OK;
@@ -202,7 +203,7 @@ vkp_status vkp_build_output(vkp_builder *builder) {
         given.zero_point = input->zero_point;
     }
     given.fraction_bits = given.fraction_bits == 0 ? input->fraction_bits : given.fraction_bits;
-    vkp_tensor packed = result_tensor(builder, input->type);
+    vkp_tensor packed = result_tensor(builder, builder->type);
     packed.scale = given.scale;
     packed.zero_point = given.zero_point;
     packed.fraction_bits = given.fraction_bits;

@@ -14,6 +14,7 @@ typedef struct vkp_builder {
     vkp_map input;
     int32_t spatial_axes;
     int64_t size[AXIS_COUNT]; /* Of the result so far; it starts as the input's. */
+    vkp_type type;            /* Of the result; it starts as the input's too. */
     bool requantizes;         /* The output may have another scale and zero point than the input. */
 } vkp_builder;
 

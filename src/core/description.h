@@ -3,12 +3,13 @@
 #ifndef VKP_CORE_DESCRIPTION_H
 #define VKP_CORE_DESCRIPTION_H
 
+#include <vkpool/list.h>
 #include <vkpool/op.h>
 
 #include "core/rules.h"
 
 #define VKP_MAX_STAGES 9
-#define VKP_LABEL_SIZE 512
+#define VKP_LABEL_SIZE 1024
 
 /* The packed f32 map between two chained stages. Whoever runs the operator provides its memory. */
 #define VKP_INTERMEDIATE VKP_ROLE_COUNT
@@ -26,6 +27,7 @@ typedef struct vkp_reduction {
     int32_t kind;     /* REDUCE_* */
     int32_t max_rule; /* MAX_* */
     float start;      /* Of a float maximum: -inf or -FLT_MAX. An integer one starts at its type's least value. */
+    bool minimum;     /* REDUCE_MAX: of the negated cells, negated again. Only with MAX_NAN_WINS. */
     float exponent;   /* REDUCE_POWER: positive and finite; powers are C's pow. */
     bool absolute;    /* REDUCE_POWER: of abs(x). */
     float weights[3]; /* REDUCE_WEIGHTED: by tap, the same along H and W. */
@@ -51,6 +53,7 @@ typedef struct vkp_finish {
 typedef struct vkp_window_axis {
     int32_t size, stride, dilation, pad_before, pad_after;
     bool adaptive;
+    int32_t resampling; /* RESAMPLE_*: on an adaptive axis, it gives the taps instead. */
 } vkp_window_axis;
 
 typedef struct vkp_window {
@@ -110,6 +113,16 @@ typedef struct vkp_stage {
     vkp_roi roi;
 } vkp_stage;
 
+/* From an operator's result to its output. */
+typedef struct vkp_conversion {
+    vkp_tensor result; /* What the stages give; of rank 0 if that is the output itself. */
+    bool scales;       /* Otherwise neither the scale nor the bias is applied. */
+    /* By channel; the last entry serves all the later channels too. */
+    float scale[VKP_MAX_LIST], bias[VKP_MAX_LIST], border[VKP_MAX_LIST];
+    bool letterbox;
+    int64_t corner[AXIS_COUNT]; /* The result's first cell in the output. */
+} vkp_conversion;
+
 /* Several stages are either slices, which all read the input and write their own channels of the output, or a chain of
  * two through VKP_INTERMEDIATE.
  *
@@ -127,9 +140,19 @@ typedef struct vkp_description {
     int32_t index_rule; /* INDEX_* */
     int32_t stage_count;
     vkp_stage stages[VKP_MAX_STAGES];
+    vkp_conversion conversion;
     uint8_t table[256]; /* From a result's byte to the output's. */
     char label[VKP_LABEL_SIZE];
 } vkp_description;
+
+static inline bool vkp_is_converted(const vkp_description *op) {
+    return op->conversion.result.rank != 0;
+}
+
+/* The output before any conversion. */
+static inline const vkp_tensor *vkp_result_tensor(const vkp_description *op) {
+    return vkp_is_converted(op) ? &op->conversion.result : &op->tensors[VKP_OUTPUT];
+}
 
 /* Opens a caller's operator. Errors: VKP_ERROR_NULL_ARGUMENT, VKP_ERROR_NOT_AN_OPERATOR. */
 vkp_status vkp_op_open(const vkp_op *op, const vkp_description **description, vkp_error *error);

@@ -10,6 +10,9 @@ vkp_status vkp_require_regions(const vkp_description *op, vkp_error *error) {
         return vkp_fail(error, VKP_ERROR_REGION, "regions serve forward window and ROI operators of one stage, not %s",
                         op->label);
     }
+    if (op->conversion.letterbox) {
+        return vkp_fail(error, VKP_ERROR_REGION, "regions do not serve a letterbox: %s", op->label);
+    }
     return VKP_OK;
 }
 

@@ -6,7 +6,7 @@
 #define REDUCE_MAX 0
 #define REDUCE_SUM 1
 #define REDUCE_POWER 2    /* The sum of x^exponent; the finish takes the root. */
-#define REDUCE_WEIGHTED 3 /* The sum of weight[tap y] * weight[tap x] * x. */
+#define REDUCE_WEIGHTED 3 /* The sum of weight[tap y] * weight[tap x] * x, or a linear resampling. */
 
 /* How a maximum starts, and what it does with NaN. Cells are visited in row-major order, the first of equals wins, and
  * -0 equals +0. Without a winner the value is the start and the index is -1. */
@@ -14,6 +14,12 @@
 #define MAX_ABOVE_START 1 /* Only a cell greater than the start can win; NaN never does. */
 #define MAX_FROM_START 2  /* The same, but a cell equal to the start can win too. */
 #define MAX_FIRST_CELL 3  /* The first cell starts, and greater ones replace it: NaN stays only if it is first. */
+
+/* How an axis of I cells is resampled to O outputs. Operations are in f32, and s = I / O. */
+#define RESAMPLE_NONE 0
+#define RESAMPLE_NEAREST 1 /* Output o copies cell floor(o*s). */
+#define RESAMPLE_LINEAR 2  /* It mixes the two cells around max(fma(o + 0.5, s, -0.5), 0). */
+#define RESAMPLE_CORNERS 3 /* It mixes those around o*s, where s = (I - 1) / (O - 1), or 0 for one output. */
 
 /* What a sum is divided by. */
 #define DIVIDE_BY_FIXED 0  /* `fixed_divisor`. */

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "frontends/convert.h"
+
 static const vkp_operator *const *const families[] = {
-    vkp_torch_operators,   vkp_torchvision_operators, vkp_detectron2_operators, vkp_onnx_operators,
-    vkp_darknet_operators, vkp_nnapi_operators,       vkp_acl_operators,        vkp_cldnn_operators,
+    vkp_torch_operators, vkp_torchvision_operators, vkp_detectron2_operators,
+    vkp_onnx_operators,  vkp_darknet_operators,     vkp_nnapi_operators,
+    vkp_acl_operators,   vkp_cldnn_operators,       vkp_image_operators,
 };
 
 static const char *const layouts[] = {"nchw", "nhwc", NULL};
@@ -21,6 +24,14 @@ static const vkp_key shared_keys[] = {
     EXTRA_KEY("output_zero_point", output_zero_point, INTEGER, "input_zero_point", NULL,
               "the 8-bit output that means 0"),
 };
+
+static const vkp_key *shared_key_at(size_t index) {
+    if (index < VKP_COUNT(shared_keys)) {
+        return &shared_keys[index];
+    }
+    return index - VKP_COUNT(shared_keys) < CONVERT_KEY_COUNT ? &vkp_convert_keys[index - VKP_COUNT(shared_keys)]
+                                                              : NULL;
+}
 
 static const vkp_operator *operator_at(size_t index) {
     for (size_t family = 0; family < VKP_COUNT(families); ++family) {
@@ -47,7 +58,7 @@ const vkp_key_info *vkp_operator_key_at(const vkp_operator_info *info, uint32_t 
 }
 
 const vkp_key_info *vkp_shared_key_at(uint32_t index) {
-    return index < VKP_COUNT(shared_keys) ? &shared_keys[index].info : NULL;
+    return shared_key_at(index) ? &shared_key_at(index)->info : NULL;
 }
 
 vkp_status vkp_find_operator(vkp_word name, const vkp_operator **entry, vkp_error *error) {
@@ -68,10 +79,7 @@ vkp_status vkp_find_operator(vkp_word name, const vkp_operator **entry, vkp_erro
 }
 
 const vkp_key *vkp_key_at(const vkp_operator *entry, size_t index) {
-    if (index < entry->key_count) {
-        return &entry->keys[index];
-    }
-    return index - entry->key_count < VKP_COUNT(shared_keys) ? &shared_keys[index - entry->key_count] : NULL;
+    return index < entry->key_count ? &entry->keys[index] : shared_key_at(index - entry->key_count);
 }
 
 vkp_status vkp_find_key(const vkp_operator *entry, vkp_word name, size_t *index, vkp_error *error) {

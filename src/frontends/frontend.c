@@ -31,6 +31,26 @@ vkp_status vkp_list_read(const vkp_builder *builder, const char *name, const vkp
     return VKP_OK;
 }
 
+vkp_status vkp_add_adaptive_window(vkp_builder *builder, const char *name, const vkp_list *sizes) {
+    const int32_t axes = builder->spatial_axes;
+    int32_t outputs[AXIS_COUNT] = {0};
+    VKP_TRY(vkp_list_read(builder, name, sizes, LIST_REQUIRED | LIST_REPEATS, axes, 1, outputs));
+    for (int32_t i = 0; i < axes; ++i) {
+        vkp_build_adapt(builder, AXIS_COUNT - axes + i, outputs[i]);
+    }
+    return VKP_OK;
+}
+
+vkp_status vkp_read_as_floats(vkp_builder *builder) {
+    const float scale = builder->op.tensors[VKP_INPUT].scale;
+    if (scale != 0) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_QUANTIZATION,
+                        "input: the scale is %g, but this mode reads plain bytes; convert its result instead", scale);
+    }
+    builder->type = vkp_type_in(builder->type, TYPES_FLOAT) ? builder->type : VKP_F32;
+    return VKP_OK;
+}
+
 static vkp_status check_desc(const vkp_operator *entry, const void *desc, vkp_error *error) {
     VKP_REQUIRE(desc, error);
     const char *bytes = desc;

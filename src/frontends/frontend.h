@@ -2,7 +2,7 @@
 #ifndef VKP_FRONTENDS_FRONTEND_H
 #define VKP_FRONTENDS_FRONTEND_H
 
-#include <vkpool/list.h>
+#include <vkpool/convert.h>
 #include <vkpool/problem.h>
 
 #include "core/builder.h"
@@ -25,6 +25,7 @@ typedef struct vkp_extra_keys {
     int32_t input_zero_point, output_zero_point;
     int32_t fraction_bits;
     vkp_real_list operands;
+    vkp_convert_desc convert;
 } vkp_extra_keys;
 
 enum { KEY_ZERO_IS_DEFAULT = 1, KEY_EXTRA = 2 };
@@ -85,6 +86,7 @@ extern const vkp_operator *const vkp_acl_operators[];
 extern const vkp_operator *const vkp_cldnn_operators[];
 extern const vkp_operator *const vkp_darknet_operators[];
 extern const vkp_operator *const vkp_detectron2_operators[];
+extern const vkp_operator *const vkp_image_operators[];
 extern const vkp_operator *const vkp_nnapi_operators[];
 extern const vkp_operator *const vkp_onnx_operators[];
 extern const vkp_operator *const vkp_torch_operators[];
@@ -103,5 +105,11 @@ bool vkp_settings_state(const vkp_settings *settings, const char *key);
 enum { LIST_REQUIRED = 1, LIST_REPEATS = 2 /* One value stands for all. */ };
 vkp_status vkp_list_read(const vkp_builder *builder, const char *name, const vkp_list *list, uint32_t flags,
                          int32_t count, int32_t least, int32_t *values);
+
+/* Gives the last stage adaptive windows, with the output's spatial sizes from a required list. */
+vkp_status vkp_add_adaptive_window(vkp_builder *builder, const char *name, const vkp_list *sizes);
+
+/* Makes the result of an integer input f32. */
+vkp_status vkp_read_as_floats(vkp_builder *builder);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontends/catalog.h"
+#include "frontends/convert.h"
 #include "frontends/values.h"
 
 #define PROBLEM_MAGIC 0x766b7070U
@@ -227,12 +228,22 @@ static vkp_status apply_quantization(const vkp_settings *settings, vkp_tensors *
 
 vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
     VKP_REQUIRE(tensors, error);
+    VKP_REQUIRE(op, error);
     vkp_settings settings;
     vkp_problem_inputs needs = {0};
     vkp_tensors stated = *tensors;
     VKP_TRY(unpack(problem, &settings, error));
     VKP_TRY(settle(&settings, tensors->input.type, &needs, error));
     VKP_TRY(apply_type(needs.type, &stated, error));
+    const bool converts = vkp_keys_convert(&settings.extra);
+    if (converts) {
+        settings.extra.convert.output = stated.output;
+        stated.output = (vkp_tensor){0};
+    }
     VKP_TRY(apply_quantization(&settings, &stated, error));
-    return vkp_frontend_run(settings.entry, settings.desc, &stated, op, error);
+    vkp_op built;
+    VKP_TRY(vkp_frontend_run(settings.entry, settings.desc, &stated, &built, error));
+    VKP_TRY(converts ? vkp_op_convert(&built, &settings.extra.convert, error) : VKP_OK);
+    *op = built;
+    return VKP_OK;
 }

@@ -99,27 +99,47 @@ static vkp_status describe_lp_pool(vkp_builder *builder, const void *given) {
     return VKP_OK;
 }
 
-static vkp_status add_adaptive_window(vkp_builder *builder, const vkp_list *output_size) {
-    const int32_t axes = builder->spatial_axes;
-    int32_t outputs[MAX_AXES] = {0};
-    VKP_TRY(vkp_list_read(builder, "output_size", output_size, LIST_REQUIRED | LIST_REPEATS, axes, 1, outputs));
-    for (int32_t i = 0; i < axes; ++i) {
-        vkp_build_adapt(builder, AXIS_COUNT - axes + i, outputs[i]);
-    }
-    return VKP_OK;
-}
-
 static vkp_status describe_adaptive_max_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_adaptive_max_pool_desc *desc = given;
     add_maximum(builder);
-    VKP_TRY(add_adaptive_window(builder, &desc->output_size));
+    VKP_TRY(vkp_add_adaptive_window(builder, "output_size", &desc->output_size));
     return add_indices(builder, desc->return_indices);
 }
 
 static vkp_status describe_adaptive_avg_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_adaptive_avg_pool_desc *desc = given;
     vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
-    return add_adaptive_window(builder, &desc->output_size);
+    return vkp_add_adaptive_window(builder, "output_size", &desc->output_size);
+}
+
+static const char *const interpolate_modes[] = {"nearest", "bilinear", "area", NULL};
+
+static vkp_status describe_interpolate(vkp_builder *builder, const void *given) {
+    const vkp_torch_interpolate_desc *desc = given;
+    const bool bilinear = desc->mode == VKP_TORCH_BILINEAR;
+    if (desc->align_corners && !bilinear) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "align_corners is 1, but must be 0 with mode %s",
+                        interpolate_modes[desc->mode]);
+    }
+    if (bilinear && builder->spatial_axes != 2) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_RANK,
+                        "input: the rank is %d, but must be 4 with mode bilinear", builder->spatial_axes + 2);
+    }
+    int32_t rule = RESAMPLE_NONE;
+    if (desc->mode == VKP_TORCH_NEAREST) {
+        add_maximum(builder); /* Of one cell, which copies it exactly. */
+        rule = RESAMPLE_NEAREST;
+    } else if (bilinear) {
+        vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_FIXED)->reduction.kind = REDUCE_WEIGHTED;
+        rule = desc->align_corners ? RESAMPLE_CORNERS : RESAMPLE_LINEAR;
+    } else {
+        vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
+    }
+    for (int32_t axis = AXIS_COUNT - builder->spatial_axes; axis < AXIS_COUNT; ++axis) {
+        builder->op.stages[0].window.axis[axis].resampling = rule;
+    }
+    VKP_TRY(desc->mode == VKP_TORCH_NEAREST ? VKP_OK : vkp_read_as_floats(builder));
+    return vkp_add_adaptive_window(builder, "size", &desc->size);
 }
 
 static vkp_status describe_max_unpool(vkp_builder *builder, const void *given) {
@@ -278,6 +298,24 @@ vkp_status vkp_torch_adaptive_avg_pool(const vkp_torch_adaptive_avg_pool_desc *d
     return vkp_frontend_run(&adaptive_avg_pool, desc, tensors, op, error);
 }
 
+static const vkp_key interpolate_keys[] = {
+    REQUIRED_KEY(vkp_torch_interpolate_desc, size, INTEGERS, "the output's size, for all axes or for each"),
+    CHOICE_KEY(vkp_torch_interpolate_desc, mode, "nearest", interpolate_modes, "how an output is made from its cells"),
+    KEY(vkp_torch_interpolate_desc, align_corners, BOOLEAN, "0", "the corner cells keep their values; bilinear only"),
+};
+
+static const vkp_operator interpolate = {
+    .info = {"torch.interpolate", "resizes a map, up or down", false},
+    OPERATOR_KEYS(vkp_torch_interpolate_desc, interpolate_keys),
+    .input = {TYPES_FLOAT | TYPE_BIT(VKP_U8), 3, 5, false},
+    .describe = describe_interpolate,
+};
+
+vkp_status vkp_torch_interpolate(const vkp_torch_interpolate_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                 vkp_error *error) {
+    return vkp_frontend_run(&interpolate, desc, tensors, op, error);
+}
+
 static const vkp_key max_unpool_keys[] = {
     WINDOW_KEYS(vkp_torch_max_unpool_desc),
     PADDING_KEY(vkp_torch_max_unpool_desc),
@@ -323,5 +361,5 @@ vkp_status vkp_torch_spp(const vkp_torch_spp_desc *desc, const vkp_tensors *tens
     return vkp_frontend_run(&spp, desc, tensors, op, error);
 }
 
-const vkp_operator *const vkp_torch_operators[] = {&max_pool,          &avg_pool,   &lp_pool, &adaptive_max_pool,
-                                                   &adaptive_avg_pool, &max_unpool, &spp,     NULL};
+const vkp_operator *const vkp_torch_operators[] = {
+    &max_pool, &avg_pool, &lp_pool, &adaptive_max_pool, &adaptive_avg_pool, &max_unpool, &spp, &interpolate, NULL};

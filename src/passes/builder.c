@@ -7,11 +7,12 @@ _Static_assert(TYPE_F32 == VKP_F32 && TYPE_F16 == VKP_F16 && TYPE_BF16 == VKP_BF
                    TYPE_I8 == VKP_I8 && TYPE_I16 == VKP_I16 && TYPE_U16 == VKP_U16 && TYPE_I32 == VKP_I32 &&
                    TYPE_I64 == VKP_I64,
                "the shaders number the types as the API does");
+_Static_assert(CONVERTED_CHANNELS == VKP_MAX_LIST, "the shaders have room for each channel's conversion");
 _Static_assert(sizeof(vkp_pass_push) <= 128, "every device has 128 bytes of push constants");
 
 void vkp_pass_set(vkp_pass_builder *builder, int constant, int64_t value) {
     const bool resizes = (constant & CONSTANT_IS_SIZE) != 0 && builder->pass.constants[K_RESIZABLE] != 0;
-    (resizes ? builder->pass.uniforms : builder->pass.constants)[constant & ~CONSTANT_IS_SIZE] = (uint32_t)value;
+    (resizes ? builder->pass.uniforms.sizes : builder->pass.constants)[constant & ~CONSTANT_IS_SIZE] = (uint32_t)value;
 }
 
 void vkp_pass_set_float(vkp_pass_builder *builder, int constant, float value) {
@@ -32,7 +33,7 @@ static bool reads_image(const vkp_job *job, const vkp_shader_variants shader) {
 
 static const vkp_shader *variant(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                                  bool stores_elements) {
-    const vkp_view *written = vkp_job_is_backward(job) ? job->in : &job->out;
+    const vkp_view *written = vkp_job_is_backward(job) ? job->in : vkp_stored_view(job);
     int source = SOURCE_BUFFER, sink = SINK_WORDS;
     if (reads_image(job, shader)) {
         source = SOURCE_IMAGE;
@@ -49,6 +50,7 @@ static void set_reduction(vkp_pass_builder *builder, const vkp_reduction *reduct
     vkp_pass_set(builder, K_REDUCTION, reduction->kind);
     if (reduction->kind == REDUCE_MAX) {
         vkp_pass_set(builder, K_MAX_RULE, reduction->max_rule);
+        vkp_pass_set(builder, K_MINIMUM, reduction->minimum);
         vkp_pass_set(builder, K_FINITE_START, isfinite(reduction->start) != 0);
     }
     vkp_pass_set_float(builder, K_EXPONENT_BITS, reduction->kind == REDUCE_POWER ? reduction->exponent : 1.0F);
@@ -66,6 +68,19 @@ static void set_finish(vkp_pass_builder *builder, const vkp_finish *finish) {
     vkp_pass_set_float(builder, K_HIGHEST_BITS, finish->highest);
     vkp_pass_set(builder, K_REMAPS, finish->remaps);
     vkp_pass_set_float(builder, K_EMPTY_BITS, finish->empty_value);
+}
+
+static void set_conversion(vkp_pass_builder *builder, const vkp_conversion *conversion, const vkp_job *job) {
+    vkp_pass_set(builder, K_CONVERTED_TYPE, job->converted.map.type);
+    vkp_pass_set(builder, K_SCALES, conversion->scales);
+    vkp_pass_set(builder, K_LETTERBOX, conversion->letterbox);
+    vkp_pass_set(builder, K_CORNER_ROW, conversion->corner[AXIS_H]);
+    vkp_pass_set(builder, K_CORNER_COLUMN, conversion->corner[AXIS_W]);
+    for (int channel = 0; channel < VKP_MAX_LIST; channel++) {
+        const int64_t entry = vkp_min((int64_t)job->stage->window.first_channel + channel, VKP_MAX_LIST - 1);
+        const float values[4] = {conversion->scale[entry], conversion->bias[entry], conversion->border[entry]};
+        memcpy(builder->pass.uniforms.conversion[channel], values, sizeof values);
+    }
 }
 
 vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
@@ -96,11 +111,16 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     }
     set_reduction(&builder, &job->stage->reduction);
     set_finish(&builder, &job->stage->finish);
+    if (vkp_view_present(&job->converted)) {
+        set_conversion(&builder, &scheduler->op->conversion, job);
+    }
+    vkp_pass_set(&builder, K_ENCODES_SRGB, builder.pass.input_image.encodes);
+    vkp_pass_set(&builder, K_OUTPUT_TEXELS, builder.pass.output_image.format);
     vkp_pass_set(&builder, K_MAY_ACCUMULATE, job->accumulates);
     vkp_pass_set(&builder, K_KEEPS_MEANS, job->keeps_means);
     vkp_pass_set(&builder, K_READS_POWERS, job->reads_powers);
     if (job->stage->finish.remaps) {
-        memcpy(&builder.pass.uniforms[PASS_CONSTANTS], scheduler->op->table, sizeof scheduler->op->table);
+        memcpy(builder.pass.uniforms.table, scheduler->op->table, sizeof scheduler->op->table);
     }
     return builder;
 }

@@ -20,6 +20,8 @@ typedef struct vkp_job {
     const vkp_stage *stage;
     /* Backward, these two are the gradients. */
     vkp_view in[VKP_MAX_LEVELS], out;
+    /* Present if the results are converted: the view that is written. `out` then gives only their sizes and type. */
+    vkp_view converted;
     vkp_view indices;
     vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
     vkp_view boxes, batch_indices, box_count, offsets;
@@ -27,6 +29,17 @@ typedef struct vkp_job {
     bool keeps_means;  /* A forward power sum stops before its root. */
     bool reads_powers; /* Its input is such means. */
 } vkp_job;
+
+static inline const vkp_view *vkp_stored_view(const vkp_job *job) {
+    return vkp_view_present(&job->converted) ? &job->converted : &job->out;
+}
+
+/* Whether the job has an image, or one of the steps from a picture to a network's input. */
+static inline bool vkp_job_is_image_work(const vkp_job *job) {
+    const bool widens = job->in[0].map.type > VKP_BF16 && job->out.map.type <= VKP_BF16;
+    return job->in[0].memory == VIEW_IMAGE || job->out.memory == VIEW_IMAGE || vkp_view_present(&job->converted) ||
+           job->stage->window.axis[AXIS_W].resampling != RESAMPLE_NONE || job->stage->reduction.minimum || widens;
+}
 
 typedef enum vkp_fit {
     FIT_NONE, /* The kernel cannot do the job. */
@@ -38,6 +51,7 @@ typedef struct vkp_kernel {
     const char *name;
     vkp_fit (*fit)(const vkp_scheduler *scheduler, const vkp_job *job);
     void (*emit)(vkp_scheduler *scheduler, const vkp_job *job);
+    bool takes_images;
     bool takes_regions; /* Its passes may be given to vkp_pass_clip. */
 } vkp_kernel;
 

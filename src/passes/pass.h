@@ -6,7 +6,6 @@
 #include "shaders/include/interface.h"
 
 #define PASS_MAX_BUFFERS 8
-#define PASS_UNIFORM_WORDS (PASS_CONSTANTS + 64)
 
 /* The memory of a pass's buffer is a vkp_role, or this. */
 #define PASS_SCRATCH (-1)
@@ -29,6 +28,7 @@ typedef struct vkp_device_traits {
 typedef struct vkp_texels {
     int32_t format; /* TEXELS_*; TEXELS_SAMPLED for an input. */
     bool layered;   /* The view is a 2D array. */
+    bool encodes;   /* The device decodes its sRGB texels, but the stored values are wanted. */
 } vkp_texels;
 
 typedef struct vkp_schedule_request {
@@ -73,12 +73,18 @@ typedef struct vkp_pass_push {
     uint32_t flags;
 } vkp_pass_push;
 
+typedef struct vkp_pass_uniforms {
+    uint32_t sizes[PASS_CONSTANTS]; /* Of a resizable plan, by id. */
+    uint8_t table[256];
+    float conversion[VKP_MAX_LIST][4]; /* By channel: the scale, the bias and the border. */
+} vkp_pass_uniforms;
+
 typedef struct vkp_pass {
     /* Passes that agree in these two share a pipeline. Constant i has constant_id i. */
     const vkp_shader *shader;
     uint32_t constants[PASS_CONSTANTS];
 
-    uint32_t uniforms[PASS_UNIFORM_WORDS];
+    vkp_pass_uniforms uniforms;
     uint32_t buffer_count;
     vkp_pass_buffer buffers[PASS_MAX_BUFFERS];
     vkp_texels input_image, output_image;

@@ -40,7 +40,8 @@ static bool takes(const vkp_scheduler *scheduler, const vkp_kernel *kernel, cons
     if (kernel == &generic) {
         return kernel->fit(scheduler, job) != FIT_NONE;
     }
-    if ((scheduler->request->regions && !kernel->takes_regions) || (named && strcmp(named, kernel->name) != 0)) {
+    if ((vkp_job_is_image_work(job) && !kernel->takes_images) ||
+        (scheduler->request->regions && !kernel->takes_regions) || (named && strcmp(named, kernel->name) != 0)) {
         return false;
     }
     return kernel->fit(scheduler, job) >= (named ? FIT_POOR : FIT_GOOD);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/fail.h"
+#include "core/tensor.h"
 
 static vkp_status check_kernel(const char *name, vkp_error *error) {
     for (uint32_t i = 0; vkp_kernel_list_name(i); i++) {
@@ -16,7 +17,7 @@ static vkp_status check_kernel(const char *name, vkp_error *error) {
 
 static vkp_status check_image(const vkp_description *op, vkp_role role, int64_t most_channels, vkp_error *error) {
     const vkp_tensor *tensor = &op->tensors[role];
-    const bool is_float = tensor->type == VKP_F32 || tensor->type == VKP_F16 || tensor->type == VKP_BF16;
+    const bool is_float = vkp_type_in(tensor->type, TYPES_FLOAT);
     if (op->backward || op->stages[0].kind == STAGE_UNPOOL) {
         return vkp_fail(error, VKP_ERROR_IMAGE, "%s is an image, but only forward window and ROI pooling take images",
                         vkp_role_name(role));
@@ -33,7 +34,7 @@ static vkp_status check_image(const vkp_description *op, vkp_role role, int64_t 
 
 static vkp_status check_output_image(const vkp_schedule_request *request, vkp_error *error) {
     const vkp_description *op = request->op;
-    VKP_TRY(check_image(op, VKP_OUTPUT, request->output_image.format == TEXELS_R32F ? 1 : 4, error));
+    VKP_TRY(check_image(op, VKP_OUTPUT, request->output_image.format >= TEXELS_R16F ? 1 : 4, error));
     const bool chain = op->stages[0].destination == VKP_INTERMEDIATE;
     if (op->stages[0].kind != STAGE_WINDOW || request->regions ||
         (!chain && (op->stage_count > 1 || op->access[VKP_INDICES] != VKP_ACCESS_NONE))) {
@@ -46,13 +47,13 @@ static vkp_status check_output_image(const vkp_schedule_request *request, vkp_er
 /* Bins, and an adaptive window's outputs, are parameters that only the output's shape holds. */
 static vkp_status check_output_size(const vkp_description *op, const vkp_description *largest, vkp_error *error) {
     const vkp_role role = op->backward ? VKP_GRAD_OUTPUT : VKP_OUTPUT;
-    const vkp_tensor *now = &op->tensors[role], *planned = &largest->tensors[role];
+    const vkp_tensor *now = vkp_result_tensor(op), *planned = vkp_result_tensor(largest);
     const vkp_tensor *input = &op->tensors[op->backward ? VKP_GRAD_INPUT : VKP_INPUT];
     const vkp_stage *stage = &op->stages[0];
     for (int axis = 2; axis < now->rank; axis++) {
         const bool adaptive = stage->kind == STAGE_WINDOW && stage->window.axis[AXIS_COUNT - now->rank + axis].adaptive;
         const bool stated = stage->kind == STAGE_ROI || (adaptive && now->shape[axis] != input->shape[axis]);
-        if (stated && now->shape[axis] != planned->shape[axis]) {
+        if (stated ? now->shape[axis] != planned->shape[axis] : now->shape[axis] > planned->shape[axis]) {
             return vkp_fail(error, VKP_ERROR_RESIZE,
                             "%s.shape[%d] is %" PRId64 ", but the plan was made for an output size of %" PRId64,
                             vkp_role_name(role), axis, now->shape[axis], planned->shape[axis]);
@@ -63,7 +64,8 @@ static vkp_status check_output_size(const vkp_description *op, const vkp_descrip
 
 static vkp_status check_resize(const vkp_description *op, const vkp_description *largest, vkp_error *error) {
     if (op->backward != largest->backward || op->stage_count != largest->stage_count ||
-        op->stages[0].kind != largest->stages[0].kind || memcmp(op->access, largest->access, sizeof op->access) != 0) {
+        op->stages[0].kind != largest->stages[0].kind || vkp_is_converted(op) != vkp_is_converted(largest) ||
+        memcmp(op->access, largest->access, sizeof op->access) != 0) {
         return vkp_fail(error, VKP_ERROR_RESIZE, "op is %s, but the plan was made for another kind of operator",
                         op->label);
     }

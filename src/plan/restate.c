@@ -146,7 +146,8 @@ static void join_images(const vkp_scheduler *scheduler, vkp_job *job) {
 }
 
 vkp_job vkp_restate(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *stage) {
-    if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_BACKWARD) || scheduler->resizable) {
+    if ((job->kind != JOB_WINDOW && job->kind != JOB_WINDOW_BACKWARD) || scheduler->resizable ||
+        vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE) {
         return *job;
     }
     vkp_job plain = *job;
@@ -154,7 +155,7 @@ vkp_job vkp_restate(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stag
     plain.stage = stage;
     simplify_windows(job, &stage->window);
     /* Regions and images are addressed by the caller's axes, and so are indices within an image. */
-    if (scheduler->request->regions || !vkp_job_fits_buffers(scheduler, job, 1)) {
+    if (scheduler->request->regions || vkp_job_is_image_work(job) || !vkp_job_fits_buffers(scheduler, job, 1)) {
         return plain;
     }
     if (!vkp_view_present(&job->indices) && stage->reduction.kind != REDUCE_WEIGHTED) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/fail.h"
+#include "core/tensor.h"
 #include "passes/job.h"
 #include "plan/request.h"
 
@@ -34,6 +35,17 @@ static vkp_view view_of(const vkp_scheduler *scheduler, int role) {
     return view;
 }
 
+/* A float result is converted before it is rounded. */
+static void convert(const vkp_scheduler *scheduler, vkp_job *job) {
+    const vkp_description *largest = scheduler->resizable ? scheduler->request->largest : scheduler->op;
+    job->converted = job->out;
+    job->out.map = map_of(vkp_result_tensor(scheduler->op));
+    job->out.largest = map_of(vkp_result_tensor(largest));
+    if (vkp_type_in(job->out.map.type, TYPES_FLOAT)) {
+        job->out.map.type = job->out.largest.type = VKP_F32;
+    }
+}
+
 static vkp_job job_for(const vkp_scheduler *scheduler, const vkp_stage *stage, bool backward) {
     static const vkp_job_kind kinds[][2] = {[STAGE_WINDOW] = {JOB_WINDOW, JOB_WINDOW_BACKWARD},
                                             [STAGE_ROI] = {JOB_ROI, JOB_ROI_BACKWARD},
@@ -49,6 +61,9 @@ static vkp_job job_for(const vkp_scheduler *scheduler, const vkp_stage *stage, b
     };
     for (int level = 0; level < VKP_MAX_LEVELS; level++) {
         job.in[level] = view_of(scheduler, (backward ? VKP_GRAD_INPUT : VKP_INPUT) + level);
+    }
+    if (vkp_is_converted(scheduler->op) && stage->destination == VKP_OUTPUT) {
+        convert(scheduler, &job);
     }
     if (stage->kind == STAGE_UNPOOL || stage->reduction.kind == REDUCE_MAX) {
         job.indices = view_of(scheduler, VKP_INDICES);
@@ -72,6 +87,7 @@ static vkp_job slice_of(const vkp_job *all, int number) {
     job.stage += number;
     if (job.stage->kind == STAGE_WINDOW) {
         job.out = vkp_view_channels(&job.out, job.stage->window.first_channel, job.stage->window.channels);
+        job.converted = vkp_view_channels(&job.converted, job.stage->window.first_channel, job.stage->window.channels);
         job.indices = vkp_view_channels(&job.indices, job.stage->window.first_channel, job.stage->window.channels);
     }
     return job;

@@ -33,7 +33,7 @@ static float finish_integer(const vkp_description *op, const vkp_stage *stage, c
         return (float)value;
     }
     const int32_t byte = op->table[(uint8_t)value];
-    return (float)(byte > vkp_type_greatest(op->tensors[VKP_OUTPUT].type) ? byte - 256 : byte);
+    return (float)(byte > vkp_type_greatest(vkp_result_tensor(op)->type) ? byte - 256 : byte);
 }
 
 static float finish_float(const vkp_stage *stage, const vkp_reduced *reduced, int64_t divisor) {
@@ -53,8 +53,8 @@ float vkp_finish_value(const vkp_description *op, const vkp_stage *stage, const 
     if (divisor == 0) {
         return stage->finish.empty_value;
     }
-    return vkp_type_in(op->tensors[VKP_OUTPUT].type, TYPES_FLOAT) ? finish_float(stage, reduced, divisor)
-                                                                  : finish_integer(op, stage, reduced, divisor);
+    return vkp_type_in(vkp_result_tensor(op)->type, TYPES_FLOAT) ? finish_float(stage, reduced, divisor)
+                                                                 : finish_integer(op, stage, reduced, divisor);
 }
 
 /* The gain is split into a 31-bit fraction and a shift, and each is rounded on its own. */
@@ -68,7 +68,7 @@ float vkp_finish_quantized_samples(const vkp_description *op, const vkp_stage *s
     const int64_t high = vkp_floor_divide(sum, one);
     const int64_t scaled = high * fraction + ((sum - high * one) * fraction + one / 2) / one;
 
-    const vkp_tensor *output = &op->tensors[VKP_OUTPUT];
+    const vkp_tensor *output = vkp_result_tensor(op);
     const int64_t shifted = divide(scaled, INT64_C(1) << vkp_clamp(-exponent, 0, 61), ROUND_HALF_AWAY);
     return (float)vkp_clamp(shifted + output->zero_point, vkp_type_least(output->type),
                             vkp_type_greatest(output->type));

@@ -1,5 +1,6 @@
 #include "reference/reduce.h"
 
+#include "reference/convert.h"
 #include "reference/finish.h"
 
 static const vkp_host_map *source_of(const vkp_stage_run *run, const vkp_footprint *footprint) {
@@ -35,20 +36,26 @@ static maximum find_maximum(const vkp_stage_run *run, const vkp_footprint *footp
     maximum best = {.value = vkp_type_in(type, TYPES_FLOAT) ? reduction->start : (float)vkp_type_least(type)};
     vkp_cell cell;
     FOR_EACH_CELL (cell, &footprint->cells) {
-        const float value = vkp_load(source, &cell);
+        const float value = reduction->minimum ? -vkp_load(source, &cell) : vkp_load(source, &cell);
         if (takes_over(reduction->max_rule, value, &best)) {
             best = (maximum){value, true, cell};
         }
     }
+    best.value = reduction->minimum ? -best.value : best.value;
     return best;
 }
 
-static double weight_of(const vkp_reduction *reduction, const vkp_footprint *footprint, const vkp_cell *cell) {
-    if (reduction->kind != REDUCE_WEIGHTED) {
-        return 1;
+static double weight_of(const vkp_stage *stage, const vkp_footprint *footprint, const vkp_cell *cell) {
+    double weight = 1;
+    for (int axis = AXIS_H; axis <= AXIS_W && stage->reduction.kind == REDUCE_WEIGHTED; ++axis) {
+        const int64_t tap = cell->at[axis] - footprint->origin.at[axis];
+        if (stage->window.axis[axis].resampling == RESAMPLE_NONE) {
+            weight *= stage->reduction.weights[tap];
+        } else {
+            weight *= tap == 0 ? 1 - footprint->fraction[axis] : footprint->fraction[axis];
+        }
     }
-    return (double)reduction->weights[cell->at[AXIS_H] - footprint->origin.at[AXIS_H]] *
-           reduction->weights[cell->at[AXIS_W] - footprint->origin.at[AXIS_W]];
+    return weight;
 }
 
 static double find_sum(const vkp_stage_run *run, const vkp_footprint *footprint) {
@@ -61,13 +68,16 @@ static double find_sum(const vkp_stage_run *run, const vkp_footprint *footprint)
         if (reduction->kind == REDUCE_POWER) {
             sum += pow(reduction->absolute ? fabs(value) : value, reduction->exponent);
         } else {
-            sum += weight_of(reduction, footprint, &cell) * value;
+            sum += weight_of(run->stage, footprint, &cell) * value;
         }
     }
     return sum;
 }
 
 void vkp_write_output(const vkp_stage_run *run, const vkp_cell *output, float value, int64_t index) {
+    if (run->stage->destination == VKP_OUTPUT && vkp_is_converted(run->op)) {
+        value = vkp_convert_result(run->op, output->at[AXIS_C], value);
+    }
     vkp_store(&run->maps[run->stage->destination], output, value);
     if (run->stage->reduction.kind == REDUCE_MAX && run->maps[VKP_INDICES].data) {
         vkp_store_index(&run->maps[VKP_INDICES], output, index);
@@ -140,6 +150,6 @@ void vkp_spread_over_cells(const vkp_stage_run *run, const vkp_footprint *footpr
         return;
     }
     FOR_EACH_CELL (cell, &footprint->cells) {
-        vkp_sums_add(sums, &cell, gradient / divisor * weight_of(&stage->reduction, footprint, &cell));
+        vkp_sums_add(sums, &cell, gradient / divisor * weight_of(stage, footprint, &cell));
     }
 }

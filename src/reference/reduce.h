@@ -8,8 +8,9 @@
 typedef struct vkp_footprint {
     int32_t level; /* The map of a pyramid. */
     vkp_block cells;
-    vkp_cell origin; /* Where the first tap is, be it in the padding. */
-    int64_t padded;  /* Taps on the input or its pads. */
+    vkp_cell origin;            /* Where the first tap is, be it in the padding. */
+    int64_t padded;             /* Taps on the input or its pads. */
+    float fraction[AXIS_COUNT]; /* Of a linear resampling. */
 } vkp_footprint;
 
 /* Writes an output, and its index if the stage has them. */

@@ -7,10 +7,14 @@ static bool has_samples(const vkp_roi *roi) {
     return roi->geometry >= BOX_SAMPLES_CENTRED;
 }
 
-static int64_t live_rows(const vkp_stage_run *run) {
-    const uint32_t *count = run->maps[VKP_BOX_COUNT].data;
-    const int64_t rows = run->maps[VKP_BOXES].map.size[AXIS_N];
+static int64_t live_rows(const vkp_host_map *maps) {
+    const uint32_t *count = maps[VKP_BOX_COUNT].data;
+    const int64_t rows = maps[VKP_OUTPUT].map.size[AXIS_N];
     return count ? vkp_min(*count, rows) : rows;
+}
+
+int64_t vkp_written_images(const vkp_description *op, const vkp_host_map *maps) {
+    return op->stages[0].roi.zero_unused_rows ? maps[VKP_OUTPUT].map.size[AXIS_N] : live_rows(maps);
 }
 
 static vkp_footprint bin_of(const vkp_box *box, const vkp_cell *output, int32_t inset) {
@@ -122,7 +126,7 @@ static void pool_samples(const vkp_stage_run *run, const vkp_box *box, const vkp
 void vkp_roi_forward(const vkp_stage_run *run, const vkp_block *outputs) {
     const vkp_roi *roi = &run->stage->roi;
     const vkp_span rows = outputs->axis[AXIS_N];
-    const int64_t live = live_rows(run);
+    const int64_t live = live_rows(run->maps);
     vkp_block of_box = *outputs;
     for (int64_t row = rows.first; row < rows.first + rows.count && (row < live || roi->zero_unused_rows); ++row) {
         of_box.axis[AXIS_N] = (vkp_span){row, 1, 1};
@@ -172,7 +176,7 @@ static void spread_over_samples(const vkp_stage_run *run, const vkp_box *box, co
 }
 
 void vkp_roi_backward(const vkp_stage_run *run) {
-    const int64_t live = live_rows(run);
+    const int64_t live = live_rows(run->maps);
     vkp_block of_box = vkp_block_of_map(&run->gradient->map);
     for (int64_t row = 0; row < live; ++row) {
         of_box.axis[AXIS_N] = (vkp_span){row, 1, 1};

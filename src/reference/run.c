@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/fail.h"
+#include "reference/convert.h"
 #include "reference/stage.h"
 
 void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host_map maps[VKP_SLOT_COUNT]) {
@@ -12,6 +13,7 @@ void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host
         const bool used = slot < VKP_ROLE_COUNT && op->access[slot] != VKP_ACCESS_NONE;
         maps[slot] = (vkp_host_map){vkp_tensor_map(&op->tensors[slot]), used ? vkp_array_of(arrays, slot).data : NULL};
     }
+    maps[VKP_OUTPUT] = vkp_results_within(op, &maps[VKP_OUTPUT]);
 }
 
 /* Everything that a run works on. Both arrays are by slot; only the sources of stages have sums. */
@@ -127,6 +129,10 @@ vkp_status vkp_reference_run_region(const vkp_op *op, const vkp_arrays *arrays, 
         run_backward(opened, &work);
     } else if (status == VKP_OK) {
         run_forward(opened, &work, region ? &restated : NULL);
+    }
+    if (status == VKP_OK && opened->conversion.letterbox) {
+        const vkp_host_map output = {vkp_tensor_map(&opened->tensors[VKP_OUTPUT]), arrays->output.data};
+        vkp_fill_border(opened, &output, vkp_written_images(opened, work.maps));
     }
     free_workspace(&work);
     return status;

@@ -13,6 +13,7 @@ static vkp_footprint window_of(const vkp_stage_run *run, const vkp_cell *output)
         const vkp_taps taps = vkp_window_taps(&window->axis[axis], source->size[axis], destination->size[axis], o);
         footprint.cells.axis[axis] = taps.cells;
         footprint.origin.at[axis] = taps.origin;
+        footprint.fraction[axis] = taps.fraction;
         footprint.padded *= taps.padded;
     }
     return footprint;

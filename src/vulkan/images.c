@@ -1,7 +1,31 @@
 #include "vulkan/images.h"
 
+#include <string.h>
+
+#include "core/text.h"
+
 #define IMAGE_RANK 4
 enum { SHAPE_N, SHAPE_C, SHAPE_H, SHAPE_W };
+
+/* Of a format or a layout, by the start that its names share. */
+static vkp_phrase name_of(const char *prefix, int value) {
+    static const struct {
+        int value;
+        const char *name;
+    } enumerants[] = {
+#include "image_enumerants.inc"
+    };
+    vkp_phrase phrase;
+    vkp_text text = vkp_text_start(phrase.text, sizeof phrase.text);
+    for (size_t i = 0; i < VKP_COUNT(enumerants); i++) {
+        if (enumerants[i].value == value && strncmp(enumerants[i].name, prefix, strlen(prefix)) == 0) {
+            vkp_text_add(&text, "%s", enumerants[i].name);
+            return phrase;
+        }
+    }
+    vkp_text_add(&text, "the unknown value %d", value);
+    return phrase;
+}
 
 static int32_t storage_format(VkFormat format) {
     switch (format) {
@@ -9,6 +33,8 @@ static int32_t storage_format(VkFormat format) {
         return TEXELS_RGBA8;
     case VK_FORMAT_R16G16B16A16_SFLOAT:
         return TEXELS_RGBA16F;
+    case VK_FORMAT_R16_SFLOAT:
+        return TEXELS_R16F;
     case VK_FORMAT_R32_SFLOAT:
         return TEXELS_R32F;
     default:
@@ -49,17 +75,17 @@ static bool reads_as_float(VkFormat format) {
     return (of_vulkan_1_0 || four_bits) && !wide && format != VK_FORMAT_S8_UINT;
 }
 
-static bool device_samples(const vkp_context *context, VkFormat format) {
+static bool device_has(const vkp_context *context, VkFormat format, VkFormatFeatureFlags feature) {
     VkFormatProperties properties;
     context->instance.vk.vkGetPhysicalDeviceFormatProperties(context->physical.handle, format, &properties);
-    return (properties.optimalTilingFeatures | properties.linearTilingFeatures) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+    return (properties.optimalTilingFeatures | properties.linearTilingFeatures) & feature;
 }
 
 static vkp_status check_tensor(const vkp_tensor *tensor, const char *name, vkp_texels texels, vkp_error *error) {
     if (tensor->rank != IMAGE_RANK) {
         return vkp_fail(error, VKP_ERROR_IMAGE, "%s has rank %d, but an image's is 4", name, tensor->rank);
     }
-    const int channels = texels.format == TEXELS_R32F ? 1 : 4;
+    const int channels = texels.format >= TEXELS_R16F ? 1 : 4;
     if (tensor->shape[SHAPE_C] > channels) {
         return vkp_fail(error, VKP_ERROR_IMAGE, "%s has %lld channels, but %s_image holds at most %d", name,
                         (long long)tensor->shape[SHAPE_C], name, channels);
@@ -71,23 +97,48 @@ static vkp_status check_tensor(const vkp_tensor *tensor, const char *name, vkp_t
     return VKP_OK;
 }
 
+static vkp_status describe_input(const vkp_context *context, const vkp_image_desc *image, vkp_texels *texels,
+                                 vkp_error *error) {
+    const vkp_phrase format = name_of("VK_FORMAT", (int)image->format);
+    if (!reads_as_float(image->format) || !device_has(context, image->format, VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)) {
+        return vkp_fail(error, VKP_ERROR_IMAGE,
+                        "input_image.format is %s, but must be a float, normalised or depth format that %s can sample",
+                        format.text, context->info.device.name);
+    }
+    const bool is_srgb = strstr(format.text, "_SRGB") != NULL;
+    if (is_srgb && image->srgb == VKP_SRGB_UNSTATED) {
+        return vkp_fail(error, VKP_ERROR_IMAGE,
+                        "input_image.format is %s, so input_image.srgb must say which values to read: VKP_SRGB_STORED, "
+                        "as in a picture file, or VKP_SRGB_LINEAR",
+                        format.text);
+    }
+    *texels = (vkp_texels){TEXELS_SAMPLED, image->array, is_srgb && image->srgb == VKP_SRGB_STORED};
+    return VKP_OK;
+}
+
+static vkp_status describe_output(const vkp_context *context, const vkp_image_desc *image, vkp_texels *texels,
+                                  vkp_error *error) {
+    *texels = (vkp_texels){storage_format(image->format), image->array};
+    if (texels->format == TEXELS_NONE || !device_has(context, image->format, VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)) {
+        return vkp_fail(error, VKP_ERROR_IMAGE,
+                        "output_image.format is %s, but must be R8G8B8A8_UNORM, R16G16B16A16_SFLOAT, R16_SFLOAT or "
+                        "R32_SFLOAT, and one that %s can store",
+                        name_of("VK_FORMAT", (int)image->format).text, context->info.device.name);
+    }
+    return VKP_OK;
+}
+
 vkp_status vkp_image_describe(const vkp_context *context, const vkp_description *op, vkp_role role,
                               const vkp_image_desc *image, vkp_texels *texels, vkp_error *error) {
     VKP_REQUIRE_ZERO(image->reserved);
     if (image->format == VK_FORMAT_UNDEFINED) {
         return VKP_OK;
     }
-    *texels = (vkp_texels){role == VKP_INPUT ? TEXELS_SAMPLED : storage_format(image->format), image->array};
-    if (texels->format == TEXELS_NONE) {
-        return vkp_fail(error, VKP_ERROR_IMAGE,
-                        "output_image.format is %d, but must be R8G8B8A8_UNORM, R16G16B16A16_SFLOAT or R32_SFLOAT",
-                        (int)image->format);
+    if ((uint32_t)image->srgb > VKP_SRGB_LINEAR) {
+        return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "%s_image.srgb is %d, which is no vkp_srgb", vkp_role_name(role),
+                        (int)image->srgb);
     }
-    if (role == VKP_INPUT && !(reads_as_float(image->format) && device_samples(context, image->format))) {
-        return vkp_fail(error, VKP_ERROR_IMAGE,
-                        "input_image.format is %d, but must be a float, normalised or depth format that %s can sample",
-                        (int)image->format, context->info.device.name);
-    }
+    VKP_TRY((role == VKP_INPUT ? describe_input : describe_output)(context, image, texels, error));
     return check_tensor(&op->tensors[role], vkp_role_name(role), *texels, error);
 }
 
@@ -139,7 +190,8 @@ vkp_status vkp_image_open(const vkp_description *op, vkp_role role, const vkp_im
     const VkImageLayout usual = role == VKP_INPUT ? VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL : VK_IMAGE_LAYOUT_GENERAL;
     const VkImageLayout layout = view->layout == VK_IMAGE_LAYOUT_UNDEFINED ? usual : view->layout;
     if (role == VKP_INPUT ? !can_sample_in(layout) : layout != usual) {
-        return vkp_fail(error, VKP_ERROR_IMAGE, "%s_image.layout is %d, but must be %s", name, (int)layout,
+        return vkp_fail(error, VKP_ERROR_IMAGE, "%s_image.layout is %s, but must be %s", name,
+                        name_of("VK_IMAGE_LAYOUT", (int)layout).text,
                         role == VKP_INPUT ? "one that shaders can sample in" : "VK_IMAGE_LAYOUT_GENERAL");
     }
     *descriptor = (VkDescriptorImageInfo){.imageView = view->view, .imageLayout = layout};

@@ -4,7 +4,7 @@
 
 #include "vulkan/storage.h"
 
-#define BLOCK_BYTES (PASS_UNIFORM_WORDS * sizeof(uint32_t))
+#define BLOCK_BYTES sizeof(vkp_pass_uniforms)
 /* No device aligns descriptors to more than 256 bytes. */
 #define SLOT_BYTES ((BLOCK_BYTES + 255) / 256 * 256)
 #define CHUNK_SLOTS 256
@@ -93,7 +93,7 @@ VkDescriptorBufferInfo vkp_uniforms_descriptor(const vkp_uniforms *uniforms, uin
 void vkp_uniforms_write(const vkp_uniforms *uniforms, const vkp_pass *passes, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *mapped = uniforms->chunk->storage.memory.mapped;
-        memcpy(mapped + vkp_uniforms_descriptor(uniforms, i).offset, passes[i].uniforms, BLOCK_BYTES);
+        memcpy(mapped + vkp_uniforms_descriptor(uniforms, i).offset, &passes[i].uniforms, BLOCK_BYTES);
     }
 }
 

@@ -10,6 +10,12 @@ if(NOT volk_source MATCHES "${volk_marker}(.*)${volk_marker}")
 endif()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/volk_device_table.inc" CONTENT "@CMAKE_MATCH_1@\n" @ONLY)
 
+# The names of formats and layouts, for messages.
+file(STRINGS "${VKP_VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h" enumerants REGEX "^    VK_(FORMAT|IMAGE_LAYOUT)_.* = [0-9]+,")
+list(TRANSFORM enumerants REPLACE "^ *(VK_[A-Za-z0-9_]+) = ([0-9]+),.*" "{\\2, \"\\1\"},")
+list(JOIN enumerants "\n" enumerants)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/image_enumerants.inc" CONTENT "@enumerants@\n" @ONLY)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 
 set(vkp_private_includes "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")

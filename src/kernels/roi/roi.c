@@ -76,7 +76,7 @@ static vkp_pass_builder start_level(const vkp_scheduler *scheduler, const vkp_jo
     vkp_pass_set(&builder, K_OFFSET_PARTS, job->offsets.map.size[AXIS_W]);
     vkp_pass_set_float(&builder, K_GAIN_BITS, roi->quantized_gain);
     vkp_pass_set(&builder, K_IN_ZERO_POINT, scheduler->op->tensors[VKP_INPUT].zero_point);
-    vkp_pass_set(&builder, K_OUT_ZERO_POINT, scheduler->op->tensors[VKP_OUTPUT].zero_point);
+    vkp_pass_set(&builder, K_OUT_ZERO_POINT, vkp_result_tensor(scheduler->op)->zero_point);
     vkp_pass_set_float(&builder, K_BAD_BITS, roi->bad_value);
     vkp_pass_set(&builder, K_LEVEL, level);
     vkp_pass_set(&builder, K_LEVELS, roi->levels);

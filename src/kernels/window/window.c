@@ -1,5 +1,7 @@
 #include "kernels/window/window.h"
 
+#include "core/window.h"
+
 bool vkp_window_pools(const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     return axis != AXIS_N && (window->adaptive || window->size != 1 || window->stride != 1 || window->pad_before != 0 ||
@@ -29,6 +31,12 @@ vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp
         vkp_pass_set(&builder, K_STEP + component, window->stride);
         vkp_pass_set(&builder, K_DILATION + component, window->dilation);
         vkp_pass_set(&builder, K_ADAPTIVE + component, window->adaptive);
+        if (window->resampling != RESAMPLE_NONE) {
+            vkp_pass_set(&builder, K_RESAMPLING, window->resampling);
+            vkp_pass_set_float(
+                &builder, K_RESAMPLING_SCALE_BITS + component,
+                vkp_resampling_scale(window->resampling, job->in[0].map.size[axis], job->out.map.size[axis]));
+        }
         vkp_pass_set(&builder, K_PAD_BEFORE + component, window->pad_before);
         vkp_pass_set(&builder, K_PAD_AFTER + component, window->pad_after);
         vkp_pass_set(&builder, K_WALKED + component, vkp_window_pools(job, axis));
@@ -68,6 +76,9 @@ static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     const int64_t cells = job->in[0].largest.size[axis];
+    if (window->resampling != RESAMPLE_NONE) {
+        return window->resampling == RESAMPLE_NEAREST ? 1 : 2;
+    }
     return window->adaptive ? longest_part(scheduler, cells, job->out.largest.size[axis])
                             : vkp_min(window->size, vkp_ceil_divide(cells, window->dilation));
 }
@@ -117,7 +128,8 @@ void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region) {
     const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
     const int64_t begin = region->begin[axis], end = region->end[axis];
     if (window->adaptive) {
-        clamp_axis(region, axis, begin * cells / outputs, vkp_ceil_divide(end * cells, outputs), cells);
+        const vkp_span last = vkp_window_taps(window, cells, outputs, end - 1).cells;
+        clamp_axis(region, axis, vkp_window_taps(window, cells, outputs, begin).origin, last.first + last.count, cells);
         return;
     }
     const int64_t extent = (int64_t)(window->size - 1) * window->dilation + 1;

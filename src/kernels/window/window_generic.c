@@ -26,10 +26,21 @@ static int64_t team_for(const vkp_job *job, const sweep *share, int64_t taps) {
     return team;
 }
 
+/* The results that lie in a piece of a letterbox. */
+static vkp_region results_in(const vkp_scheduler *scheduler, const vkp_job *job, vkp_region piece) {
+    for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
+        const int64_t corner = scheduler->op->conversion.corner[axis];
+        piece.begin[axis] = vkp_clamp(piece.begin[axis] - corner, 0, job->out.map.size[axis]);
+        piece.end[axis] = vkp_clamp(piece.end[axis] - corner, 0, job->out.map.size[axis]);
+    }
+    return piece;
+}
+
 static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep *share) {
     vkp_job step = *job;
     step.in[0].memory = share->source.memory;
     step.out.memory = share->destination.memory;
+    step.converted = share->last ? job->converted : (vkp_view){.memory = 0};
     step.indices = share->last ? job->indices : (vkp_view){.memory = 0};
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, &step, vkp_shader_window_generic, share->last);
     vkp_pass_set(&builder, K_FROM_PARTIALS, !share->first);
@@ -41,23 +52,24 @@ static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep
     }
     /* An item of an output image is a texel, with all its channels. */
     const bool texels = share->destination.memory == VIEW_IMAGE;
+    const bool letterbox = share->last && scheduler->op->conversion.letterbox && vkp_view_present(&job->converted);
     vkp_region whole = vkp_map_whole(&share->destination.map);
     whole.end[AXIS_C] = texels ? 1 : whole.end[AXIS_C];
     const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(job, share, taps), taps,
                                                       vkp_scheduler_loop_budget(scheduler) / (texels ? 4 : 1));
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, whole, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
-        vkp_region cells = pieces.piece;
+        vkp_region cells = letterbox ? results_in(scheduler, job, pieces.piece) : pieces.piece;
         cells.end[AXIS_C] = texels ? job->out.map.size[AXIS_C] : cells.end[AXIS_C];
         for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-            if (share->walked[axis]) {
+            if (share->walked[axis] && cells.begin[axis] < cells.end[axis]) {
                 vkp_window_to_cells(job, axis, &cells);
             }
         }
         vkp_pass_bind(&builder, SLOT_IN, &share->source, &cells, false);
         vkp_pass_bind(&builder, SLOT_OUT, &share->destination, &pieces.piece, true);
         vkp_pass_bind(&builder, SLOT_INDEX, &step.indices, &pieces.piece, true);
-        vkp_pass_cover(scheduler, &builder, &pieces.piece, share->last && !texels ? &job->out.map : NULL,
+        vkp_pass_cover(scheduler, &builder, &pieces.piece, share->last && !texels && !letterbox ? &job->out.map : NULL,
                        items_per_group);
         vkp_emit(scheduler, &builder, &pieces);
     }
@@ -107,7 +119,7 @@ void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     if (long_count > 0) {
         share.walked[long_axes[long_count - 1]] = true;
     }
-    share.destination = job->out;
+    share.destination = *vkp_stored_view(job);
     share.last = true;
     emit_sweep(scheduler, job, &share);
 }

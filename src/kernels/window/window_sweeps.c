@@ -85,8 +85,8 @@ static bool choose_tile(const vkp_scheduler *scheduler, const vkp_job *job, swee
 
 static bool serves(const vkp_job *job) {
     bool plain = job->kind == JOB_WINDOW && job->stage->reduction.kind != REDUCE_WEIGHTED &&
-                 job->in[0].memory != VIEW_IMAGE && job->out.memory != VIEW_IMAGE && !vkp_window_pools(job, AXIS_C) &&
-                 vkp_map_elements(&job->in[0].largest) > 0 && vkp_map_elements(&job->out.largest) > 0;
+                 !vkp_window_pools(job, AXIS_C) && vkp_map_elements(&job->in[0].largest) > 0 &&
+                 vkp_map_elements(&job->out.largest) > 0;
     for (int axis = AXIS_D; plain && axis <= AXIS_W; axis++) {
         /* The shader adds a window's extent to a coordinate. */
         plain = !vkp_axis_of(job, axis)->adaptive && window_extent(job, axis) <= INT32_MAX / 2;
