@@ -74,7 +74,8 @@ static void swiftshader_is_added_to_chosen_drivers_only_by_name(void **state) {
         EXPECT_ERROR(VKP_ERROR_NO_DRIVER, vkp_context_create(NULL, &context, &error));
         EXPECT_OK(vkp_context_create(&(vkp_context_desc){.device = "swiftshader"}, &context, &error));
         use_with_the_loader_and_destroy(context);
-        assert_non_null(strstr(getenv(variables[i]), "/no/driver.json:"));
+        const char *drivers = getenv(variables[i]);
+        assert_true(drivers != NULL && strstr(drivers, "/no/driver.json:") == drivers);
     }
 }
 
