@@ -55,11 +55,15 @@ def png(width, height, channels, samples, depth=8):
 
 
 def read_png(path):
-    """Rows of pixels, each a tuple of its channels. It reads the one IDAT chunk that the command writes."""
+    """Rows of pixels, each a tuple of its channels."""
     data = path.read_bytes()
     width, height, _, kind = struct.unpack_from(">IIBB", data, 16)
-    channels = {0: 1, 2: 3}[kind]
-    filtered, size = zlib.decompress(data[41:]), width * channels
+    channels, packed, at = {0: 1, 2: 3}[kind], b"", 8
+    while at < len(data):
+        length, name = struct.unpack_from(">I4s", data, at)
+        packed += data[at + 8 : at + 8 + length] if name == b"IDAT" else b""
+        at += 12 + length
+    filtered, size = zlib.decompress(packed), width * channels
     rows, above = [], [0] * (channels + size)
     for y in range(height):
         method, row = filtered[y * (size + 1)], [0] * channels

@@ -4,14 +4,22 @@ import itertools
 import math
 import os
 import struct
-import zlib
 
-from harness import ROOT, Array, CommandTest, npy, npy_header, png, png_chunk
+from harness import ROOT, Array, CommandTest, npy, npy_header, png, png_chunk, read_png
 
 COPY = ("torch.max_pool", "kernel_size=1", "--input")
 SHAPE, VALUES = (1, 2, 2, 3), list(range(12))
 CORPUS = ROOT / "tests/fuzz/corpus/arrays"
 PHOTO = (CORPUS / "quadrants.jpg").read_bytes()
+
+
+def exif(orientation, order="<"):
+    start = b"II" if order == "<" else b"MM"
+    return start + struct.pack(f"{order}HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
+
+
+def jpeg_segment(marker, body):
+    return struct.pack(">BBH", 255, marker, len(body) + 2) + body
 
 
 class Npy(CommandTest):
@@ -111,16 +119,52 @@ class Images(CommandTest):
                 with self.subTest(start=whole[:4], size=size):
                     self.assert_refused("truncated", *COPY, self.write("image", whole[:size]))
 
-    def test_damaged_and_inflated_images_are_refused(self):
+    def test_jpegs_have_pillows_pixels(self):
+        """Each PNG holds ImageOps.exif_transpose(Image.open(jpeg)).convert("RGB"), from Pillow 12.3."""
+        for name in "subsampled", "progressive", "arithmetic", "cmyk", "exif-rotated":
+            with self.subTest(name):
+                rows = read_png(ROOT / f"tests/command/pillow/{name}.png")
+                result = self.pool(*COPY, CORPUS / f"{name}.jpg", "layout=nhwc")
+                self.assertEqual(result.shape[1:3], (len(rows), len(rows[0])))
+                self.assertEqual(result.values, [c for row in rows for pixel in row for c in pixel[: result.shape[3]]])
+
+    def test_every_orientation(self):
+        whole = png(3, 2, 1, [1, 2, 3, 4, 5, 6])
+        upright = "123 456", "321 654", "654 321", "456 123", "14 25 36", "41 52 63", "63 52 41", "36 25 14", "123 456"
+        for (orientation, rows), order in itertools.product(enumerate(upright, 1), "<>"):
+            with self.subTest(orientation=orientation, order=order):
+                file = self.write("in.png", whole[:33] + png_chunk(b"eXIf", exif(orientation, order)) + whole[33:])
+                shape = (1, 1, len(rows.split()), rows.index(" "))
+                self.assertEqual(self.pool(*COPY, file), Array("f4", shape, [int(v) for v in rows if v != " "]))
+
+    def test_a_cameras_habits_change_nothing(self):
+        """Other metadata before the EXIF data, padding between segments, and bytes after the end."""
+        plain = self.pool(*COPY, self.write("in.jpg", PHOTO), "layout=nhwc")
+        metadata = jpeg_segment(0xFE, b"note") + jpeg_segment(0xE1, b"<xmp/>" * 4)
+        metadata += jpeg_segment(0xE1, b"Exif\0\0" + exif(4)) + b"\0\0"
+        turned = self.pool(*COPY, self.write("in.jpg", PHOTO[:2] + metadata + PHOTO[2:] + b"trailer"), "layout=nhwc")
+        size = 3 * plain.shape[2]
+        rows = [plain.values[i : i + size] for i in range(0, len(plain.values), size)]
+        self.assertEqual(turned.values, [value for row in reversed(rows) for value in row])
+
+    def test_a_very_wide_png_goes_in_and_out(self):
+        self.write("in.png", png(1_000_001, 1, 1, [7] * 1_000_001))
+        self.on_device("run", *COPY, "in.png", "--output", "wide.png")
+        self.assertEqual(self.pool("onnx.global_average_pool", "--input", "wide.png").values, [7])
+
+    def test_damaged_and_oversized_images_are_refused(self):
         whole = png(4, 4, 1, list(range(16)))
-        bomb = whole[:33] + png_chunk(b"IDAT", zlib.compress(bytes(2**24))) + png_chunk(b"IEND", b"")
+        frame = b"\xff\xd8" + jpeg_segment(0xDB, bytes([0] + [1] * 64))
+        frame += jpeg_segment(0xCA, bytes([8, 0, 8, 0, 8, 1, 1, 0x11, 0]))
+        scan = jpeg_segment(0xDA, bytes([1, 1, 0, 0, 0, 0]))
+        self.assertEqual(self.pool(*COPY, self.write("in.jpg", frame + 256 * scan + b"\xff\xd9")).shape, (1, 1, 8, 8))
         for cause, content in {
-            "checksum": whole[:45] + bytes([whole[45] ^ 1]) + whole[46:],
+            "CRC error": whole[:-13] + bytes([whole[-13] ^ 1]) + whole[-12:],
             "20000x20000": png(20000, 20000, 1, []),
-            "cannot hold 9000x9000": png(9000, 9000, 1, []),
-            "too large": bomb,
-            "JPEG segment at byte": (CORPUS / "long-huffman-table.jpg").read_bytes(),
-            "256 scans": PHOTO[:-2] + 256 * PHOTO[PHOTO.index(b"\xff\xda") : -2] + PHOTO[-2:],
+            "Not enough image data": png(9000, 9000, 1, []),
+            "Huffman table": (CORPUS / "long-huffman-table.jpg").read_bytes(),
+            "premature end of data": PHOTO[:-14] + PHOTO[-2:],
+            "256 scans": frame + 257 * scan + b"\xff\xd9",
         }.items():
             with self.subTest(cause):
                 self.assert_refused(cause, *COPY, self.write("in.png", content))

@@ -1,6 +1,5 @@
 # The parts that need no device, which the tests link too.
 add_library(detector_scene STATIC options.c picture.c scene.c score.c)
-target_include_directories(detector_scene SYSTEM PRIVATE "${VKP_STB_INCLUDE_DIR}")
 target_link_libraries(detector_scene PUBLIC vkpool_tools ${vkp_system_libraries})
 
 # The example has a volk of its own, as many renderers do.

@@ -1,15 +1,15 @@
 #include "picture.h"
 
 #include <math.h>
-#include <stb_easy_font.h>
 
 #include "common/files.h"
+#include "common/font.h"
 #include "common/outputs.h"
 #include "common/png.h"
 #include "scene.h"
 
 /* In the font's own pixels. */
-enum { TEXT_HEIGHT = 8, TAG_PADDING = 2, TAG_HEIGHT = TEXT_HEIGHT + 2 * TAG_PADDING, MOST_STROKES = 256 };
+enum { TAG_PADDING = 2, TAG_HEIGHT = FONT_HEIGHT + 2 * TAG_PADDING };
 
 typedef struct ink {
     uint8_t red, green, blue;
@@ -45,18 +45,13 @@ static void fill(const picture *frame, rectangle area, ink colour) {
     }
 }
 
-/* The font gives a text as upright rectangles of four vertices each. */
-static void draw_text(const picture *frame, int left, int top, int scale, char *text) {
-    struct {
-        float x, y, z;
-        uint8_t colour[4];
-    } strokes[MOST_STROKES][4];
-    int count = stb_easy_font_print(0, 0, text, NULL, strokes, (int)sizeof strokes);
-    for (int i = 0; i < count; i++) {
-        fill(frame,
-             (rectangle){left + scale * (int)strokes[i][0].x, top + scale * (int)strokes[i][0].y,
-                         left + scale * (int)strokes[i][2].x, top + scale * (int)strokes[i][2].y},
-             text_ink);
+static void draw_text(const picture *frame, int left, int top, int scale, const char *text) {
+    for (int y = 0; y < scale * FONT_HEIGHT; y += scale) {
+        for (int x = 0; x < scale * font_width(text); x += scale) {
+            if (font_has_dot(text, x / scale, y / scale)) {
+                fill(frame, (rectangle){left + x, top + y, left + x + scale, top + y + scale}, text_ink);
+            }
+        }
     }
 }
 
@@ -86,7 +81,7 @@ static void draw_tag(const picture *frame, const detection *item, int scale, boo
         (void)snprintf(text, sizeof text, "%s", name);
     }
     rectangle r = outline(item, scale);
-    int width = scale * (stb_easy_font_width(text) + 2 * TAG_PADDING);
+    int width = scale * (font_width(text) + 2 * TAG_PADDING);
     int height = scale * TAG_HEIGHT;
     int left = clamp(r.left, 0, frame->width - width);
     int top = r.top >= height ? r.top - height + scale : r.bottom - scale;

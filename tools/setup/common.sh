@@ -44,7 +44,9 @@ libvulkan-dev            | the Vulkan headers        | has_header vulkan/vulkan_
 libvulkan-volk-dev       | volk                      | has_header volk.c volk/volk.c
 glslang-tools            | glslang                   | has_program glslangValidator glslang
 spirv-tools              | SPIRV-Tools               | has_program spirv-val
-libstb-dev               | the stb image headers     | has_header stb/stb_image.h stb_image.h
+libjpeg-dev              | libjpeg-turbo             | has_header jpeglib.h
+libpng-dev               | libpng                    | has_header png.h
+libexif-dev              | libexif                   | has_header libexif/exif-data.h
 ROWS
         ;;
     devices)

@@ -1,14 +1,6 @@
 # The readers and writers of files, which the fuzzers link too.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.c)
 add_library(vkpool_formats STATIC ${format_sources})
-vkp_add_stb(vkpool_formats stb_image [[
-#include "formats/image.h"
-#define STBI_ONLY_PNG
-#define STBI_ONLY_JPEG
-#define STBI_NO_STDIO
-#define STBI_MALLOC(size) image_reallocate(NULL, size)
-#define STBI_REALLOC image_reallocate
-#define STBI_FREE free]])
 target_include_directories(vkpool_formats PUBLIC .)
 target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
 

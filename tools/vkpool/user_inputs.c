@@ -8,7 +8,7 @@
 
 #include "formats/box_columns.h"
 #include "formats/boxes_csv.h"
-#include "formats/image.h"
+#include "formats/image_map.h"
 #include "formats/npy.h"
 #include "formats/text.h"
 #include "progress.h"
@@ -20,11 +20,13 @@ static int peek(FILE *stream) {
 
 static bool read_image(FILE *stream, const job *work, array *map, failure *why) {
     byte_string file = {0};
-    bool translucent = false;
+    image picture = {0};
     const bool read = stream_read(stream, MAX_IMAGE_BYTES, &file, why) &&
-                      image_decode(file, work->needs.layout, map, &translucent, why);
+                      image_decode(file, MAX_IMAGE_PIXELS, &picture, why) &&
+                      image_to_map(&picture, work->needs.layout, map, why);
     free(file.data);
-    if (read && translucent) {
+    free(picture.samples);
+    if (read && picture.translucent) {
         print_warning("the picture's transparency is ignored");
     }
     const bool quantized = work->needs.type == VKP_TYPE_NONE && vkp_problem_has(&work->problem, "input_scale");

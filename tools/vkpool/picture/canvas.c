@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/png.h"
+#include "common/font.h"
+#include "common/image.h"
 
 #define LINE_WIDTH 2
 #define DOT 2 /* Pixels in one dot of a digit. */
@@ -13,7 +14,7 @@
 static const colour background = {{30, 36, 52}};
 
 bool canvas_create(canvas *picture, int64_t width, int64_t height, int channels, failure *why) {
-    if (width > PNG_MAX_PIXELS / height) {
+    if (width > MAX_IMAGE_PIXELS / height) {
         return REFUSE(why, "a picture of %" PRId64 "x%" PRId64 " pixels is too large; write NPY instead", width,
                       height);
     }
@@ -52,16 +53,13 @@ void canvas_line(const canvas *picture, rectangle area, const double from[2], co
 }
 
 void canvas_number(const canvas *picture, int x, int y, int64_t number, colour paint) {
-    /* Five rows of three dots, an octal digit for each row. */
-    static const unsigned glyphs[] = {075557, 026227, 071747, 071717, 055711, 074717, 074757, 071111, 075757, 075717};
     char digits[24];
-    const int count = snprintf(digits, sizeof digits, "%" PRId64, number);
-    canvas_fill(picture, (rectangle){x, y, DOT * (4 * count + 1), NUMBER_HEIGHT}, paint);
-    for (int i = 0; i < count; i++) {
-        for (int dot = 0; dot < 15; dot++) {
-            if (glyphs[digits[i] - '0'] >> (14 - dot) & 1) {
-                canvas_fill(picture, (rectangle){x + DOT * (1 + 4 * i + dot % 3), y + DOT * (1 + dot / 3), DOT, DOT},
-                            background);
+    (void)snprintf(digits, sizeof digits, "%" PRId64, number);
+    canvas_fill(picture, (rectangle){x, y, DOT * (font_width(digits) + 2), NUMBER_HEIGHT}, paint);
+    for (int row = 0; row < FONT_HEIGHT; row++) {
+        for (int column = 0; column < font_width(digits); column++) {
+            if (font_has_dot(digits, column, row)) {
+                canvas_fill(picture, (rectangle){x + DOT * (1 + column), y + DOT * (1 + row), DOT, DOT}, background);
             }
         }
     }

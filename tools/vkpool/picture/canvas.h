@@ -20,7 +20,7 @@ typedef struct canvas {
     int width, height, channels;
 } canvas;
 
-#define NUMBER_HEIGHT 14
+#define NUMBER_HEIGHT 18
 
 bool canvas_create(canvas *picture, int64_t width, int64_t height, int channels, failure *why);
 
