@@ -27,6 +27,7 @@ class Boxes(CommandTest):
             "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
             "CR": CLEAN.replace("\n", "\r"),
             "UTF-16": (header + CLEAN).replace(",", "\t").encode("utf-16"),
+            "big-endian UTF-16": ("\ufeffBoxes \U0001f4e6\n" + CLEAN).encode("utf-16-be"),
             "decimal commas": "sep=;\n" + (header + CLEAN).replace(",", ";").replace(".", ","),
             "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
             "blanks": "# batch x1 y1 x2 y2\n" + CLEAN.replace(",", "   "),
@@ -54,6 +55,8 @@ class Boxes(CommandTest):
             "point may mark thousands": "0;1;2;1.200;4\n",
             "it has no boxes": "",
             "its first 1001 lines have no box": "words\n" * 100000,
+            "UTF-16 text is damaged or truncated at byte 18": "0,1,2,3,\ud8004".encode("utf-16", "surrogatepass"),
+            "UTF-16 text is damaged or truncated at byte 20": "0,1,2,3,45".encode("utf-16")[:-1],
             "zero bytes": b"0,1,2,3,4\0",
         }.items():
             with self.subTest(cause):

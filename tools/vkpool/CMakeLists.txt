@@ -1,8 +1,9 @@
 # The readers and writers of files, which the fuzzers link too.
+find_package(Iconv REQUIRED)
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.c)
 add_library(vkpool_formats STATIC ${format_sources})
 target_include_directories(vkpool_formats PUBLIC .)
-target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static)
+target_link_libraries(vkpool_formats PUBLIC vkpool_tools vkpool::static PRIVATE Iconv::Iconv)
 
 # All but main, which the tests link too.
 file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c picture/*.c)

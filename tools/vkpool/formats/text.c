@@ -2,43 +2,27 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-static char *put_utf8(char *out, uint32_t code) {
-    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(leads[trailing] | code >> 6 * trailing);
-    for (int i = trailing - 1; i >= 0; i--) {
-        *out++ = (char)(0x80 | (code >> 6 * i & 0x3f));
+static bool convert_utf16(byte_string *content, failure *why) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        return FAIL(why, "this system cannot convert UTF-16: %s", strerror(errno));
     }
-    return out;
-}
-
-static bool convert_utf16(byte_string *content, bool big_endian, failure *why) {
-    if (content->size % 2 != 0) {
-        return REFUSE(why, "it is truncated: UTF-16 text cannot have an odd number of bytes");
-    }
-    char *converted = calloc(content->size / 2 * 3 + 1, 1);
+    size_t left = content->size, room = left / 2 * 3;
+    char *converted = calloc(room + 1, 1), *in = content->data, *out = converted;
+    const bool whole = converted && iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    (void)iconv_close(converter);
     if (!converted) {
         return FAIL(why, "out of memory");
     }
-    const unsigned char *in = (const unsigned char *)content->data;
-    char *out = converted;
-    uint32_t high = 0;
-    for (size_t i = 2; i < content->size; i += 2) {
-        const uint32_t unit = (uint32_t)in[i + !big_endian] << 8 | in[i + big_endian];
-        if (unit >> 10 == 0x37 && high) {
-            out = put_utf8(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        } else if (unit >> 10 != 0x36) {
-            out = put_utf8(out, unit);
-        }
-        high = unit >> 10 == 0x36 ? unit : 0;
-    }
+    const size_t stop = content->size - left;
     free(content->data);
     *content = (byte_string){converted, (size_t)(out - converted)};
-    return true;
+    return whole || REFUSE(why, "its UTF-16 text is damaged or truncated at byte %zu", stop);
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -46,8 +30,8 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 bool text_decode(byte_string *content, failure *why) {
-    const bool big_endian = starts_with(content->data, "\xfe\xff");
-    if ((big_endian || starts_with(content->data, "\xff\xfe")) && !convert_utf16(content, big_endian, why)) {
+    const bool utf16 = starts_with(content->data, "\xfe\xff") || starts_with(content->data, "\xff\xfe");
+    if (utf16 && !convert_utf16(content, why)) {
         return false;
     }
     if (strlen(content->data) != content->size) {
