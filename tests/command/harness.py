@@ -15,6 +15,7 @@ COMMAND = os.environ["VKP_COMMAND"]
 DEVICE = os.environ.get("VKP_TEST_DEVICE", "reference")
 ROOT = Path(__file__).resolve().parents[2]
 CODES = {"f2": "e", "f4": "f", "f8": "d", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "i8": "q"}
+CODES["V2"] = "H"
 
 
 class Array(NamedTuple):

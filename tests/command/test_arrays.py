@@ -50,6 +50,13 @@ class Npy(CommandTest):
         )
         self.assert_refused("does not fit the type u8", *COPY, file, "type=u8")
 
+    def test_bfloat16_as_ml_dtypes_saves_it(self):
+        for descr in "<V2", "|V2":
+            file = self.write("in.npy", npy((1, 1, 2), [0x3F80, 0xC020], descr))
+            self.assertEqual(self.pool(*COPY, file, "type=bf16"), Array("u2", (1, 1, 2), [0x3F80, 0xC020]))
+            self.assertEqual(self.pool(*COPY, file, "type=f32").values, [1, -2.5])
+            self.assert_refused("add type=bf16", *COPY, file)
+
     def test_every_truncation_is_refused(self):
         whole = npy((1, 1, 2), [1, 2])
         for size in (1, 5, 7, 9, 30, len(whole) - 8, len(whole) - 1):

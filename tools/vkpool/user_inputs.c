@@ -56,6 +56,9 @@ static bool read_map(const char *path, const job *work, array *map, bool *photog
     if (work->needs.type != VKP_TYPE_NONE) {
         return array_convert(map, number_type_of(work->needs.type), why);
     }
+    if (map->type.kind == BFLOAT) {
+        return REFUSE(why, "its type 'V2' is two raw bytes; add type=bf16 if they are bfloat16");
+    }
     return number_type_to_vkp(map->type) != VKP_TYPE_NONE ||
            REFUSE(why, "no operator takes its type, %s; add type=f32 to convert it", number_type_name(map->type).text);
 }

@@ -56,11 +56,14 @@ static bool parse_type(char **at, npy_header *header, failure *why) {
     }
     const bool has_order = *descr && strchr("<>|=", *descr);
     const char *code = descr + has_order;
-    if (strlen(code) != 2 || !strchr("iuf", code[0]) || !strchr(code[0] == 'f' ? "248" : "1248", code[1])) {
+    if (strcmp(code, "V2") == 0) { /* How ml_dtypes saves bfloat16, its only type of two bytes. */
+        header->values.type = number_type_of(VKP_BF16);
+    } else if (strlen(code) == 2 && strchr("iuf", code[0]) && strchr(code[0] == 'f' ? "248" : "1248", code[1])) {
+        const number_kind integer_kind = code[0] == 'i' ? SIGNED : UNSIGNED;
+        header->values.type = (number_type){code[0] == 'f' ? FLOAT : integer_kind, (size_t)(code[1] - '0')};
+    } else {
         return REFUSE(why, "its type '%.40s' is not an integer or a float of up to 64 bits", descr);
     }
-    const number_kind integer_kind = code[0] == 'i' ? SIGNED : UNSIGNED;
-    header->values.type = (number_type){code[0] == 'f' ? FLOAT : integer_kind, (size_t)(code[1] - '0')};
     header->swapped = (*descr == '<' || *descr == '>') && *descr != native_order();
     return true;
 }
