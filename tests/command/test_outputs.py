@@ -116,6 +116,34 @@ class Writing(CommandTest):
         self.assertEqual(read_npy(self.folder / "old.npy").values, [1] * 200)
         self.assertEqual((self.folder / "old.npy").stat().st_mode & 0o777, 0o600)
 
+    def test_an_output_never_replaces_an_input(self):
+        self.write("boxes.npy", npy((4,), [0, 0, 2, 2]))
+        self.write("in.png", png(1, 1, 1, [9]))
+        self.write("layer.cfg", "[maxpool]\ntrain=1\n")
+        row = "name\top\tpass\ttype\tlayout\tnchw\tparams\nrow\ttorch.avg_pool\tforward\tf32\tnchw\t1,1,2,2\tkernel_size=2"
+        self.write("table.tsv", row)
+        (self.folder / "link.npy").symlink_to("in.npy")
+        (self.folder / "hard.npy").hardlink_to(self.folder / "in.npy")
+        (self.folder / "here").symlink_to(".")
+        before = {path: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+        names = "in.npy", "./in.npy", self.folder / "in.npy", "link.npy", "hard.npy", "here/in.npy"
+        roi = "run", "torchvision.roi_pool", "output_size=1", "--input=in.npy", "--rois=boxes.npy"
+        for arguments in (
+            *((*self.copy, "--output", name) for name in names),
+            (*self.copy, "--output=new.npy", "--output-indices=in.npy"),
+            (*self.copy, "--output=new.npy", "--capture=in.npy"),
+            (*self.copy[:4], "--input=link.npy", "--output=in.npy"),
+            (*self.copy[:4], "--input=/dev/stdin", "--output=in.npy"),
+            (*self.copy[:4], "--input=in.png", "--output=in.png"),
+            (*roi, "--output=boxes.npy"),
+            ("run", "layer.cfg", "train=1", "--input=in.npy", "--output=new.npy", "--output-indices=layer.cfg"),
+            ("bench", "--table=table.tsv", "--out=table.tsv"),
+            ("bench", "--table=table.tsv", "--details=here/table.tsv"),
+        ):
+            with self.subTest(arguments), (self.folder / "in.npy").open("rb") as stdin:
+                self.assertIn("would replace the input", self.on_device(*arguments, status=2, stdin=stdin).stderr)
+                self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}, before)
+
     def test_a_long_run_shows_progress_on_a_terminal_and_an_interrupt_leaves_nothing(self):
         """Nobody reads the pipe, so the run lasts until it is interrupted."""
         os.mkfifo(self.folder / "pipe")

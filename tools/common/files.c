@@ -5,6 +5,13 @@
 #include <string.h>
 #include <strings.h>
 
+typedef struct input_file {
+    struct input_file *next;
+    char path[];
+} input_file;
+
+static input_file *inputs;
+
 bool path_join(char path[PATH_SIZE], const char *folder, const char *name, failure *why) {
     const size_t length = strlen(folder);
     const char *separator = length == 0 || folder[length - 1] == '/' ? "" : "/";
@@ -37,9 +44,33 @@ bool folder_make(const char *path, failure *why) {
     return true;
 }
 
+bool file_mark_as_input(const char *path, failure *why) {
+    const size_t size = strlen(path) + 1;
+    input_file *added = malloc(sizeof *added + size);
+    if (!added) {
+        return FAIL(why, "out of memory");
+    }
+    memcpy(added->path, path, size);
+    added->next = inputs;
+    inputs = added;
+    return true;
+}
+
+bool file_check_not_input(const char *path, failure *why) {
+    for (const input_file *input = inputs; input; input = input->next) {
+        if (system_same_file(path, input->path)) {
+            return REFUSE(why, "the output %s would replace the input %s; give it another name", path, input->path);
+        }
+    }
+    return true;
+}
+
 FILE *file_open(const char *path, failure *why) {
     if (system_path_kind(path) == PATH_FOLDER) {
         failure_set(why, STATUS_REFUSED, "it is a folder, not a file");
+        return NULL;
+    }
+    if (!file_mark_as_input(path, why)) {
         return NULL;
     }
     FILE *stream = fopen(path, "rb");

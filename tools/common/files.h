@@ -21,6 +21,11 @@ bool path_has_suffix(const char *path, const char *suffix);
 /* Makes a folder and its parents, unless they exist. */
 bool folder_make(const char *path, failure *why);
 
+/* An output never replaces an input. The process keeps a list of its inputs, for one thread at a time: file_open adds
+ * to it, and outputs_open checks it. These two serve files that are read later, or written in another way. */
+bool file_mark_as_input(const char *path, failure *why);
+bool file_check_not_input(const char *path, failure *why);
+
 /* Messages of these three leave the path to the caller. */
 FILE *file_open(const char *path, failure *why);
 

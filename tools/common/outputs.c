@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/files.h"
+
 static output_set *volatile open_set;
 
 static void remove_unfinished(int signal_number) {
@@ -94,7 +96,7 @@ static bool open_file(output_set *set, const char *path, failure *why) {
 
 FILE *outputs_open(output_set *set, const char *path, failure *why) {
     watch_signals(set);
-    return open_file(set, path, why) ? set->files[set->count++].stream : NULL;
+    return file_check_not_input(path, why) && open_file(set, path, why) ? set->files[set->count++].stream : NULL;
 }
 
 static bool close_file(output_file *file, bool keep, failure *why) {

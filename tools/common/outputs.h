@@ -20,7 +20,8 @@ typedef struct output_set {
     output_file files[MAX_OUTPUTS];
 } output_set;
 
-/* The stream belongs to the set. Write errors need no check: outputs_finish finds them. */
+/* Refuses a file that the process has read. The stream belongs to the set. Write errors need no check: outputs_finish
+ * finds them. */
 FILE *outputs_open(output_set *set, const char *path, failure *why);
 
 /* Puts the files in place if `keep`, or else removes them and leaves `why` alone. Returns whether they were kept. */

@@ -51,6 +51,12 @@ bool system_real_path(const char *path, char real[PATH_SIZE]) {
     return system_path_kind(path) != PATH_MISSING && _fullpath(real, path, PATH_SIZE) != NULL;
 }
 
+bool system_same_file(const char *path, const char *other) {
+    char real[PATH_SIZE], other_real[PATH_SIZE];
+    return system_path_kind(path) == PATH_FILE && system_real_path(path, real) && system_real_path(other, other_real) &&
+           _stricmp(real, other_real) == 0;
+}
+
 bool system_make_folder(const char *path) {
     return mkdir(path) == 0;
 }
@@ -82,6 +88,12 @@ bool system_real_path(const char *path, char real[PATH_SIZE]) {
     const bool fits = found && snprintf(real, PATH_SIZE, "%s", found) < PATH_SIZE;
     free(found);
     return fits;
+}
+
+bool system_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 bool system_make_folder(const char *path) {

@@ -15,6 +15,9 @@ path_kind system_path_kind(const char *path);
 /* The absolute path with links followed; false if there is no such file. */
 bool system_real_path(const char *path, char real[PATH_SIZE]);
 
+/* Whether both name one regular file, through any links. */
+bool system_same_file(const char *path, const char *other);
+
 /* The bytes between a stream's position and its end; -1 unless it is a regular file. */
 int64_t system_bytes_left(FILE *stream);
 

@@ -37,8 +37,25 @@ static bool open_reference(runner *device, const options *given, failure *why) {
     return true;
 }
 
+/* Every command knows its inputs by now, so a slip costs no run. RenderDoc's file gets no other check. */
+static bool check_outputs(const options *given, failure *why) {
+    static const option outputs[] = {OPTION_OUTPUT, OPTION_OUTPUT_INDICES, OPTION_JUNIT,
+                                     OPTION_OUT,    OPTION_DETAILS,        OPTION_CAPTURE};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        for (const char *const *path = given->values[outputs[i]]; *path; path++) {
+            if (!file_check_not_input(*path, why)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 bool runner_open(runner *device, const options *given, failure *why) {
     *device = (runner){.kernel = option_value(given, OPTION_KERNEL)};
+    if (!check_outputs(given, why)) {
+        return false;
+    }
     vkp_context_desc desc = {.device = option_value(given, OPTION_DEVICE)};
     if (desc.device && strcasecmp(desc.device, "reference") == 0) {
         return open_reference(device, given, why);

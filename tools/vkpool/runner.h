@@ -19,7 +19,8 @@ typedef struct runner {
     atomic_uint validation_messages;
 } runner;
 
-/* Call it before any other thread starts, if there is to be a capture. The runner must not move while it is open. */
+/* Refuses options that name an input as an output, so read the inputs first. Call it before any other thread starts,
+ * if there is to be a capture. The runner must not move while it is open. */
 bool runner_open(runner *device, const options *given, failure *why);
 
 /* Closes a runner, also one that failed to open. Returns `done`, unless the validation layer reports something. */
