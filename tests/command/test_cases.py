@@ -75,7 +75,7 @@ class Cases(CommandTest):
             "output is f32 (1, 1, 2), expected f32 (1, 2, 1)": {"expected_output": npy((1, 2, 1), [5, 7])},
             "indices is i64 (1, 1, 2), expected i32": {"expected_indices": npy((1, 1, 2), [1, 2], "<i4")},
             "grad_input: 1 of 4": {"expected_grad_input": npy((1, 1, 4), [0, 10, 20, 1])},
-            "expects grad_input, which it does not produce": {"grad_output": None},
+            "expected_grad_input.npy would not be read": {"grad_output": None},
             "expected_output.npy: cannot open it": {"expected_output": None},
         }.items():
             with self.subTest(cause):
@@ -108,6 +108,75 @@ class Cases(CommandTest):
             "did you mean 'rtol'": "rtoll = 1\n",
         }.items():
             self.assertIn(cause, self.on_device("run", "--case", self.case(CASE + more), "--out", "o", status=2).stderr)
+
+    def test_a_file_that_would_not_be_read_fails_its_case(self):
+        for number, (role, name) in enumerate(
+            (
+                ("expected_indices", "expected_index.npy"),
+                ("expected_indices", "Expected_Indices.NPY"),
+                ("expected_indices", "expected_indices.npy.npy"),
+                ("expected_indices", "expected_indices.npz"),
+                ("expected_indices", "expected_indices"),
+                ("expected_indices", "indices.npy"),
+                ("expected_indices", "golden.npy"),
+                ("expected_indices", "expected/indices.npy"),
+                ("expected_grad_input", "expected_grad.npy"),
+                ("expected_grad_input", "expected_grad_input0.npy"),
+                ("expected_grad_input", "expected_grad_input1.npy"),
+                ("expected_grad_input", "grad_input.npy"),
+                ("expected_grad_input", "rois.npy"),
+                ("expected_grad_input", "input1.npy"),
+            )
+        ):
+            with self.subTest(name):
+                folder = self.case(name=str(number), **{role: None})
+                self.assert_passes(folder)
+                self.write(f"{folder}/{name}", ARRAYS[role])
+                self.assert_fails(f"{folder}/{name.split('/')[0]} would not be read", folder)
+        (self.folder / self.case(expected_indices=None) / "expected_indices.npy").symlink_to("gone")
+        self.assert_fails("is a link to nothing", "case")
+
+    def test_a_misnamed_input_is_no_refusal_and_is_not_run(self):
+        roi = "op = torchvision.roi_pool\noutput_size = 1\nexpect = error\n"
+        self.assert_fails("roi.npy would not be read", self.case(roi, "roi", roi=npy((1, 5), [0] * 5)))
+        self.case(initial_grad=ARRAYS["input"])
+        self.assertIn("initial_grad.npy", self.on_device("run", "--case=case", "--out=o", status=2).stderr)
+
+    def test_a_folder_without_its_case_file_fails(self):
+        self.case(name="all/good")
+        for name in "case.txt.txt", "Case.txt", "problem.ini", ".case.txt":
+            with self.subTest(name):
+                moved = (self.folder / self.case(name="all/odd") / "case.txt").rename(self.folder / "all/odd" / name)
+                text = self.on_device("conform", "all", status=1).stdout
+                self.assertIn("all/odd has no file named exactly case.txt", text)
+                self.assertTrue(text.endswith("1 passed, 1 failed\n"))
+                moved.unlink()
+
+    def test_notes_and_results_may_stay_with_a_case(self):
+        self.write(f"{self.case(name='all/case')}/make.py", "")
+        self.write("all/case/.DS_Store", "")
+        self.write("all/cases.txt", "")
+        for folder in "all/case", "all/case", "all/case/results":
+            self.on_device("run", "--case", "all/case", "--out", folder)
+        self.assert_passes("all")
+        self.assertRegex(self.on_device("conform", "all").stderr, r"\A[^\n]*make.py is no part of its case.*\n\Z")
+
+    def test_no_output_replaces_a_cases_file(self):
+        folder = self.folder / self.case()
+        (self.folder / "out").mkdir()
+        for name in "case.txt", "input.npy", "expected_grad_input.npy":
+            before = (folder / name).read_bytes()
+            (self.folder / "out/output.npy").symlink_to(folder / name)
+            for arguments in ("conform", "case", "--junit", folder / name), ("run", "--case=case", "--out=out"):
+                self.assertIn("would replace the input", self.on_device(*arguments, status=2).stderr)
+                self.assertEqual((folder / name).read_bytes(), before)
+            (self.folder / "out/output.npy").unlink()
+
+    def test_a_passing_case_gives_its_largest_errors(self):
+        self.case(CASE + "atol = 1\n", expected_output=npy((1, 1, 2), [5.125, 6.75]), expected_indices=None)
+        errors = "largest error: output 0.25, indices unchecked, grad_input 0"
+        self.assertIn(f"; {errors}\n", self.on_device("conform", "case", "--verbose", "--junit=j.xml").stdout)
+        self.assertEqual(ElementTree.parse(self.folder / "j.xml").findtext(".//testcase/system-out"), errors)
 
     def test_no_cases_is_no_success(self):
         self.assertIn("there is no case.txt", self.on_device("conform", ".", status=2).stderr)

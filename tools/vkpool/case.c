@@ -2,17 +2,14 @@
 
 #include <stdlib.h>
 
+#include "bounds.h"
 #include "common/outputs.h"
 #include "formats/npy.h"
 #include "formats/text.h"
 
 static bool role_path(const test_case *tested, const char *folder, const char *prefix, vkp_role role,
                       char path[PATH_SIZE], failure *why) {
-    const bool numbered = tested->work.needs.pyramid && (role == VKP_INPUT || role == VKP_GRAD_INPUT);
-    char name[64] = "";
-    text_append(name, sizeof name, "%s%s%s.npy", prefix, role == VKP_BOXES ? "rois" : vkp_role_name(role),
-                numbered ? "0" : "");
-    return path_join(path, folder, name, why);
+    return path_join(path, folder, case_file_name(prefix, role, tested->work.needs.pyramid).text, why);
 }
 
 /* Leaves `values` absent if there is no such file and none is required. */
@@ -45,18 +42,20 @@ static bool read_inputs(test_case *loaded, failure *why) {
         const bool map = role == VKP_INPUT || (needs->pyramid && role < VKP_MAX_LEVELS);
         const bool initial = role == VKP_GRAD_INPUT && arrays[VKP_GRAD_OUTPUT].data;
         if ((map || initial || wanted[role]) &&
-            !read_role(loaded, initial ? "initial_" : "", role, role == VKP_INPUT, &arrays[role], why)) {
+            !read_role(loaded, initial ? INITIAL_PREFIX : "", role, role == VKP_INPUT, &arrays[role], why)) {
             return false;
         }
     }
     return true;
 }
 
-bool case_load(const char *folder, test_case *loaded, failure *why) {
-    *loaded = (test_case){.folder = folder};
+static bool read_and_build(const char *folder, test_case *loaded, failure *why) {
     char path[PATH_SIZE];
     if (!path_join(path, folder, CASE_FILE_NAME, why)) {
         return false;
+    }
+    if (system_path_kind(path) == PATH_MISSING) {
+        return REFUSE(why, "%s has no file named exactly " CASE_FILE_NAME, folder);
     }
     char *text = text_read(path, MEBIBYTE, why);
     const bool parsed = text && case_file_parse(text, &loaded->stated, why);
@@ -75,29 +74,57 @@ bool case_load(const char *folder, test_case *loaded, failure *why) {
     return loaded->readable && job_build(&loaded->work, why);
 }
 
-static bool check_role(const test_case *ran, vkp_role role, failure *why) {
+bool case_load(const char *folder, bool checks, test_case *loaded, failure *why) {
+    *loaded = (test_case){.folder = folder};
+    const bool built = read_and_build(folder, loaded, why);
+    /* A misnamed file comes before the operator's refusal, of which it may be the cause. */
+    loaded->readable = loaded->readable && case_check_names(folder, built ? &loaded->work : NULL, checks, why);
+    return built && loaded->readable;
+}
+
+void case_free(test_case *loaded) {
+    roles_free(&loaded->work.arrays);
+    roles_free(&loaded->bounds);
+}
+
+bool case_find_bounds(test_case *loaded, failure *why) {
+    const job *work = &loaded->work;
+    return (loaded->stated.states_forward || bounds_find(&work->problem, &work->arrays, false, &loaded->bounds, why)) &&
+           (loaded->stated.states_backward || !job_writes(work, VKP_GRAD_INPUT) ||
+            bounds_find(&work->problem, &work->arrays, true, &loaded->bounds, why));
+}
+
+static bool check_role(const test_case *ran, vkp_role role, short_text *errors, failure *why) {
     array expected = {0};
-    if (!read_role(ran, "expected_", role, role == VKP_OUTPUT, &expected, why)) {
+    if (!read_role(ran, EXPECTED_PREFIX, role, role == VKP_OUTPUT, &expected, why)) {
         return false;
     }
+    text_append(errors->text, sizeof errors->text, "%s%s ", role == VKP_OUTPUT ? "" : ", ", vkp_role_name(role));
     if (!expected.data) {
+        text_append(errors->text, sizeof errors->text, "unchecked");
         return true;
     }
     tolerance bound = role == VKP_OUTPUT ? ran->stated.forward : ran->stated.backward;
     if (role == VKP_INDICES) {
         bound = (tolerance){0};
     }
-    const bool passed = job_writes(&ran->work, role)
-                            ? compare_arrays(vkp_role_name(role), &ran->work.arrays.of[role], &expected, bound, why)
-                            : FAIL(why, "the case expects %s, which it does not produce", vkp_role_name(role));
+    bound.each = ran->bounds.of[role].data;
+    const array *got = &ran->work.arrays.of[role];
+    const bool passed = compare_arrays(vkp_role_name(role), got, &expected, bound, why);
+    if (passed) {
+        text_append(errors->text, sizeof errors->text, "%.3g", compare_largest_error(got, &expected));
+    }
     array_free(&expected);
     return passed;
 }
 
-bool case_check(const test_case *ran, failure *why) {
-    bool passed = check_role(ran, VKP_OUTPUT, why) && check_role(ran, VKP_INDICES, why);
-    for (vkp_role role = VKP_GRAD_INPUT; passed && role < VKP_ROLE_COUNT; role++) {
-        passed = check_role(ran, role, why);
+bool case_check(const test_case *ran, short_text *errors, failure *why) {
+    *errors = (short_text){"largest error: "};
+    bool passed = check_role(ran, VKP_OUTPUT, errors, why);
+    FOR_EACH_ROLE (role) {
+        if (passed && role != VKP_OUTPUT && job_writes(&ran->work, role)) {
+            passed = check_role(ran, role, errors, why);
+        }
     }
     return passed;
 }

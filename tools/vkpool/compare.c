@@ -20,19 +20,20 @@ typedef struct comparison {
     findings pieces[MAX_PIECES];
 } comparison;
 
-static double allowed_difference(tolerance bound, double expected) {
-    return isfinite(expected) ? bound.absolute + bound.relative * fabs(expected) : 0;
+static double allowed_difference(tolerance bound, size_t index, double expected) {
+    const double own = bound.each ? bound.each[index] : 0;
+    return isfinite(expected) ? bound.absolute + bound.relative * fabs(expected) + own : 0;
 }
 
 /* Above 0 for a wrong element. */
-static double excess(double got, double expected, tolerance bound) {
+static double excess(double got, double expected, tolerance bound, size_t index) {
     if (got == expected || (isnan(got) && isnan(expected))) {
         return 0;
     }
     if (!isfinite(got) || !isfinite(expected)) {
         return INFINITY;
     }
-    return fabs(got - expected) - allowed_difference(bound, expected);
+    return fabs(got - expected) - allowed_difference(bound, index, expected);
 }
 
 static void merge(findings *all, findings more) {
@@ -54,7 +55,7 @@ static bool compare_piece(void *user, size_t piece, failure *why) {
         return true;
     }
     for (size_t i = begin; i < end; i++) {
-        const double beyond = excess(array_get(work->got, i), array_get(work->expected, i), work->bound);
+        const double beyond = excess(array_get(work->got, i), array_get(work->expected, i), work->bound, i);
         if (beyond > 0) {
             merge(&work->pieces[piece], (findings){1, i, beyond});
         }
@@ -81,5 +82,13 @@ bool compare_arrays(const char *name, const array *got, const array *expected, t
     const double right = array_get(expected, all.worst);
     return FAIL(why, "%s: %zu of %zu elements are wrong; the worst, at %s, is %.9g, expected %.9g within %.3g", name,
                 all.wrong, got->count, array_position_text(got, all.worst).text, array_get(got, all.worst), right,
-                allowed_difference(bound, right));
+                allowed_difference(bound, all.worst, right));
+}
+
+double compare_largest_error(const array *got, const array *expected) {
+    double largest = 0;
+    for (size_t i = 0; i < got->count; i++) { /* Matching infinities or NaNs give NaN, which fmax passes over. */
+        largest = fmax(largest, fabs(array_get(got, i) - array_get(expected, i)));
+    }
+    return largest;
 }

@@ -51,18 +51,26 @@ static bool find_cases(const char *folder, const ancestor *parent, case_list *li
     while (parent && strcmp(parent->real_path, here.real_path) != 0) {
         parent = parent->parent;
     }
-    bool listed = true;
+    bool listed = true, is_case = false;
     for (const struct dirent *entry = readdir(entries); entry && listed && !parent; entry = readdir(entries)) {
+        const char *name = entry->d_name;
         char path[PATH_SIZE];
-        listed = path_join(path, folder, entry->d_name, why);
-        if (listed && strcmp(entry->d_name, CASE_FILE_NAME) == 0) {
-            listed = add_case(list, folder, why);
-        } else if (listed && entry->d_name[0] != '.' && system_path_kind(path) == PATH_FOLDER) {
+        if (*name == '.' || !(listed = path_join(path, folder, name, why))) {
+            continue;
+        }
+        const path_kind kind = system_path_kind(path);
+        const bool marks = strcmp(name, CASE_FILE_NAME) == 0 || (kind != PATH_FOLDER && case_is_marked_by(name));
+        is_case = is_case || marks;
+        if (kind == PATH_FOLDER) {
             listed = find_cases(path, &here, list, why);
+        } else if (marks || path_has_suffix(name, ".npy")) {
+            listed = file_mark_as_input(path, why);
+        } else if (kind == PATH_MISSING) {
+            print_warning("%s is a link to nothing, so any cases there are not run", path);
         }
     }
     closedir(entries);
-    return listed;
+    return listed && (!is_case || add_case(list, folder, why));
 }
 
 static int by_folder(const void *a, const void *b) {
@@ -118,38 +126,40 @@ static bool report_failure(const options *given, const test_case *failed, const 
     return result->message && result->reproducer;
 }
 
-static verdict judge(const char *folder, runner *device, test_case *tested, failure *cause) {
-    const bool loaded = case_load(folder, tested, cause);
+static verdict judge(case_result *result, runner *device, test_case *tested, failure *cause) {
+    const bool loaded = case_load(result->folder, true, tested, cause);
     if (tested->stated.expects_error && loaded) {
         failure_set(cause, STATUS_FAILED, "the case must be refused, but was accepted");
     }
     if (tested->stated.expects_error && tested->readable && cause->status == STATUS_REFUSED) {
         return device->kernel ? SKIPPED : PASSED;
     }
-    if (tested->stated.expects_error || !loaded || !job_run(&tested->work, device, cause)) {
+    if (tested->stated.expects_error || !loaded || !case_find_bounds(tested, cause) ||
+        !job_run(&tested->work, device, cause)) {
         return FAILED;
     }
     if (!job_check_kernel(&tested->work, device, cause)) {
         return SKIPPED;
     }
-    return case_check(tested, cause) ? PASSED : FAILED;
+    return case_check(tested, &result->errors, cause) ? PASSED : FAILED;
 }
 
 static bool run_case(const options *given, runner *device, case_result *result, failure *why) {
     test_case tested;
     failure cause = {0};
     const double start = system_seconds();
-    result->outcome = judge(result->folder, device, &tested, &cause);
+    result->outcome = judge(result, device, &tested, &cause);
     result->seconds = system_seconds() - start;
-    roles_free(&tested.work.arrays);
+    case_free(&tested);
     if (result->outcome == FAILED) {
         return report_failure(given, &tested, &cause, result) || FAIL(why, "out of memory");
     }
     if (option_value(given, OPTION_VERBOSE)) {
         const char *forward = tested.work.forward_kernel, *backward = tested.work.backward_kernel;
         progress_hide();
-        print_line(stdout, "%s %s (%s%s%s)", result->outcome == PASSED ? "pass" : "skip", result->folder,
-                   forward ? forward : "refused", backward ? ", " : "", backward ? backward : "");
+        print_line(stdout, "%s %s (%s%s%s)%s%s", result->outcome == PASSED ? "pass" : "skip", result->folder,
+                   forward ? forward : "refused", backward ? ", " : "", backward ? backward : "",
+                   *result->errors.text ? "; " : "", result->errors.text);
     }
     return true;
 }

@@ -49,6 +49,10 @@ static void write_case(FILE *stream, const case_result *result) {
     if (result->outcome == SKIPPED) {
         (void)fputs("<skipped/>", stream);
     }
+    if (result->outcome == PASSED && *result->errors.text) {
+        write_text(stream, "<system-out>", result->errors.text);
+        (void)fputs("</system-out>", stream);
+    }
     if (result->outcome == FAILED) {
         write_text(stream, "<failure message=\"", result->message);
         write_text(stream, "\">", result->message);

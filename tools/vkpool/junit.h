@@ -2,7 +2,7 @@
 #ifndef VKP_COMMAND_JUNIT_H
 #define VKP_COMMAND_JUNIT_H
 
-#include <stdio.h>
+#include "formats/array.h"
 
 typedef enum verdict { PASSED, FAILED, SKIPPED, VERDICT_COUNT } verdict;
 
@@ -10,6 +10,7 @@ typedef struct case_result {
     char *folder;
     verdict outcome;
     double seconds;
+    short_text errors;          /* Of its results, if it passed. A case that was refused has none. */
     char *message, *reproducer; /* Null unless it failed. */
 } case_result;
 

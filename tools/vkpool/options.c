@@ -47,7 +47,7 @@ static const struct {
     [OPTION_SECTION] = {"--section", "N", IN(RUN), false, "which of its pooling sections, from 0"},
     [OPTION_CASE] = {"--case", "FOLDER", IN(RUN), false, "a case, in place of the problem and its files"},
     [OPTION_JUNIT] = {"--junit", "FILE", IN(CONFORM), false, "also write the results as JUnit XML"},
-    [OPTION_VERBOSE] = {"--verbose", NULL, IN(CONFORM), false, "list every case with its kernels"},
+    [OPTION_VERBOSE] = {"--verbose", NULL, IN(CONFORM), false, "list every case with its kernels and largest errors"},
     [OPTION_TABLE] = {"--table", "FILE", IN(BENCH), false, "columns name, op, pass, type, layout, nchw, params"},
     [OPTION_OUT] = {"--out", "PATH", IN(RUN) | IN(BENCH), false, "the folder for a case's results, or bench's table"},
     [OPTION_DETAILS] = {"--details", "FILE", IN(BENCH), false,

@@ -30,10 +30,10 @@ static bool run_case(const options *given, failure *why) {
         return REFUSE(why, "--case needs --out FOLDER for its results");
     }
     test_case tested;
-    const bool done = case_load(option_value(given, OPTION_CASE), &tested, why) &&
+    const bool done = case_load(option_value(given, OPTION_CASE), false, &tested, why) &&
                       run_on_device(given, &tested.work, why) &&
                       case_save(&tested, option_value(given, OPTION_OUT), why);
-    roles_free(&tested.work.arrays);
+    case_free(&tested);
     return done;
 }
 

@@ -23,6 +23,10 @@ bool number_type_equal(number_type a, number_type b) {
     return a.kind == b.kind && a.size == b.size;
 }
 
+bool number_type_is_float(number_type type) {
+    return type.kind == FLOAT || type.kind == BFLOAT;
+}
+
 vkp_type number_type_to_vkp(number_type type) {
     for (int i = VKP_F32; i < TYPE_COUNT; i++) {
         if (number_type_equal(type, number_types[i])) {
@@ -161,7 +165,7 @@ static void set_integer(array *values, size_t index, double value) {
 }
 
 void array_set(array *values, size_t index, double value) {
-    if (values->type.kind == SIGNED || values->type.kind == UNSIGNED) {
+    if (!number_type_is_float(values->type)) {
         set_integer(values, index, value);
     } else if (values->type.size == 2) {
         ((uint16_t *)values->data)[index] = narrow_float(value, values->type.kind == BFLOAT ? 7 : 10);
@@ -172,23 +176,36 @@ void array_set(array *values, size_t index, double value) {
     }
 }
 
+bool array_copy(const array *values, number_type type, array *copy, failure *why) {
+    *copy = *values;
+    copy->type = type;
+    copy->data = NULL;
+    if (!array_allocate(copy, why)) {
+        return false;
+    }
+    if (number_type_equal(values->type, type)) {
+        memcpy(copy->data, values->data, array_bytes(values));
+        return true;
+    }
+    for (size_t i = 0; i < values->count; i++) {
+        const double value = array_get(values, i);
+        array_set(copy, i, value);
+        if (!number_type_is_float(type) && array_get(copy, i) != value) {
+            array_free(copy);
+            return REFUSE(why, "the value %.9g at %s does not fit the type %s", value,
+                          array_position_text(values, i).text, number_type_name(type).text);
+        }
+    }
+    return true;
+}
+
 bool array_convert(array *values, number_type type, failure *why) {
     if (number_type_equal(values->type, type)) {
         return true;
     }
-    array converted = *values;
-    converted.type = type;
-    if (!array_allocate(&converted, why)) {
+    array converted;
+    if (!array_copy(values, type, &converted, why)) {
         return false;
-    }
-    for (size_t i = 0; i < values->count; i++) {
-        const double value = array_get(values, i);
-        array_set(&converted, i, value);
-        if ((type.kind == SIGNED || type.kind == UNSIGNED) && array_get(&converted, i) != value) {
-            array_free(&converted);
-            return REFUSE(why, "the value %.9g at %s does not fit the type %s", value,
-                          array_position_text(values, i).text, number_type_name(type).text);
-        }
     }
     array_free(values);
     *values = converted;

@@ -32,6 +32,7 @@ number_type number_type_of(vkp_type type);
 vkp_type number_type_to_vkp(number_type type); /* VKP_TYPE_NONE if the library has no such type. */
 vkp_type type_named(const char *name);         /* Likewise. */
 bool number_type_equal(number_type a, number_type b);
+bool number_type_is_float(number_type type);
 short_text number_type_name(number_type type);
 
 /* Sets `count` from the shape, and refuses an array that cannot fit in this machine's memory. */
@@ -49,7 +50,8 @@ double array_get(const array *values, size_t index);
 /* Rounds to nearest even. Integers saturate, and NaN becomes 0 in them. */
 void array_set(array *values, size_t index, double value);
 
-/* Changes the type in place. To an integer type, it refuses values that would change. */
+/* Changes the type, in a copy or in place. To an integer type, they refuse values that would change. */
+bool array_copy(const array *values, number_type type, array *copy, failure *why);
 bool array_convert(array *values, number_type type, failure *why);
 
 /* Such as "(2, 3)": the shape, and the position of an element. */

@@ -79,6 +79,8 @@ static bool read_expectation(const entry_list *list, case_file *parsed, failure 
         return false;
     }
     parsed->backward = parsed->forward;
+    parsed->states_forward = find_entry(list, "atol") || find_entry(list, "rtol");
+    parsed->states_backward = parsed->states_forward || find_entry(list, "grad_atol") || find_entry(list, "grad_rtol");
     return read_bound(list, "grad_atol", &parsed->backward.absolute, why) &&
            read_bound(list, "grad_rtol", &parsed->backward.relative, why);
 }

@@ -11,6 +11,7 @@ typedef struct case_file {
     failure bad_value; /* The first value that the operator refused; its status is STATUS_DONE if there is none. */
     bool expects_error;
     tolerance forward, backward;
+    bool states_forward, states_backward; /* Whether a key gives that pass a tolerance, be it 0. */
 } case_file;
 
 /* Fails only if the text is no case: a bad line, or an unknown operator or key. The text is cut in place. */

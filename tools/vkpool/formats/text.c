@@ -25,12 +25,12 @@ static bool convert_utf16(byte_string *content, failure *why) {
     return whole || REFUSE(why, "its UTF-16 text is damaged or truncated at byte %zu", stop);
 }
 
-static bool starts_with(const char *text, const char *start) {
+bool text_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool text_decode(byte_string *content, failure *why) {
-    const bool utf16 = starts_with(content->data, "\xfe\xff") || starts_with(content->data, "\xff\xfe");
+    const bool utf16 = text_starts_with(content->data, "\xfe\xff") || text_starts_with(content->data, "\xff\xfe");
     if (utf16 && !convert_utf16(content, why)) {
         return false;
     }
@@ -48,7 +48,7 @@ bool text_decode(byte_string *content, failure *why) {
     char *out = content->data;
     for (const char *in = content->data; *in;) {
         size_t i = 0;
-        while (i < count && (*in != *replacements[i].from || !starts_with(in, replacements[i].from))) {
+        while (i < count && (*in != *replacements[i].from || !text_starts_with(in, replacements[i].from))) {
             i++;
         }
         const char *kept = i < count ? replacements[i].to : in;

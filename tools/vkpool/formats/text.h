@@ -23,6 +23,7 @@ char *text_next_line(line_reader *lines);
  * delimiter stands for any run of blanks. Returns their number, of which `capacity` are stored. */
 int text_split(char *line, char delimiter, char **fields, int capacity);
 
+bool text_starts_with(const char *text, const char *start);
 char *text_trim(char *text);
 void text_lower(char *text);
 
