@@ -90,6 +90,10 @@ class Npy(CommandTest):
 
 
 class Images(CommandTest):
+    def assert_same(self, got, expected):
+        """assertEqual would take minutes to show how two long lists differ."""
+        self.assertEqual(max(abs(a - b) for a, b in zip(got, expected, strict=True)), 0)
+
     def test_depth_and_alpha_change_nothing(self):
         for colours, alpha, depth in itertools.product((1, 3), (False, True), (8, 16)):
             with self.subTest(colours=colours, alpha=alpha, depth=depth):
@@ -133,7 +137,7 @@ class Images(CommandTest):
                 rows = read_png(ROOT / f"tests/command/pillow/{name}.png")
                 result = self.pool(*COPY, CORPUS / f"{name}.jpg", "layout=nhwc")
                 self.assertEqual(result.shape[1:3], (len(rows), len(rows[0])))
-                self.assertEqual(result.values, [c for row in rows for pixel in row for c in pixel[: result.shape[3]]])
+                self.assert_same(result.values, [c for row in rows for pixel in row for c in pixel[: result.shape[3]]])
 
     def test_every_orientation(self):
         whole = png(3, 2, 1, [1, 2, 3, 4, 5, 6])
@@ -152,7 +156,7 @@ class Images(CommandTest):
         turned = self.pool(*COPY, self.write("in.jpg", PHOTO[:2] + metadata + PHOTO[2:] + b"trailer"), "layout=nhwc")
         size = 3 * plain.shape[2]
         rows = [plain.values[i : i + size] for i in range(0, len(plain.values), size)]
-        self.assertEqual(turned.values, [value for row in reversed(rows) for value in row])
+        self.assert_same(turned.values, [value for row in reversed(rows) for value in row])
 
     def test_a_very_wide_png_goes_in_and_out(self):
         self.write("in.png", png(1_000_001, 1, 1, [7] * 1_000_001))

@@ -120,8 +120,8 @@ class Writing(CommandTest):
         self.write("boxes.npy", npy((4,), [0, 0, 2, 2]))
         self.write("in.png", png(1, 1, 1, [9]))
         self.write("layer.cfg", "[maxpool]\ntrain=1\n")
-        row = "name\top\tpass\ttype\tlayout\tnchw\tparams\nrow\ttorch.avg_pool\tforward\tf32\tnchw\t1,1,2,2\tkernel_size=2"
-        self.write("table.tsv", row)
+        table = "name op pass type layout nchw params\nrow torch.avg_pool forward f32 nchw 1,1,2,2 kernel_size=2"
+        self.write("table.tsv", table.replace(" ", "\t"))
         (self.folder / "link.npy").symlink_to("in.npy")
         (self.folder / "hard.npy").hardlink_to(self.folder / "in.npy")
         (self.folder / "here").symlink_to(".")

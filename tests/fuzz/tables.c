@@ -3,14 +3,20 @@
 #include "formats/workloads.h"
 #include "target.h"
 
-static void read_boxes(char *text, bool rotated) {
+/* With `states_form`, the first line is the value of --box-form. */
+static void read_boxes(char *text, bool rotated, bool states_form) {
+    line_reader lines = {0};
+    lines.rest = text;
+    box_form form;
+    box_columns columns;
     array boxes = {0};
     failure why;
-    if (!boxes_csv_parse(text, rotated, &boxes, &why)) {
+    if (!box_form_parse(states_form ? text_next_line(&lines) : NULL, rotated, &form, &why) ||
+        !boxes_csv_parse(lines.rest, &form, &boxes, &columns, &why)) {
         require_refusal(&why);
         return;
     }
-    REQUIRE(boxes.shape[1] == 4 + rotated || boxes.shape[1] == 5 + rotated);
+    REQUIRE(boxes.shape[1] == columns.count && columns.count == 4 + rotated + columns.has_batch);
     REQUIRE(boxes.data && boxes.count == (size_t)(boxes.shape[0] * boxes.shape[1]));
     array_free(&boxes);
 }
@@ -34,12 +40,12 @@ static void read_workloads(char *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    for (int reader = 0; reader < 3; reader++) {
+    for (int reader = 0; reader < 5; reader++) {
         char *text = text_of(data, size);
-        if (text && reader == 2) {
+        if (text && reader == 4) {
             read_workloads(text);
         } else if (text) {
-            read_boxes(text, reader == 1);
+            read_boxes(text, reader % 2 == 1, reader >= 2);
         }
         free(text);
     }

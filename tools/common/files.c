@@ -80,6 +80,10 @@ FILE *file_open(const char *path, failure *why) {
     return stream;
 }
 
+int stream_peek(FILE *stream) {
+    return ungetc(fgetc(stream), stream);
+}
+
 static bool refuse_oversized(size_t limit, failure *why) {
     return REFUSE(why, "it is too large: the limit is %zu bytes", limit);
 }

@@ -26,8 +26,11 @@ bool folder_make(const char *path, failure *why);
 bool file_mark_as_input(const char *path, failure *why);
 bool file_check_not_input(const char *path, failure *why);
 
-/* Messages of these three leave the path to the caller. */
+/* Messages of the functions below leave the path to the caller. */
 FILE *file_open(const char *path, failure *why);
+
+/* The next byte, which stays in the stream; or EOF. */
+int stream_peek(FILE *stream);
 
 /* Reads to the end, and refuses more than `limit` bytes. Memory follows what the stream really holds. */
 bool stream_read(FILE *stream, size_t limit, byte_string *content, failure *why);

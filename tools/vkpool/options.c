@@ -39,6 +39,8 @@ static const struct {
 } specs[OPTION_COUNT] = {
     [OPTION_INPUT] = {"--input", "FILE", IN(RUN), true, "NPY, PNG or JPEG; once for each map of a pyramid"},
     [OPTION_ROIS] = {"--rois", "FILE", IN(RUN), false, "boxes as NPY or CSV: [batch,] x1, y1, x2, y2"},
+    [OPTION_BOX_FORM] = {"--box-form", "FORM", IN(RUN), false,
+                         "their columns and unit, such as xywh or xyxy,score or class,cxcywh,fractions"},
     [OPTION_OFFSETS] = {"--offsets", "FILE", IN(RUN), false, "NPY offsets, for deformable pooling"},
     [OPTION_INDICES] = {"--indices", "FILE", IN(RUN), false, "NPY indices, for unpooling"},
     [OPTION_OUTPUT] = {"--output", "FILE", IN(RUN), true, ".npy for the numbers, .png for a picture; may be repeated"},

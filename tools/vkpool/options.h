@@ -7,6 +7,7 @@
 typedef enum option {
     OPTION_INPUT,
     OPTION_ROIS,
+    OPTION_BOX_FORM,
     OPTION_OFFSETS,
     OPTION_INDICES,
     OPTION_OUTPUT,

@@ -5,6 +5,7 @@
 #include "formats/npy.h"
 #include "picture/picture.h"
 #include "progress.h"
+#include "user_boxes.h"
 #include "user_inputs.h"
 #include "user_problem.h"
 
@@ -81,7 +82,7 @@ static bool run_files(const options *given, job *work, failure *why) {
     if (option_value(given, OPTION_OUTPUT_INDICES) && !job_writes(work, VKP_INDICES)) {
         return REFUSE(why, "--output-indices needs a maximum with return_indices=1, or with train=1 for Darknet");
     }
-    user_inputs_warn_of_bad_boxes(work);
+    user_boxes_warn_of_bad(work);
     return run_on_device(given, work, why) && save_results(given, work, photograph, why);
 }
 

@@ -7,7 +7,4 @@
 /* Fills in the job's needs and arrays, from its problem. `photograph` says that the input is a PNG or JPEG. */
 bool user_inputs_read(const options *given, job *work, bool *photograph, failure *why);
 
-/* Bad boxes are no error, but a user who gets zeros should hear why. */
-void user_inputs_warn_of_bad_boxes(const job *built);
-
 #endif

@@ -97,13 +97,6 @@ static bool fill_random(array *values, uint64_t seed, failure *why) {
     return filled;
 }
 
-/* Image pixels in one cell of the map; axis 0 is x. */
-static double pixels_per_cell(const vkp_problem *problem, int axis) {
-    const double scale = problem_number(problem, "spatial_scale", 0, problem_number(problem, "scales", 0, 1));
-    return problem_number(problem, axis ? "height_ratio" : "width_ratio", 0,
-                          problem_number(problem, "operands", 3 - axis, 1 / scale));
-}
-
 /* As x1, y1, x2, y2 in image pixels. */
 static void draw_box(uint64_t *state, const double image[2], double box[4]) {
     const double side = log_uniform(state, 32, 512), stretch = sqrt(log_uniform(state, 0.5, 2));
@@ -117,8 +110,8 @@ static void draw_box(uint64_t *state, const double image[2], double box[4]) {
 static void fill_boxes(const workload *work, role_arrays *arrays) {
     const vkp_problem_inputs *needs = &work->needs;
     const int64_t *shape = work->tensors.input.shape, count = work->tensors.boxes.shape[0];
-    const double image[2] = {(double)shape[3] * pixels_per_cell(&work->problem, 0),
-                             (double)shape[2] * pixels_per_cell(&work->problem, 1)};
+    const double image[2] = {(double)shape[3] * problem_pixels_per_cell(&work->problem, 0),
+                             (double)shape[2] * problem_pixels_per_cell(&work->problem, 1)};
     const int64_t spread = work->live_boxes > 0 ? work->live_boxes : count;
     uint64_t state = VKP_BOXES;
     size_t next = 0;

@@ -1,22 +1,42 @@
-/* Which columns of a table hold a box. */
+/* Which columns of a table hold a box, and in what form: from its header, from --box-form, or else by custom. */
 #ifndef VKP_COMMAND_BOX_COLUMNS_H
 #define VKP_COMMAND_BOX_COLUMNS_H
+
+#include <stdint.h>
 
 #include "common/failure.h"
 
 #define MAX_BOX_COLUMNS 6
+#define MAX_BOX_FIELDS 64 /* Of a table's row. */
+
+typedef enum box_answer { UNSTATED, STATED_NO, STATED_YES } box_answer;
+
+/* What is known before the file is read. */
+typedef struct box_form {
+    bool rotated;
+    box_answer fractions, header;
+    int count; /* Of the columns that are named; perhaps none. */
+    int meanings[MAX_BOX_FIELDS];
+} box_form;
+
+typedef enum box_shape { CORNERS, CORNER_AND_SIZE, CENTRE_AND_SIZE } box_shape;
 
 typedef struct box_columns {
     int count;
-    int places[MAX_BOX_COLUMNS]; /* In the operator's order. */
+    int places[MAX_BOX_COLUMNS]; /* Of the batch index if `has_batch`, two pairs of x and y, and a rotated box's angle.
+                                  */
+    bool has_batch;
+    box_shape shape;
+    bool assumed; /* Nothing named the columns. */
 } box_columns;
 
-/* How many of the names are those of a batch index or a coordinate. */
+/* Reads the value of --box-form, which may be null. */
+bool box_form_parse(const char *text, bool rotated, box_form *form, failure *why);
+
+/* How many of the names are those of a coordinate or a size. */
 int box_names_known(char *const *names, int count);
 
-/* Refuses names that leave the box in doubt. */
-bool box_columns_by_name(char *const *names, int count, bool rotated, box_columns *columns, failure *why);
-
-bool box_columns_by_place(int64_t count, bool rotated, box_columns *columns, failure *why);
+/* For a table of `width` columns. `names` is null without a header. Refuses whatever leaves the box in doubt. */
+bool box_columns_find(const box_form *form, char *const *names, int64_t width, box_columns *columns, failure *why);
 
 #endif

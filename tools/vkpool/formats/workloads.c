@@ -206,6 +206,12 @@ double problem_number(const vkp_problem *problem, const char *key, int position,
                                                                                                       : otherwise;
 }
 
+double problem_pixels_per_cell(const vkp_problem *problem, int axis) {
+    const double scale = problem_number(problem, "spatial_scale", 0, problem_number(problem, "scales", 0, 1));
+    return problem_number(problem, axis ? "height_ratio" : "width_ratio", 0,
+                          problem_number(problem, "operands", 3 - axis, 1 / scale));
+}
+
 void tsv_write_text(FILE *stream, const char *text) {
     const char *quote = strchr(text, '"') ? "\"" : "";
     (void)fprintf(stream, "%s%s", quote, *text && strchr("=+-@", *text) ? "'" : "");

@@ -35,6 +35,9 @@ bool workload_from_row(const workload_row *row, workload *work, failure *why);
 /* Entry `position` of a key's list of numbers; `otherwise` if the problem does not state it. */
 double problem_number(const vkp_problem *problem, const char *key, int position, double otherwise);
 
+/* Image pixels in one cell of the map; axis 0 is x. */
+double problem_pixels_per_cell(const vkp_problem *problem, int axis);
+
 /* Writes text as one field, which neither a TSV reader nor a spreadsheet takes for anything else. */
 void tsv_write_text(FILE *stream, const char *text);
 
