@@ -13,12 +13,6 @@ uint turn_bits(int first) {
     return TURNS_PER_RADIAN[word] << shift | TURNS_PER_RADIAN[word + 1] >> 1 >> (31 - shift);
 }
 
-uint high_product(uint a, uint b) {
-    uint high, low;
-    umulExtended(a, b, high, low);
-    return high;
-}
-
 // The fraction of a turn, in units of 2^-32, by Payne and Hanek's reduction of the rounded radians.
 uint fraction_of_turn(float degrees) {
     uint bits = magnitude_bits(degrees), significand = bits << 8 | SIGN_BIT;

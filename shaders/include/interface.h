@@ -3,10 +3,11 @@
 #define VKP_SHADERS_INTERFACE_H
 
 /* A constant's K_NAME is its id and one of these. An option is fixed when the pipeline is built. So is a size, unless
- * the plan is resizable: then the shader reads it from its uniforms. */
+ * the plan is resizable and the size is given as SIZE_VARIES: then the shader reads it from its uniforms. */
 #define CONSTANT_IS_OPTION 0
 #define CONSTANT_IS_SIZE 0x1000
-#define PASS_CONSTANTS 288
+#define SIZE_VARIES (-0x7fffffff - 1)
+#define PASS_CONSTANTS 304
 
 /* Buffer slots. Forward passes read SLOT_IN and write SLOT_OUT; backward passes do the reverse, with the gradients. */
 #define SLOT_IN 0

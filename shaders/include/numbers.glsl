@@ -1,6 +1,7 @@
 // Arithmetic that gives the same bits on every device. Vulkan promises that of neither division, nor round, nor NaN.
 #ifndef NUMBERS_GLSL
 #define NUMBERS_GLSL
+#include "pass.glsl"
 
 const uint SIGN_BIT = 0x80000000u, MAGNITUDE = 0x7fffffffu, F32_INFINITY = 0x7f800000u, F32_NAN = 0x7fc00000u;
 const uint F32_LEAST = 0xff7fffffu; // The least finite value.
@@ -65,6 +66,12 @@ int to_int(float v) {
     return is_nan(v) ? 0 : floatBitsToInt(v) < 0 ? -0x40000000 : 0x40000000;
 }
 
+uint high_product(uint a, uint b) {
+    uint high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}
+
 // The quotient and remainder of a * b by c, for a <= c <= 2^31.
 uvec2 multiply_divide(int a, int b, int c) {
     uint divisor = uint(c);
@@ -75,7 +82,7 @@ uvec2 multiply_divide(int a, int b, int c) {
     }
     uint remainder, low;
     umulExtended(uint(a), uint(b), remainder, low);
-    for (int bit = 0; bit < 32; bit++) {
+    [[dont_unroll]] for (int bit = 0; bit < 32; bit++) {
         remainder = remainder << 1 | low >> 31;
         bool fits = remainder >= divisor;
         remainder -= fits ? divisor : 0u;

@@ -29,6 +29,10 @@ layout(push_constant) uniform Push {
 }
 push;
 
+ivec4 varying_sizes(ivec4 constants, ivec4 variables) {
+    return mix(constants, variables, equal(constants, ivec4(SIZE_VARIES)));
+}
+
 // These declare the specialization constants, which the build numbers. The ...4 forms have a value for each of C, D, H
 // and W, or for each buffer slot. Floats travel as their bits.
 // clang-format off
@@ -41,10 +45,10 @@ push;
 #define OPTION4(name) DECLARE4(K_##name, name)
 #define SIZE(name) \
     DECLARE(K_##name, name##_FIXED); \
-    int name = RESIZABLE != 0 ? UNIFORM_SIZES(K_##name)[K_##name % 4] : name##_FIXED
+    int name = RESIZABLE != 0 && name##_FIXED == SIZE_VARIES ? UNIFORM_SIZES(K_##name)[K_##name % 4] : name##_FIXED
 #define SIZE4(name) \
     DECLARE4(K_##name, name##_FIXED); \
-    ivec4 name = RESIZABLE != 0 ? UNIFORM_SIZES(K_##name) : name##_FIXED
+    ivec4 name = RESIZABLE != 0 ? varying_sizes(name##_FIXED, UNIFORM_SIZES(K_##name)) : name##_FIXED
 // clang-format on
 
 OPTION(GROUP); // Invocations in a group.

@@ -9,11 +9,11 @@ OPTION(ENCODES_SRGB);
 #extension GL_EXT_samplerless_texture_functions : require
 layout(binding = PASS_BINDING_SAMPLED_IMAGE) uniform texture2DArray input_image;
 
-// The 8-bit value that an sRGB format decodes to `linear`. Adding 2^23 rounds without the slow unit that pow needs too.
+// The 8-bit value that an sRGB format decodes to `linear`.
 vec3 stored_srgb(vec3 linear) {
     vec3 curve = 269.025 * pow(max(linear, 0.003), vec3(1.0 / 2.4)) - 14.025;
-    precise vec3 level = (mix(curve, 3294.6 * linear, lessThan(linear, vec3(0.0031308))) + 8388608.0) - 8388608.0;
-    return level * (1.0 / 255.0);
+    vec3 level = mix(curve, 3294.6 * linear, lessThan(linear, vec3(0.0031308)));
+    return roundEven(level) * (1.0 / 255.0);
 }
 
 vec4 source_texel(int image, ivec4 cell) {

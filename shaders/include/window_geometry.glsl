@@ -10,6 +10,10 @@ OPTION4(DILATION);
 OPTION4(ADAPTIVE);
 OPTION(RESAMPLING); // Of the adaptive axes.
 SIZE4(RESAMPLING_SCALE_BITS);
+// If it is set, the cells of an adaptive axis over its outputs, with 32 bits of fraction rounded up.
+OPTION(HAS_RATIOS);
+SIZE4(RATIO_WHOLE);
+SIZE4(RATIO_FRACTION);
 SIZE4(PAD_BEFORE);
 SIZE4(PAD_AFTER);
 OPTION4(WALKED); // The axes that this pass reduces.
@@ -70,6 +74,18 @@ int resampled_cell(int axis, int output_index, out float fraction) {
     return cell;
 }
 
+int times_ratio(int axis, int output_index) {
+    return output_index * RATIO_WHOLE[axis] + int(high_product(uint(output_index), uint(RATIO_FRACTION[axis])));
+}
+
+// The cells [x, y) of an adaptive window. Its end is the mirror image of another's start.
+ivec2 adaptive_cells(int axis, int output_index) {
+    if (HAS_RATIOS == 0) {
+        return even_part(output_index, IN_SIZE[axis], OUT_SIZE[axis]);
+    }
+    return ivec2(times_ratio(axis, output_index), IN_SIZE[axis] - times_ratio(axis, OUT_SIZE[axis] - 1 - output_index));
+}
+
 Window window_of(ivec4 output_cell) {
     Window window = Window(output_cell, Counts(ivec4(1), ivec4(1)));
     [[unroll]] for (int axis = 0; axis < 4; axis++) {
@@ -78,7 +94,7 @@ Window window_of(ivec4 output_cell) {
             window.first[axis] = resampled_cell(axis, output_cell[axis], fraction);
             window.counts.cells[axis] = fraction != 0.0 ? 2 : 1;
         } else if (ADAPTIVE[axis] != 0) {
-            ivec2 part = even_part(output_cell[axis], IN_SIZE[axis], OUT_SIZE[axis]);
+            ivec2 part = adaptive_cells(axis, output_cell[axis]);
             window.first[axis] = part.x;
             window.counts.cells[axis] = window.counts.padded[axis] = part.y - part.x;
         } else if (is_pooled(axis) || (axis == C && OUT_SIZE[C] > IN_SIZE[C])) {

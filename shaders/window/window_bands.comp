@@ -62,7 +62,7 @@ ivec4 add_values(ivec4 a, ivec4 b) {
 }
 
 #define LINE_VALUE ivec4
-#include "window/line_windows.glsl"
+#include "line_windows.glsl"
 
 // Whether tap `tap` of an item's column is on the input. For some taps the answer is the same in every item.
 bool lands(int axis, int start, int tap, int outputs) {

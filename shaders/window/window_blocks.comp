@@ -19,7 +19,7 @@ ivec2 result_indices[BLOCK_WIDTH];
 ivec2 line[PATCH_COLUMNS], pooled[BLOCK_COLUMNS];
 #define LINE_VALUE ivec2
 #define add_values add_taps
-#include "window/line_windows.glsl"
+#include "line_windows.glsl"
 
 ivec2 across[BLOCK_WIDTH]; // A row of the patch, reduced for each column of outputs.
 

@@ -120,10 +120,6 @@ int64_t vkp_slide_inputs(vkp_slide slide, int64_t outputs) {
     return (outputs - 1) * slide.stride + vkp_slide_extent(slide) - slide.pad_before - slide.pad_after;
 }
 
-int64_t vkp_slide_same_padding(vkp_slide slide, int64_t inputs) {
-    return vkp_max((vkp_ceil_divide(inputs, slide.stride) - 1) * slide.stride + vkp_slide_extent(slide) - inputs, 0);
-}
-
 vkp_status vkp_build_size(vkp_builder *builder, int32_t axis, int64_t size) {
     if (size < 1) {
         return vkp_fail(builder->error, VKP_ERROR_NO_OUTPUT,
@@ -135,6 +131,12 @@ vkp_status vkp_build_size(vkp_builder *builder, int32_t axis, int64_t size) {
 
 static vkp_window *last_window(vkp_builder *builder) {
     return &builder->op.stages[builder->op.stage_count - 1].window;
+}
+
+int64_t vkp_build_same_padding(vkp_builder *builder, int32_t axis, vkp_slide slide) {
+    const int64_t inputs = builder->size[axis];
+    last_window(builder)->pads_vary = true;
+    return vkp_max((vkp_ceil_divide(inputs, slide.stride) - 1) * slide.stride + vkp_slide_extent(slide) - inputs, 0);
 }
 
 vkp_status vkp_build_slide(vkp_builder *builder, int32_t axis, vkp_slide slide, int64_t outputs) {

@@ -35,7 +35,7 @@ int64_t vkp_slide_outputs(vkp_slide slide, int64_t inputs, bool ceil);
 int64_t vkp_slide_inputs(vkp_slide slide, int64_t outputs);
 
 /* The least padding, of both sides together, that gives a window for every stride of the input. */
-int64_t vkp_slide_same_padding(vkp_slide slide, int64_t inputs);
+int64_t vkp_build_same_padding(vkp_builder *builder, int32_t axis, vkp_slide slide);
 
 vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_tensor_rule input, vkp_error *error);
 

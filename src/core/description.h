@@ -60,6 +60,7 @@ typedef struct vkp_window {
     vkp_window_axis axis[AXIS_COUNT]; /* AXIS_N is never pooled. AXIS_C is, by a window across channels. */
     /* The stage writes these channels of its destination, and of the indices. */
     int32_t first_channel, channels;
+    bool pads_vary; /* The pads were worked out from the input's size, so resizing may change them. */
     /* Backward divides by this in place of the forward divisor, unless it is 0. */
     int32_t backward_divisor;
 } vkp_window;

@@ -40,7 +40,7 @@ static vkp_status add_axis(vkp_builder *builder, int32_t axis, vkp_nnapi_padding
                         (int)slide.pad_before, (int)slide.pad_after);
     }
     if (padding == VKP_NNAPI_PADDING_SAME) {
-        const int64_t total = vkp_slide_same_padding(slide, builder->size[axis]);
+        const int64_t total = vkp_build_same_padding(builder, axis, slide);
         slide.pad_before = total / 2;
         slide.pad_after = total - total / 2;
     }

@@ -32,8 +32,7 @@ static vkp_status add_window(vkp_builder *builder, const vkp_onnx_window *window
     for (int32_t axis = first; axis < AXIS_COUNT; ++axis) {
         vkp_slide slide = slides[axis - first];
         if (window->auto_pad != VKP_ONNX_NOTSET) {
-            const int64_t total =
-                window->auto_pad == VKP_ONNX_VALID ? 0 : vkp_slide_same_padding(slide, builder->size[axis]);
+            const int64_t total = window->auto_pad == VKP_ONNX_VALID ? 0 : vkp_build_same_padding(builder, axis, slide);
             slide.pad_before = window->auto_pad == VKP_ONNX_SAME_LOWER ? total - total / 2 : total / 2;
             slide.pad_after = total - slide.pad_before;
         }

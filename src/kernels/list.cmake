@@ -1,6 +1,11 @@
 # Every kernel and shader. This list gives their declarations, the table of kernels and the build: see
 # tools/cmake/kernels.cmake for the two functions.
 
+vkp_kernel(image/image_resize SOURCES buffer image SINKS words image)
+vkp_kernel(image/image_separable SOURCES buffer image SINKS words image)
+vkp_kernel(image/image_windows SOURCES buffer image SINKS words image)
+vkp_kernel(image/image_crops SOURCES buffer image SINKS words)
+
 vkp_kernel(window/window_columns)
 vkp_kernel(window/window_planes)
 vkp_kernel(window/window_bands)

@@ -10,9 +10,15 @@ _Static_assert(TYPE_F32 == VKP_F32 && TYPE_F16 == VKP_F16 && TYPE_BF16 == VKP_BF
 _Static_assert(CONVERTED_CHANNELS == VKP_MAX_LIST, "the shaders have room for each channel's conversion");
 _Static_assert(sizeof(vkp_pass_push) <= 128, "every device has 128 bytes of push constants");
 
+void vkp_pass_set_size(vkp_pass_builder *builder, int constant, int64_t value, bool varies) {
+    const int id = constant & ~CONSTANT_IS_SIZE;
+    const bool resizes = constant != id && builder->pass.constants[K_RESIZABLE] != 0;
+    builder->pass.constants[id] = resizes && varies ? (uint32_t)SIZE_VARIES : (uint32_t)value;
+    builder->pass.uniforms.sizes[id] = resizes ? (uint32_t)value : 0;
+}
+
 void vkp_pass_set(vkp_pass_builder *builder, int constant, int64_t value) {
-    const bool resizes = (constant & CONSTANT_IS_SIZE) != 0 && builder->pass.constants[K_RESIZABLE] != 0;
-    (resizes ? builder->pass.uniforms.sizes : builder->pass.constants)[constant & ~CONSTANT_IS_SIZE] = (uint32_t)value;
+    vkp_pass_set_size(builder, constant, value, true);
 }
 
 void vkp_pass_set_float(vkp_pass_builder *builder, int constant, float value) {
@@ -106,8 +112,10 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     vkp_pass_set(&builder, K_IN_BATCH, job->in[0].map.size[AXIS_N]);
     vkp_pass_set(&builder, K_BATCH, job->out.map.size[AXIS_N]);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-        vkp_pass_set(&builder, K_IN_SIZE + axis - AXIS_C, job->in[0].map.size[axis]);
-        vkp_pass_set(&builder, K_OUT_SIZE + axis - AXIS_C, job->out.map.size[axis]);
+        vkp_pass_set_size(&builder, K_IN_SIZE + axis - AXIS_C, job->in[0].map.size[axis],
+                          vkp_view_resizes(job->in, axis));
+        vkp_pass_set_size(&builder, K_OUT_SIZE + axis - AXIS_C, job->out.map.size[axis],
+                          vkp_view_resizes(&job->out, axis));
     }
     set_reduction(&builder, &job->stage->reduction);
     set_finish(&builder, &job->stage->finish);
@@ -139,7 +147,8 @@ void vkp_pass_bind(vkp_pass_builder *builder, int slot, const vkp_view *view, co
     vkp_pass_set(builder, K_ORIGIN + slot, (int64_t)view->offset);
     vkp_pass_set(builder, K_IMAGE_STRIDE + slot, view->map.stride[AXIS_N] * element);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-        vkp_pass_set(builder, strides[slot] + axis - AXIS_C, view->map.stride[axis] * element);
+        vkp_pass_set_size(builder, strides[slot] + axis - AXIS_C, view->map.stride[axis] * element,
+                          vkp_view_restrides(view, axis));
     }
 }
 

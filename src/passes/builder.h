@@ -11,6 +11,9 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
                                 bool stores_elements);
 
 void vkp_pass_set(vkp_pass_builder *builder, int constant, int64_t value);
+/* For a size that resizing may leave as it is. Then it stays a constant, which the compiler can fold. */
+void vkp_pass_set_size(vkp_pass_builder *builder, int constant, int64_t value, bool varies);
+
 void vkp_pass_set_float(vkp_pass_builder *builder, int constant, float value);
 void vkp_pass_set_group(vkp_pass_builder *builder, int64_t invocations);
 

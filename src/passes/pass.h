@@ -18,7 +18,8 @@ typedef struct vkp_device_traits {
     uint32_t max_buffers; /* Storage buffers in one pass. */
     uint32_t max_range;
     uint32_t offset_alignment;
-    uint32_t subgroup_size;  /* 0 without subgroup arithmetic and shuffles in compute shaders. */
+    uint32_t subgroup_size;        /* 0 without subgroup arithmetic and shuffles in compute shaders. */
+    uint32_t resident_invocations; /* That it runs at once. A pass with fewer does not fill it. */
     uint32_t loop_budget;    /* Loop passes after which the driver silently ends an invocation's loops; 0 if none. */
     bool narrow_storage;     /* storageBuffer8BitAccess and storageBuffer16BitAccess are both enabled. */
     bool exact_half_packing; /* packHalf2x16 is known to round to nearest even, with infinities, NaN and subnormals. */

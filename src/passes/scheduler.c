@@ -168,7 +168,7 @@ void vkp_emit(vkp_scheduler *scheduler, const vkp_pass_builder *builder, vkp_pie
             return;
         }
     }
-    if (!vkp_fold_grid(scheduler->device, builder->groups, pass.groups)) {
+    if (pass.groups[0] == 0 && !vkp_fold_grid(scheduler->device, builder->groups, pass.groups)) {
         halve(scheduler, pieces, NULL);
         return;
     }

@@ -29,7 +29,7 @@ typedef struct vkp_scheduler {
 typedef struct vkp_pass_builder {
     vkp_pass pass;
     const vkp_view *views[PASS_MAX_BUFFERS];
-    int64_t groups;
+    int64_t groups; /* They are folded into the grid, unless the kernel has set that itself. */
 } vkp_pass_builder;
 
 /* Walks a region in pieces, halving each one that turns out too large. */

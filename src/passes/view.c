@@ -40,6 +40,20 @@ void vkp_map_pack(vkp_map *map, bool channels_last) {
     }
 }
 
+bool vkp_view_resizes(const vkp_view *view, int axis) {
+    return axis != AXIS_C && view->largest.size[axis] > 1;
+}
+
+bool vkp_view_restrides(const vkp_view *view, int axis) {
+    for (int inner = 0; inner < AXIS_COUNT; inner++) {
+        if (inner != axis && vkp_view_resizes(view, inner) &&
+            view->largest.stride[inner] <= view->largest.stride[axis]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool vkp_view_channels_last(const vkp_view *view) {
     const vkp_map *map = &view->largest;
     if (view->memory == VIEW_IMAGE) {

@@ -45,6 +45,10 @@ int64_t vkp_region_elements(const vkp_region *region);
 /* Gives `map` the strides of a packed tensor. */
 void vkp_map_pack(vkp_map *map, bool channels_last);
 
+/* Whether resizing may change an axis's size, and whether it may change its stride. */
+bool vkp_view_resizes(const vkp_view *view, int axis);
+bool vkp_view_restrides(const vkp_view *view, int axis);
+
 /* Whether neighbouring channels are nearer in memory than neighbouring cells. */
 bool vkp_view_channels_last(const vkp_view *view);
 

@@ -3,6 +3,7 @@
 #define LEAST_RANGE_CAP 1024
 /* Shaders hold byte offsets in 32 bits, and may take their differences. */
 #define GREATEST_RANGE (UINT32_C(1) << 31)
+#define LARGE_GPU_INVOCATIONS (UINT32_C(1) << 18)
 #define LAVAPIPE_LOOP_BUDGET 65535
 
 vkp_limits vkp_minimum_limits(void) {
@@ -63,6 +64,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
         .max_range = capped(least(limits->maxStorageBufferRange, GREATEST_RANGE), caps->max_range),
         .offset_alignment = alignment > caps->offset_alignment ? alignment : caps->offset_alignment,
         .subgroup_size = caps->no_subgroups ? 0 : physical->info.subgroup_size,
+        .resident_invocations = LARGE_GPU_INVOCATIONS,
         .loop_budget = lavapipe ? LAVAPIPE_LOOP_BUDGET : 0,
         .narrow_storage = !caps->no_optional_features && features == ALL_FEATURES,
         .exact_half_packing = lavapipe || physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY,

@@ -17,10 +17,13 @@ static const struct {
     const char *name;
     vkp_device_traits traits;
 } devices[] = {
-    {"h100", {1024, 49152, 65535, 32, 1U << 31, 16, .narrow_storage = true, .exact_half_packing = true}},
-    {"least", {128, 16384, 65535, 4, 1U << 27, 256}},
-    {"swiftshader", {256, 32768, 65535, 30, 1U << 30, 256}},
-    {"lavapipe", {1024, 32768, 65535, 32, 1U << 27, 16, .loop_budget = 65535, true, true}},
+    {"h100",
+     {1024, 49152, 65535, 32, 1U << 31, 16, .resident_invocations = 1U << 18, .narrow_storage = true,
+      .exact_half_packing = true}},
+    {"least", {128, 16384, 65535, 4, 1U << 27, 256, .resident_invocations = 1U << 18}},
+    {"swiftshader", {256, 32768, 65535, 30, 1U << 30, 256, .resident_invocations = 1U << 18}},
+    {"lavapipe",
+     {1024, 32768, 65535, 32, 1U << 27, 16, .resident_invocations = 1U << 18, .loop_budget = 65535, true, true}},
 };
 
 static uint64_t specialize(const vkp_pass *pass, const char *folder) {

@@ -13,6 +13,7 @@
 #define LEAST_VULKAN_RANGE (UINT32_C(1) << 27)
 
 static const vkp_device_traits large_gpu = {.max_invocations = 1024,
+                                            .resident_invocations = 1U << 18,
                                             .max_shared_bytes = 49152,
                                             .max_groups = 65535,
                                             .max_buffers = 32,
@@ -30,7 +31,8 @@ static vkp_device_traits draw_device(vkp_rng *rng) {
     static const uint32_t ranges[] = {8192, 65536, LEAST_VULKAN_RANGE, LEAST_VULKAN_RANGE, UINT32_MAX};
     static const uint32_t alignments[] = {4, 16, 64, 256};
     static const uint32_t subgroups[] = {0, 0, 4, 8, 16, 32, 64, 128};
-    vkp_device_traits device = {.max_invocations = PICK(rng, invocations)};
+    vkp_device_traits device = {.max_invocations = PICK(rng, invocations),
+                                .resident_invocations = 1U << vkp_rng_int(rng, 8, 18)};
     device.max_shared_bytes = PICK(rng, shared_bytes);
     device.max_groups = PICK(rng, groups);
     device.max_buffers = PICK(rng, buffers);

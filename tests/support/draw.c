@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <vkpool/convert.h>
+
 #include "support/sketch.h"
 
 #define MOST_TRIES 2000
@@ -207,6 +209,15 @@ static recipe draw_recipe(kind wanted, vkp_layout layout, bool ordinary, vkp_rng
     return r;
 }
 
+static void draw_conversion(recipe *r) {
+    vkp_op forward, op;
+    if (build(*r, &forward, &op) && vkp_op_convert(&op, &(vkp_convert_desc){0}, NULL) == VKP_OK) {
+        const vkp_tensor result = vkp_op_tensor(&op, VKP_OUTPUT);
+        vkp_sketch_conversion(&r->sketch, &result, vkp_op_access(&op, VKP_INDICES) == VKP_ACCESS_NONE);
+        EXPECT_OK(vkp_problem_parse(r->sketch.text, &r->problem, &error));
+    }
+}
+
 static void draw_region(vkp_trial *trial, vkp_rng *rng) {
     const vkp_tensor output = vkp_op_tensor(&trial->op, VKP_OUTPUT);
     vkp_region input;
@@ -238,7 +249,10 @@ vkp_trial vkp_draw_trial(uint64_t number) {
     vkp_rng rng = {number};
     const bool ordinary = vkp_rng_chance(&rng, 0.55);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        const recipe r = draw_recipe(wanted, number % 2 == 0 ? VKP_NCHW : VKP_NHWC, ordinary, &rng);
+        recipe r = draw_recipe(wanted, number % 2 == 0 ? VKP_NCHW : VKP_NHWC, ordinary, &rng);
+        if (vkp_rng_chance(&rng, 0.2)) {
+            draw_conversion(&r);
+        }
         vkp_trial trial = {.number = number, .alignment = ordinary ? 16 : PICK(&rng, alignments)};
         if (!build(r, &trial.forward, &trial.op) || !is_quick(&trial)) {
             continue;

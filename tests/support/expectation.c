@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/tensor.h"
+
 #define SUM_TOLERANCE 0x1p-17
 #define POWER_TOLERANCE 0x1p-15
 /* An error in a sine moves a sample by that much for each cell of the box. */
@@ -18,7 +20,8 @@ static vkp_trial widened(const vkp_trial *trial, bool clamps) {
     vkp_trial wide = *trial;
     vkp_description op = *vkp_trial_description(trial);
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
-        if (vkp_role_is_map(role) && op.tensors[role].rank > 0) {
+        const bool rounds = role == VKP_OUTPUT || vkp_type_is_float(op.tensors[role].type);
+        if (vkp_role_is_map(role) && op.tensors[role].rank > 0 && rounds) {
             op.tensors[role].type = VKP_F32;
         }
     }
@@ -36,6 +39,9 @@ static vkp_trial widened(const vkp_trial *trial, bool clamps) {
 /* Returns the largest of the new values. */
 static double make_absolute(const vkp_block *block) {
     double peak = 0;
+    if (!vkp_type_is_float(block->tensor.type)) { /* Signed integers are summed exactly, and bytes are no larger. */
+        return 0;
+    }
     EACH_ELEMENT(walk, block) {
         const double value = vkp_block_get(block, walk.offset);
         const double size = isfinite(value) ? fabs(value) : 0;
@@ -61,11 +67,18 @@ static double make_terms_absolute(const vkp_trial *trial) {
     return peak;
 }
 
-/* With a negative divisor, the magnitudes of a gradient and of what it is added to would cancel. */
-static void make_divisor_positive(vkp_trial *trial) {
+/* With a negative divisor, scale or bias, magnitudes would cancel. Returns the largest scale. */
+static double make_factors_positive(vkp_trial *trial) {
     vkp_description op = *vkp_trial_description(trial);
     op.stages[0].finish.fixed_divisor = abs(op.stages[0].finish.fixed_divisor);
+    double largest = op.conversion.scales ? 0 : 1;
+    for (int channel = 0; channel < VKP_MAX_LIST; channel++) {
+        op.conversion.scale[channel] = fabsf(op.conversion.scale[channel]);
+        op.conversion.bias[channel] = fabsf(op.conversion.bias[channel]);
+        largest = fmax(largest, op.conversion.scale[channel]);
+    }
     memcpy(&trial->op, &op, sizeof op);
+    return largest;
 }
 
 static double tolerance(const vkp_description *op) {
@@ -84,9 +97,9 @@ vkp_expectation vkp_expectation_make(const vkp_trial *trial) {
     if (!expectation.exact) {
         expectation.magnitude = widened(trial, false);
         const double peak = make_terms_absolute(&expectation.magnitude);
-        make_divisor_positive(&expectation.magnitude);
+        const double scale = make_factors_positive(&expectation.magnitude);
         vkp_trial_run_reference(&expectation.magnitude);
-        expectation.peak = vkp_trial_is_sampled(trial) ? peak : 0;
+        expectation.peak = vkp_trial_is_sampled(trial) ? peak * scale : 0;
         expectation.tolerance = tolerance(vkp_trial_description(trial));
     }
     return expectation;
@@ -124,18 +137,25 @@ static bool is_inside(const vkp_walk *walk, const vkp_region *region) {
     return true;
 }
 
+static double stored(vkp_type type, double value) {
+    if (vkp_type_is_float(type)) {
+        return vkp_nearest(type, value);
+    }
+    return isnan(value) ? 0 : fmin(fmax(rint(value), vkp_type_least(type)), vkp_type_greatest(type));
+}
+
 static bool element_is_right(const vkp_expectation *expectation, int role, const vkp_walk *walk, double got,
                              vkp_difference *difference) {
     const vkp_type type = walk->tensor->type;
     const double wanted = vkp_block_get(&expectation->result.blocks[role], walk->offset);
     double bound = 0;
-    if (vkp_same_value(got, wanted)) {
+    if (vkp_same_value(got, wanted) || (!isfinite(wanted) && got == stored(type, wanted))) {
         return true;
     }
-    if (!expectation->exact && vkp_type_is_float(type) && isfinite(wanted)) {
+    if (!expectation->exact && role != VKP_INDICES && isfinite(wanted)) {
         const double magnitude = fabs(vkp_block_get(&expectation->magnitude.blocks[role], walk->offset));
         bound = expectation->tolerance * (fmax(magnitude, fabs(wanted)) + expectation->peak) + FLUSHED;
-        if (isfinite(bound) && got >= vkp_nearest(type, wanted - bound) && got <= vkp_nearest(type, wanted + bound)) {
+        if (isfinite(bound) && got >= stored(type, wanted - bound) && got <= stored(type, wanted + bound)) {
             return true;
         }
     }

@@ -101,3 +101,35 @@ void vkp_sketch_quantization(vkp_sketch *sketch, bool requantises) {
         vkp_sketch_int(sketch, "output_zero_point", least + 64, least + 192);
     }
 }
+
+static void draw_by_channel(vkp_sketch *sketch, const char *key, int64_t channels, double most) {
+    const int64_t count = channels <= 4 && vkp_rng_chance(sketch->rng, 0.7) ? channels : 1;
+    char list[96] = "";
+    for (int64_t i = 0; i < count; i++) {
+        const size_t length = strlen(list);
+        (void)snprintf(list + length, sizeof list - length, "%s%.4g", i == 0 ? "" : ",",
+                       vkp_rng_real(sketch->rng, -most, most));
+    }
+    vkp_sketch_word(sketch, key, list);
+}
+
+void vkp_sketch_conversion(vkp_sketch *sketch, const vkp_tensor *largest, bool may_letterbox) {
+    static const char *const types[] = {"f32", "f32", "f16", "f16", "bf16", "u8", "u8", "i8", "i16"};
+    vkp_sketch_word(sketch, "output_type", PICK(sketch->rng, types));
+    if (vkp_rng_chance(sketch->rng, 0.6)) {
+        draw_by_channel(sketch, "channel_scale", largest->shape[1], 60);
+    }
+    if (vkp_rng_chance(sketch->rng, 0.5)) {
+        draw_by_channel(sketch, "channel_bias", largest->shape[1], 130);
+    }
+    if (may_letterbox && largest->rank == 4 && vkp_rng_chance(sketch->rng, 0.5)) {
+        const int corner[2] = {vkp_rng_size(sketch->rng, 1, 20) - 1, vkp_rng_size(sketch->rng, 1, 40) - 1};
+        const int size[2] = {corner[0] + (int)largest->shape[2] + vkp_rng_int(sketch->rng, 0, 9),
+                             corner[1] + (int)largest->shape[3] + vkp_rng_int(sketch->rng, 0, 9)};
+        vkp_sketch_list(sketch, "letterbox", size, 2);
+        draw_by_channel(sketch, "letterbox_value", largest->shape[1], 200);
+        if (vkp_rng_chance(sketch->rng, 0.5)) {
+            vkp_sketch_list(sketch, "letterbox_corner", corner, 2);
+        }
+    }
+}

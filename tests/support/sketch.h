@@ -42,6 +42,9 @@ void vkp_sketch_set(vkp_sketch *sketch, const char *key, int value);
 int vkp_sketch_int(vkp_sketch *sketch, const char *key, int low, int high);
 bool vkp_sketch_flag(vkp_sketch *sketch, const char *key, double probability);
 
+/* Appends keys of vkp_convert_desc that suit a result of this shape, and any smaller one. */
+void vkp_sketch_conversion(vkp_sketch *sketch, const vkp_tensor *largest, bool may_letterbox);
+
 /* Appends the quantisation of an 8-bit input and, in some draws if `requantises`, another for the output. */
 void vkp_sketch_quantization(vkp_sketch *sketch, bool requantises);
 

@@ -96,6 +96,32 @@ static void torch_adaptive_max_pool(vkp_sketch *sketch) {
     vkp_sketch_flag(sketch, "return_indices", 0.4);
 }
 
+/* Up or down, by any ratio. */
+static void draw_resized(vkp_sketch *sketch, const char *key, int axes) {
+    int sizes[3];
+    vkp_sketch_shape(sketch, axes);
+    for (int axis = 0; axis < sketch->axes; axis++) {
+        const int cells = (int)sketch->input.shape[2 + axis];
+        sizes[axis] = vkp_rng_chance(sketch->rng, 0.2) ? cells * vkp_rng_int(sketch->rng, 1, 2)
+                                                       : vkp_rng_size(sketch->rng, 1, 2 * cells + 3);
+    }
+    vkp_sketch_list(sketch, key, sizes, sketch->axes);
+}
+
+static void torch_interpolate(vkp_sketch *sketch) {
+    static const char *const modes[] = {"nearest", "bilinear", "area"};
+    const int mode = vkp_rng_int(sketch->rng, 0, 2);
+    draw_resized(sketch, "size", mode == 1 ? 2 : 0);
+    vkp_sketch_word(sketch, "mode", modes[mode]);
+    vkp_sketch_flag(sketch, "align_corners", mode == 1 ? 0.3 : 0);
+}
+
+static void image_downsample(vkp_sketch *sketch) {
+    static const char *const reductions[] = {"average", "min", "max"};
+    draw_resized(sketch, "output_size", 2);
+    vkp_sketch_word(sketch, "reduction", PICK(sketch->rng, reductions));
+}
+
 static int unpooled_size(const vkp_sketch *sketch, const window *drawn, int axis, int pads) {
     return ((int)sketch->input.shape[2 + axis] - 1) * drawn->stride[axis] + drawn->size[axis] - pads;
 }
@@ -301,5 +327,7 @@ const vkp_sketcher vkp_window_sketchers[] = {
     {"nnapi.average_pool_2d", HALF_AND_SINGLE | BYTE_TYPES, nnapi_window},
     {"nnapi.l2_pool_2d", HALF_AND_SINGLE, nnapi_window},
     {"acl.pooling", HALF_AND_SINGLE | BYTE_TYPES | TYPE_BIT(VKP_I16), acl_pooling},
+    {"torch.interpolate", FLOAT_TYPES | TYPE_BIT(VKP_U8), torch_interpolate},
+    {"image.downsample", FLOAT_TYPES | TYPE_BIT(VKP_U8), image_downsample},
     {0},
 };

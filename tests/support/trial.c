@@ -149,7 +149,7 @@ bool vkp_trial_is_exact(const vkp_trial *trial) {
     const vkp_stage *last = &op->stages[op->stage_count - 1];
     const bool copies =
         last->kind == STAGE_UNPOOL || (last->reduction.kind == REDUCE_MAX && !vkp_trial_is_sampled(trial));
-    return !vkp_type_is_float(op->tensors[VKP_OUTPUT].type) || (copies && !op->backward);
+    return (!vkp_type_is_float(vkp_result_tensor(op)->type) || (copies && !op->backward)) && !op->conversion.scales;
 }
 
 bool vkp_role_is_map(int role) {

@@ -119,7 +119,7 @@ static void check_scene(const vkp_host *host, scene s) {
         vkp_trial trial = trial_of(&s, 21, 33);
         const vkp_plan_desc desc = {.op = &trial.op,
                                     .resizable = s.resizable,
-                                    .input_image = {.format = s.input, .array = s.layers > 0},
+                                    .input_image = {s.input, s.layers > 0, VKP_SRGB_LINEAR},
                                     .output_image = {.format = s.output, .array = s.layers > 0},
                                     .kernel = vkp_kernel_name(index)};
         vkp_plan *plan = NULL;
@@ -195,11 +195,40 @@ static void the_active_rectangle_may_shrink(void **state) {
     check_scene(*state, (scene){CROPS, VK_FORMAT_R8G8B8A8_UNORM, BUFFER, VKP_F32, 3, 0, true});
 }
 
+static void srgb_views_give_their_stored_bytes_or_linear_light(void **state) {
+    const vkp_host *host = *state;
+    const VkExtent2D size = {64, 64}; /* Enough random texels to hold every byte in each channel. */
+    const vkp_picture picture = vkp_picture_make(host, VK_FORMAT_R8G8B8A8_SRGB, size, 0, VK_IMAGE_LAYOUT_GENERAL);
+    for (vkp_srgb wanted = VKP_SRGB_LINEAR; wanted >= VKP_SRGB_STORED; wanted--) {
+        const vkp_trial trial =
+            vkp_trial_on("torch.interpolate size=64", vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 4, 64, 64), 0);
+        vkp_plan *plan = NULL;
+        EXPECT_OK(vkp_plan_create(
+            host->context, &(vkp_plan_desc){.op = &trial.op, .input_image = {VK_FORMAT_R8G8B8A8_SRGB, .srgb = wanted}},
+            &plan, &error));
+        const vkp_ring ring = vkp_ring_make(&host->handles, sizeof(float[64][64][4]));
+        vkp_host_run(host, plan,
+                     &(vkp_binding_desc){.input_image = {picture.view, VK_IMAGE_LAYOUT_GENERAL, .size = size},
+                                         .output = {ring.buffer, 0, ring.size}});
+        for (int i = 0; i < 64 * 64 * 4; i++) {
+            const double got = ((const float *)(void *)ring.bytes)[i];
+            if (wanted == VKP_SRGB_STORED) {
+                assert_true(fabs(got * 255 - picture.texels.bytes[i]) < 1e-4);
+            } else {
+                assert_true(fabs(got - vkp_picture_get(&picture, 0, i % 4, i / 256, i / 4 % 64)) <
+                            decoding_slack(picture.layout->format));
+            }
+        }
+        vkp_ring_free(&ring);
+        vkp_plan_destroy(plan);
+    }
+    vkp_picture_free(&picture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        HOST_TEST(every_kind_of_format_is_read),
-        HOST_TEST(every_family_of_operators_reads_layers_as_the_batch),
-        HOST_TEST(each_storage_format_is_written),
+        HOST_TEST(every_kind_of_format_is_read),    HOST_TEST(every_family_of_operators_reads_layers_as_the_batch),
+        HOST_TEST(each_storage_format_is_written),  HOST_TEST(srgb_views_give_their_stored_bytes_or_linear_light),
         HOST_TEST(the_active_rectangle_may_shrink),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

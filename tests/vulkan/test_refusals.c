@@ -99,7 +99,7 @@ static void plans_with_images(void **state) {
     const vkp_op crop = op_on(CROP, VKP_F32, 1, 4, 8);
     refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &pool, .output_image.format = VK_FORMAT_R8G8B8A8_SRGB});
     refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &pool, .output_image.format = VK_FORMAT_R32_SFLOAT});
-    refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &crop, .output_image = {colour.format, true, {0}}});
+    refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &crop, .output_image = {colour.format, true}});
 }
 
 /* A binding that works, and a command buffer that is being recorded. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/text.h"
+#include "formats/workloads.h"
 #include "job.h"
 
 #define SUM_BOUND 0x1p-17
@@ -29,6 +30,10 @@ static const struct {
     {".ps_roi_pool ", "", SUM},
     {"acl.pooling ", " pool_type=avg ", SUM},
     {"cldnn.roi_pooling ", " mode=average ", SUM},
+    {"torch.interpolate ", " mode=bilinear ", SUM},
+    {"torch.interpolate ", " mode=area ", SUM},
+    {"image.downsample ", " reduction=m", MAXIMUM},
+    {"image.downsample ", "", SUM},
     {"lp_pool ", "", NORM},
     {".l2_pool", "", NORM},
     {"acl.pooling ", " pool_type=l2 ", NORM},
@@ -49,11 +54,21 @@ static arithmetic arithmetic_of(const vkp_problem *problem) {
     return MAXIMUM;
 }
 
+static bool is_scaled(const vkp_problem *problem) {
+    return vkp_problem_has(problem, "channel_scale") || vkp_problem_has(problem, "channel_bias");
+}
+
 /* A copy of what the pass reads, with floats as f32, so that its results are not rounded to a narrow type. */
 static bool widen(const vkp_problem *problem, const role_arrays *arrays, bool backward, job *wide, failure *why) {
     *wide = (job){.problem = *problem};
-    (void)vkp_problem_set(&wide->problem, "type", "f32", NULL);
-    if (!job_find_needs(wide, VKP_F32, why)) {
+    const bool floats = number_type_is_float(arrays->of[VKP_INPUT].type);
+    if (floats) {
+        (void)vkp_problem_set(&wide->problem, "type", "f32", NULL);
+    }
+    if (vkp_problem_has(problem, "output_type") || is_scaled(problem)) {
+        (void)vkp_problem_set(&wide->problem, "output_type", "f32", NULL);
+    }
+    if (!job_find_needs(wide, floats ? VKP_F32 : number_type_to_vkp(arrays->of[VKP_INPUT].type), why)) {
         return false;
     }
     FOR_EACH_ROLE (role) {
@@ -79,6 +94,18 @@ static double make_absolute(array *values) {
     return peak;
 }
 
+/* Returns the largest of the key's new values; `otherwise` if it is not stated. */
+static double make_key_absolute(vkp_problem *problem, const char *key, double otherwise) {
+    char list[256] = "";
+    double largest = 0;
+    for (int i = 0; !isnan(problem_number(problem, key, i, NAN)); i++) {
+        const double size = fabs(problem_number(problem, key, i, 0));
+        text_append(list, sizeof list, "%s%.9g", i > 0 ? "," : "", size);
+        largest = fmax(largest, size);
+    }
+    return vkp_problem_set(problem, key, list, NULL) == VKP_OK ? largest : otherwise;
+}
+
 /* Makes the job give M, and returns P. A key that changes the size of a result has its place here. */
 static double make_terms_absolute(job *wide, arithmetic kind, bool backward) {
     if (vkp_problem_has(&wide->problem, "activation")) { /* A clamp would hide the size of the terms. */
@@ -92,7 +119,9 @@ static double make_terms_absolute(job *wide, arithmetic kind, bool backward) {
         }
         (void)make_absolute(&arrays[VKP_GRAD_INPUT + level]);
     }
-    return backward ? make_absolute(&arrays[VKP_GRAD_OUTPUT]) : peak;
+    (void)make_key_absolute(&wide->problem, "channel_bias", 0);
+    return backward ? make_absolute(&arrays[VKP_GRAD_OUTPUT])
+                    : peak * make_key_absolute(&wide->problem, "channel_scale", 1);
 }
 
 static double share_of(const job *built, arithmetic kind) {
@@ -112,6 +141,9 @@ static double rounded(number_type type, double value) {
         float single;
         uint16_t half;
     } element = {0};
+    if (!number_type_is_float(type)) {
+        return rint(value);
+    }
     array one = {.type = type, .data = &element};
     array_set(&one, 0, value);
     return array_get(&one, 0);
@@ -127,11 +159,19 @@ static void settle(array *magnitudes, const array *sums, number_type type, doubl
     }
 }
 
+bool bounds_are_zero(const vkp_problem *problem, number_type input, bool backward) {
+    const arithmetic kind = arithmetic_of(problem);
+    const char *name = vkp_problem_operator(problem)->name;
+    const bool widens = strcmp(name, "torch.interpolate") == 0 || strcmp(name, "image.downsample") == 0;
+    const bool sums = kind != COPY && (kind != MAXIMUM || backward) && (number_type_is_float(input) || widens);
+    return !sums && !is_scaled(problem);
+}
+
 bool bounds_find(const vkp_problem *problem, const role_arrays *arrays, bool backward, role_arrays *bounds,
                  failure *why) {
     const arithmetic kind = arithmetic_of(problem);
     const vkp_role first = backward ? VKP_GRAD_INPUT : VKP_OUTPUT, end = backward ? VKP_ROLE_COUNT : VKP_OUTPUT + 1;
-    if (kind == COPY || (kind == MAXIMUM && !backward) || !number_type_is_float(arrays->of[first].type)) {
+    if (bounds_are_zero(problem, arrays->of[VKP_INPUT].type, backward)) {
         return true;
     }
     job sums = {0}, magnitudes = {0};

@@ -21,6 +21,18 @@ bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job) 
     return vkp_view_span(&job->means, images) <= range && vkp_view_span(&job->forward_input, images) <= range;
 }
 
+/* They spare a resizable plan its divisions, and are exact while an output's index times their number fits 32 bits. */
+static void set_ratios(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder) {
+    bool exact = true;
+    for (int axis = AXIS_D; axis <= AXIS_W && scheduler->resizable; axis++) {
+        const int64_t cells = job->in[0].map.size[axis], outputs = job->out.map.size[axis];
+        exact = exact && job->out.largest.size[axis] <= UINT16_MAX;
+        vkp_pass_set(builder, K_HAS_RATIOS, exact);
+        vkp_pass_set(builder, K_RATIO_WHOLE + axis - AXIS_C, cells / outputs);
+        vkp_pass_set(builder, K_RATIO_FRACTION + axis - AXIS_C, vkp_ceil_divide(cells % outputs << 32, outputs));
+    }
+}
+
 vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp_job *job,
                                        const vkp_shader_variants shader, bool stores_elements) {
     vkp_pass_builder builder = vkp_pass_start(scheduler, job, shader, stores_elements);
@@ -37,13 +49,16 @@ vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp
                 &builder, K_RESAMPLING_SCALE_BITS + component,
                 vkp_resampling_scale(window->resampling, job->in[0].map.size[axis], job->out.map.size[axis]));
         }
-        vkp_pass_set(&builder, K_PAD_BEFORE + component, window->pad_before);
-        vkp_pass_set(&builder, K_PAD_AFTER + component, window->pad_after);
+        vkp_pass_set_size(&builder, K_PAD_BEFORE + component, window->pad_before,
+                          job->stage->window.pads_vary && window->stride > 1);
+        vkp_pass_set_size(&builder, K_PAD_AFTER + component, window->pad_after,
+                          job->stage->window.pads_vary && window->stride > 1);
         vkp_pass_set(&builder, K_WALKED + component, vkp_window_pools(job, axis));
     }
     for (int tap = 0; tap < 3; tap++) {
         vkp_pass_set_float(&builder, K_WEIGHT_BITS + tap, job->stage->reduction.weights[tap]);
     }
+    set_ratios(scheduler, job, &builder);
     vkp_pass_set(&builder, K_BACKWARD_DIVISOR, job->stage->window.backward_divisor);
     return builder;
 }

@@ -1,7 +1,11 @@
 #include "bench/check.h"
 
+#include <math.h>
 #include <string.h>
 
+#include <vkpool/list.h>
+
+#include "bounds.h"
 #include "compare.h"
 #include "cpu.h"
 #include "parallel.h"
@@ -41,8 +45,8 @@ static bool run_with_winners(const bench_ops *ops, vkp_arrays *memory, failure *
     bool done = true;
     if (bench_ops_save_winners(ops)) {
         done = roles_allocate_results(&saved, &ops->forward, why);
-        memory->output.data = saved.of[VKP_OUTPUT].data;
-        memory->indices.data = saved.of[VKP_INDICES].data;
+        memory->output = roles_for_library(&saved).output;
+        memory->indices = roles_for_library(&saved).indices;
     }
     vkp_error error;
     if (done && ((saved.of[VKP_INDICES].data && vkp_reference_run(&ops->forward, memory, &error) != VKP_OK) ||
@@ -70,7 +74,7 @@ static bool run_slice(void *user, size_t piece, failure *why) {
         const int64_t unit = tensor->shape[cut->axis] / cut->units;
         tensor->shape[cut->axis] = (end - begin) * unit;
         const size_t skipped = (size_t)(begin * unit * tensor->strides[cut->axis]) * vkp_type_size(tensor->type);
-        *part = (vkp_array){(char *)part->data + skipped, 0};
+        *part = (vkp_array){(char *)part->data + skipped, part->size - skipped};
     }
     bench_ops ops;
     return bench_ops_build(cut->work, &tensors, &gradients, &ops, why) && run_with_winners(&ops, &memory, why);
@@ -84,24 +88,31 @@ static bool run_slices(const workload *work, const bench_ops *ops, const vkp_arr
     if (cut.slices > CPU_PIECES) {
         cut.slices = CPU_PIECES;
     }
-    if (memory->indices.data) { /* They may count through the whole tensor. */
+    /* Indices may count through the whole tensor, and a list of scales is as long as all the channels. */
+    if (memory->indices.data || (cut.axis == 1 && cut.units <= VKP_MAX_LIST)) {
         cut.slices = 1;
     }
     return parallel_for(((size_t)cut.slices + period - 1) / period, run_slice, &cut, why);
 }
 
-/* Integers and maxima are exact. A sum may be off by one place of its type, and by what f32 arithmetic loses on
- * standard normal values, which is more where positions are computed too. */
-static tolerance tolerance_for(const workload *work, const bench_ops *ops, number_type type) {
-    vkp_op with_winners = ops->forward;
-    const bool maximum = vkp_op_save_winners(&with_winners, NULL) == VKP_OK &&
-                         role_is_written(&with_winners, VKP_INDICES) &&
-                         problem_number(&work->problem, "antialiasing", 0, 0) == 0;
-    if (type.kind == SIGNED || type.kind == UNSIGNED || (maximum && !work->backward)) {
+/* A sum may be off by one place of its type, and by what f32 arithmetic loses on standard normal values, which is more
+ * where positions are computed too. So may a normalised texel, which the device decodes. */
+static tolerance tolerance_for(const workload *work, vkp_role role, number_type type) {
+    const bool decoded = work->image && work->image->normalized;
+    const number_type input = number_type_of(work->needs.type);
+    if (role == VKP_INDICES || (bounds_are_zero(&work->problem, input, work->backward) && !decoded)) {
         return (tolerance){0};
     }
+    if (!number_type_is_float(type)) {
+        return (tolerance){.absolute = 1};
+    }
+    double scale = 1;
+    for (int channel = 0; channel < VKP_MAX_LIST; channel++) {
+        scale = fmax(scale, fabs(problem_number(&work->problem, "channel_scale", channel, 1)));
+    }
+    scale *= number_type_is_float(input) ? 1 : 255;
     const double last_place = type.kind == BFLOAT ? 0x1p-7 : 0x1p-10;
-    return (tolerance){work->needs.box_columns > 0 ? 1e-4 : 1e-5, type.size == 2 ? last_place : 1e-5};
+    return (tolerance){scale * (work->needs.box_columns > 0 ? 1e-4 : 1e-5), type.size == 2 ? last_place : 1e-5};
 }
 
 bool check_results(const workload *work, const bench_ops *ops, const role_arrays *arrays, check_mode mode,
@@ -117,7 +128,7 @@ bool check_results(const workload *work, const bench_ops *ops, const role_arrays
             memset(result->data, POISON_BYTE, array_bytes(result));
         }
         if (result->data) {
-            vkp_arrays_at(&memory, role)->data = result->data;
+            *vkp_arrays_at(&memory, role) = (vkp_array){result->data, array_bytes(result)};
         }
     }
     const size_t period = mode == CHECK_SAMPLE ? SAMPLE_PERIOD : 1;
@@ -126,7 +137,7 @@ bool check_results(const workload *work, const bench_ops *ops, const role_arrays
     FOR_EACH_ROLE (role) {
         if (right && expected.of[role].data) {
             right = compare_arrays(vkp_role_name(role), &arrays->of[role], &expected.of[role],
-                                   tolerance_for(work, ops, expected.of[role].type), why);
+                                   tolerance_for(work, role, expected.of[role].type), why);
         }
     }
     roles_free(&expected);

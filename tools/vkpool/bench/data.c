@@ -175,3 +175,39 @@ bool data_generate(const workload *work, const bench_ops *ops, role_arrays *arra
     }
     return true;
 }
+
+typedef struct texel_fill {
+    const texel_format *format;
+    vkp_tensor tensor;
+    float *input;
+    uint8_t *texels;
+} texel_fill;
+
+static bool fill_texel_row(void *user, size_t row, failure *why) {
+    (void)why;
+    const texel_fill *work = user;
+    const int64_t *shape = work->tensor.shape, *strides = work->tensor.strides;
+    float *cell = work->input + (int64_t)row / shape[2] * strides[0] + (int64_t)row % shape[2] * strides[2];
+    uint8_t *texel = work->texels + (int64_t)row * shape[3] * work->format->bytes;
+    uint64_t state = (uint64_t)row << 32;
+    for (int64_t x = 0; x < shape[3]; x++, cell += strides[3], texel += work->format->bytes) {
+        float values[4];
+        for (int channel = 0; channel < 4; channel++) {
+            values[channel] = cell[channel % shape[1] * strides[1]];
+        }
+        texel_encode(work->format, random_bits(&state), values, texel);
+        for (int channel = 0; channel < shape[1]; channel++) {
+            cell[channel * strides[1]] = texel_decode(work->format, texel, channel);
+        }
+    }
+    return true;
+}
+
+bool data_generate_texels(const workload *work, const vkp_op *op, array *input, array *texels, failure *why) {
+    const vkp_tensor tensor = vkp_op_tensor(op, VKP_INPUT);
+    const int64_t rows = tensor.shape[0] * tensor.shape[2];
+    *texels = (array){.type = {UNSIGNED, 1}, .rank = 3, .shape = {rows, tensor.shape[3], work->image->bytes}};
+    return array_allocate(texels, why) &&
+           parallel_for((size_t)rows, fill_texel_row, &(texel_fill){work->image, tensor, input->data, texels->data},
+                        why);
+}

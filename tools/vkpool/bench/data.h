@@ -23,4 +23,7 @@ bool bench_ops_save_winners(const bench_ops *ops);
 /* Makes every array that either pass reads, other than saved winners. */
 bool data_generate(const workload *work, const bench_ops *ops, role_arrays *arrays, failure *why);
 
+/* Makes the bytes of the row's image, which the caller frees, and replaces `input` with their values. */
+bool data_generate_texels(const workload *work, const vkp_op *op, array *input, array *texels, failure *why);
+
 #endif

@@ -22,6 +22,9 @@ bool gpu_open(gpu *card, vkp_context *context, failure *why) {
     *card = (gpu){.context = context, .info = info, .device = info->handles.device};
 #define LOAD_FUNCTION(name) card->name = (PFN_##name)info->get_device_proc_addr(card->device, #name);
     GPU_FUNCTIONS(LOAD_FUNCTION)
+#define LOAD_INSTANCE_FUNCTION(name)                                                                                   \
+    card->name = (PFN_##name)info->handles.get_instance_proc_addr(info->handles.instance, #name);
+    INSTANCE_FUNCTIONS(LOAD_INSTANCE_FUNCTION)
     if (info->timestamp_bits == 0) {
         return FAIL(why, "%s has no timestamp queries, so nothing can be timed on it", info->device.name);
     }

@@ -8,9 +8,12 @@
 
 #define GPU_FUNCTIONS(X)                                                                                               \
     X(vkAllocateDescriptorSets)                                                                                        \
+    X(vkAllocateMemory)                                                                                                \
+    X(vkBindImageMemory)                                                                                               \
     X(vkCmdBindDescriptorSets)                                                                                         \
     X(vkCmdBindPipeline)                                                                                               \
     X(vkCmdCopyBuffer)                                                                                                 \
+    X(vkCmdCopyBufferToImage)                                                                                          \
     X(vkCmdDispatch)                                                                                                   \
     X(vkCmdFillBuffer)                                                                                                 \
     X(vkCmdPipelineBarrier)                                                                                            \
@@ -20,17 +23,25 @@
     X(vkCreateComputePipelines)                                                                                        \
     X(vkCreateDescriptorPool)                                                                                          \
     X(vkCreateDescriptorSetLayout)                                                                                     \
+    X(vkCreateImage)                                                                                                   \
+    X(vkCreateImageView)                                                                                               \
     X(vkCreatePipelineLayout)                                                                                          \
     X(vkCreateQueryPool)                                                                                               \
     X(vkCreateShaderModule)                                                                                            \
     X(vkDestroyDescriptorPool)                                                                                         \
     X(vkDestroyDescriptorSetLayout)                                                                                    \
+    X(vkDestroyImage)                                                                                                  \
+    X(vkDestroyImageView)                                                                                              \
     X(vkDestroyPipeline)                                                                                               \
     X(vkDestroyPipelineLayout)                                                                                         \
     X(vkDestroyQueryPool)                                                                                              \
     X(vkDestroyShaderModule)                                                                                           \
+    X(vkFreeMemory)                                                                                                    \
+    X(vkGetImageMemoryRequirements)                                                                                    \
     X(vkGetQueryPoolResults)                                                                                           \
     X(vkUpdateDescriptorSets)
+
+#define INSTANCE_FUNCTIONS(X) X(vkGetPhysicalDeviceImageFormatProperties) X(vkGetPhysicalDeviceMemoryProperties)
 
 #define DECLARE_FUNCTION(name) PFN_##name name;
 
@@ -40,6 +51,7 @@ typedef struct gpu {
     VkDevice device;
     VkQueryPool queries;
     GPU_FUNCTIONS(DECLARE_FUNCTION)
+    INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
 } gpu;
 
 /* Close it also after a failure. */

@@ -1,7 +1,9 @@
 #include "bench/measure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "bench/images.h"
 #include "common/system.h"
 #include "formats/npy.h"
 #include "formats/text.h"
@@ -12,12 +14,14 @@ typedef struct trial {
     bench *session;
     const workload_row *row;
     workload work;
-    bench_ops ops;
+    bench_ops ops, planned; /* They differ if the plan is resizable. */
     role_arrays arrays;
     vkp_context *context; /* Of the same device, with a pipeline cache that no earlier row has filled. */
     vkp_plan *plan;
     vkp_buffer *scratch;
     memory_sets sets;
+    image_sets images;
+    vkp_region whole; /* Of the output. */
     vkp_binding *bindings[MAX_SETS];
 } trial;
 
@@ -25,11 +29,24 @@ static void release(trial *held) {
     for (size_t i = 0; i < MAX_SETS; i++) {
         vkp_binding_destroy(held->bindings[i]);
     }
+    images_destroy(&held->images);
     sets_destroy(&held->sets);
     vkp_buffer_destroy(held->scratch);
     vkp_plan_destroy(held->plan);
     vkp_context_destroy(held->context);
     roles_free(&held->arrays);
+}
+
+static vkp_plan_desc plan_desc_of(const trial *held) {
+    const workload *work = &held->work;
+    return (vkp_plan_desc){.op = &held->planned.timed,
+                           .name = held->row->fields[COLUMN_NAME],
+                           .resizable = work->resizable,
+                           .regions = work->regions,
+                           .host_scratch = true,
+                           .input_image = {work->image ? work->image->format : VK_FORMAT_UNDEFINED,
+                                           work->tensors.input.shape[0] > 1, VKP_SRGB_STORED},
+                           .kernel = held->session->device.kernel};
 }
 
 /* The caller destroys the context and the plan, also after a failure. */
@@ -40,8 +57,7 @@ static bool time_planning(const trial *held, byte_string cache, vkp_context **co
                                            .caps = device->caps,
                                            .saved_cache = cache.data,
                                            .saved_cache_size = cache.size};
-    const vkp_plan_desc plan_desc = {
-        .op = &held->ops.timed, .name = held->row->fields[COLUMN_NAME], .host_scratch = true, .kernel = device->kernel};
+    const vkp_plan_desc plan_desc = plan_desc_of(held);
     vkp_error error;
     if (vkp_context_create(&context_desc, context, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
@@ -73,14 +89,13 @@ static bool time_cached_planning(const trial *held, double *milliseconds, failur
     return timed;
 }
 
-/* Rows past a live count are not moved. */
+/* An image counts with its whole texels. Rows past a live count are not moved. */
 static uint64_t bytes_moved(const trial *held) {
-    uint64_t bytes = vkp_plan_get_info(held->plan)->bytes_moved;
     const int64_t live = held->work.live_boxes, rows = held->work.tensors.boxes.shape[0];
-    for (vkp_role role = VKP_BOXES; live >= 0 && role <= VKP_GRAD_OUTPUT; role++) {
-        if (role != VKP_BOX_COUNT) {
-            bytes -= held->sets.sizes[role] / (uint64_t)rows * (uint64_t)(rows - live);
-        }
+    uint64_t bytes = 0;
+    FOR_EACH_ROLE (role) {
+        const bool has_rows = live >= 0 && role >= VKP_BOXES && role <= VKP_GRAD_OUTPUT && role != VKP_BOX_COUNT;
+        bytes += has_rows ? held->sets.sizes[role] / (uint64_t)rows * (uint64_t)live : held->sets.sizes[role];
     }
     return bytes;
 }
@@ -95,10 +110,26 @@ static bool save_winners(trial *held, failure *why) {
            FAIL_WITH(why, &error);
 }
 
+static bool create_sets(trial *held, size_t limit, failure *why) {
+    const gpu *card = &held->session->card;
+    const vkp_op *op = &held->ops.timed;
+    if (!held->work.image) {
+        return sets_create(&held->sets, card, op, &held->arrays, limit, why);
+    }
+    role_arrays uploaded = held->arrays;
+    array *texels = &uploaded.of[VKP_INPUT];
+    const bool created =
+        data_generate_texels(&held->work, op, &held->arrays.of[VKP_INPUT], texels, why) &&
+        sets_create(&held->sets, card, op, &uploaded, limit, why) &&
+        images_create(&held->images, &held->sets, held->work.image->format, &held->work.tensors.input, why);
+    array_free(texels);
+    return created;
+}
+
 static bool fill_sets(trial *held, size_t limit, failure *why) {
     const bool winners = bench_ops_save_winners(&held->ops);
     if (!data_generate(&held->work, &held->ops, &held->arrays, why) || (winners && !save_winners(held, why)) ||
-        !sets_create(&held->sets, &held->session->card, &held->ops.timed, &held->arrays, limit, why)) {
+        !create_sets(held, limit, why)) {
         return false;
     }
     if (winners) { /* The check finds its own. */
@@ -116,7 +147,9 @@ static bool bind_sets(trial *held, failure *why) {
         return FAIL_WITH(why, &error);
     }
     for (size_t set = 0; set < held->sets.count; set++) {
-        vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch)}};
+        vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch), 0, info->scratch_size},
+                                 .input_image = {.view = held->images.views[set], .size = held->images.size},
+                                 .op = &held->ops.timed};
         FOR_EACH_ROLE (role) {
             *vkp_binding_desc_at(&desc, role) =
                 sets_view(&held->sets, set, held->sets.offsets[role], held->sets.sizes[role]);
@@ -135,6 +168,11 @@ static bool prepare(trial *held, size_t set_limit, measurement *result, failure 
         !bench_ops_build(&held->work, &held->work.tensors, NULL, &held->ops, why)) {
         return false;
     }
+    const vkp_tensors planned = workload_planned_tensors(&held->work);
+    if (!bench_ops_build(&held->work, &planned, NULL, &held->planned, why)) {
+        return false;
+    }
+    memcpy(held->whole.end, vkp_op_tensor(&held->ops.timed, VKP_OUTPUT).shape, sizeof held->whole.end);
     if (!time_planning(held, (byte_string){0}, &held->context, &held->plan, &result->plan_milliseconds, why)) {
         if (held->session->device.kernel && why->id == VKP_ERROR_PARAMETER_UNSUPPORTED) {
             result->outcome = ROW_SKIPPED;
@@ -149,7 +187,9 @@ static bool prepare(trial *held, size_t set_limit, measurement *result, failure 
 }
 
 static vkp_status record_run(VkCommandBuffer commands, const void *user, size_t set, vkp_error *error) {
-    return vkp_cmd_run(commands, ((const trial *)user)->bindings[set], NULL, error);
+    const trial *held = user;
+    const vkp_run_options part = {.region = held->work.regions ? &held->whole : NULL};
+    return vkp_cmd_run(commands, held->bindings[set], &part, error);
 }
 
 static bool save_boxes(const trial *held, failure *why) {

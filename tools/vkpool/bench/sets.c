@@ -11,11 +11,13 @@ vkp_buffer_view sets_view(const memory_sets *sets, size_t set, VkDeviceSize offs
                              set % sets->per_buffer * sets->set_size + offset, size};
 }
 
-static void lay_out(memory_sets *sets, const vkp_op *op, size_t limit) {
+static void lay_out(memory_sets *sets, const vkp_op *op, const role_arrays *arrays, size_t limit) {
     FOR_EACH_ROLE (role) {
         const vkp_tensor tensor = vkp_op_tensor(op, role);
         sets->offsets[role] = sets->set_size;
-        sets->sizes[role] = vkp_op_access(op, role) == VKP_ACCESS_NONE ? 0 : vkp_tensor_bytes(&tensor);
+        sets->sizes[role] = role_is_read(op, role)      ? array_bytes(&arrays->of[role])
+                            : role_is_written(op, role) ? vkp_tensor_bytes(&tensor)
+                                                        : 0;
         sets->set_size += (sets->sizes[role] + SET_ALIGNMENT - 1) / SET_ALIGNMENT * SET_ALIGNMENT;
     }
     sets->count = (size_t)((TOTAL_BYTES + sets->set_size - 1) / sets->set_size);
@@ -50,7 +52,7 @@ static vkp_status record_copies(VkCommandBuffer commands, void *user, vkp_error 
 bool sets_create(memory_sets *sets, const gpu *card, const vkp_op *op, const role_arrays *arrays, size_t limit,
                  failure *why) {
     sets->card = card;
-    lay_out(sets, op, limit);
+    lay_out(sets, op, arrays, limit);
     vkp_error error;
     for (size_t first = 0; first < sets->count; first += sets->per_buffer) {
         const size_t held = sets->count - first < sets->per_buffer ? sets->count - first : sets->per_buffer;

@@ -17,7 +17,7 @@ typedef struct memory_sets {
     vkp_buffer *buffers[MAX_SETS];
 } memory_sets;
 
-/* Makes at most `limit` sets, each with the inputs of `arrays` and poisoned results. */
+/* Makes at most `limit` sets, each with the inputs of `arrays`, whatever their sizes, and poisoned results. */
 bool sets_create(memory_sets *sets, const gpu *card, const vkp_op *op, const role_arrays *arrays, size_t limit,
                  failure *why);
 void sets_destroy(memory_sets *sets);

@@ -107,23 +107,46 @@ static bool read_sizes(const char *text, vkp_tensor *input, failure *why) {
     return valid || REFUSE(why, "nchw is '%.80s', but must be 3 to 5 sizes above 0, separated by commas", text);
 }
 
-/* Moves `key=N` out of the parameters, since it is the benchmark's and not the operator's. */
-static bool take_count(char *params, const char *key, int64_t *count, failure *why) {
-    *count = -1;
+/* Moves `key=VALUE` out of the parameters, since it is the benchmark's and not the operator's. */
+static bool take_word(char *params, const char *key, short_text *value) {
     const size_t length = strlen(key);
     for (char *word = params; *word; word++) {
-        if ((word != params && word[-1] != ' ') || strncasecmp(word, key, length) != 0 || word[length] != '=') {
-            continue;
+        if ((word == params || word[-1] == ' ') && strncasecmp(word, key, length) == 0 && word[length] == '=') {
+            const size_t whole = strcspn(word, " ");
+            (void)snprintf(value->text, sizeof value->text, "%.*s", (int)(whole - length - 1), word + length + 1);
+            memset(word, ' ', whole);
+            return true;
         }
-        char *digits = word + length + 1, *end = digits + strspn(digits, "0123456789");
-        if (end == digits || end - digits > 9 || (*end && *end != ' ')) {
-            return REFUSE(why, "%s must be a whole number of at most 9 digits", key);
-        }
-        *count = strtoll(digits, NULL, 10);
-        memset(word, ' ', (size_t)(end - word));
-        break;
     }
-    return true;
+    return false;
+}
+
+/* The count is -1 if the key is absent. */
+static bool take_count(char *params, const char *key, int64_t most, int64_t *count, failure *why) {
+    short_text value;
+    *count = -1;
+    return !take_word(params, key, &value) || (text_to_integer(value.text, count) && *count >= 0 && *count <= most) ||
+           REFUSE(why, "%s is '%s', but must be a whole number from 0 to %" PRId64, key, value.text, most);
+}
+
+static bool take_plan_words(char *params, workload *work, int64_t *boxes, failure *why) {
+    int64_t resizable = 0, regions = 0;
+    short_text image;
+    const bool taken = take_count(params, "rois", VKP_MAX_AXIS_SIZE, boxes, why) &&
+                       take_count(params, "live", VKP_MAX_AXIS_SIZE, &work->live_boxes, why) &&
+                       take_count(params, "resizable", 1, &resizable, why) &&
+                       take_count(params, "regions", 1, &regions, why);
+    work->resizable = resizable == 1;
+    work->regions = regions == 1;
+    return taken && (!take_word(params, "image", &image) || texel_format_find(image.text, &work->image, why));
+}
+
+/* Texels are read as f32, so the type of a row with an image is its output's. */
+static vkp_status set_type(workload *work, const char *type, vkp_error *error) {
+    const bool converts =
+        work->image && strcasecmp(type, "f32") != 0 && !vkp_problem_has(&work->problem, "output_type");
+    const vkp_status status = converts ? vkp_problem_set(&work->problem, "output_type", type, error) : VKP_OK;
+    return status != VKP_OK ? status : vkp_problem_set(&work->problem, "type", work->image ? "f32" : type, error);
 }
 
 static bool read_problem(const workload_row *row, workload *work, int64_t *boxes, failure *why) {
@@ -131,13 +154,13 @@ static bool read_problem(const workload_row *row, workload *work, int64_t *boxes
     if (!text_append(text, sizeof text, "%s %s", row->fields[COLUMN_OP], row->fields[COLUMN_PARAMS])) {
         return REFUSE(why, "params is too long");
     }
-    if (!take_count(text, "rois", boxes, why) || !take_count(text, "live", &work->live_boxes, why)) {
+    if (!take_plan_words(text, work, boxes, why)) {
         return false;
     }
     vkp_error error;
     if (vkp_problem_parse(text, &work->problem, &error) != VKP_OK ||
         vkp_problem_set(&work->problem, "layout", row->fields[COLUMN_LAYOUT], &error) != VKP_OK ||
-        vkp_problem_set(&work->problem, "type", row->fields[COLUMN_TYPE], &error) != VKP_OK ||
+        set_type(work, row->fields[COLUMN_TYPE], &error) != VKP_OK ||
         vkp_problem_needs(&work->problem, VKP_TYPE_NONE, &work->needs, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
     }
@@ -185,10 +208,28 @@ bool workload_from_row(const workload_row *row, workload *work, failure *why) {
     if (work->backward) { /* Darknet's maximum has a backward pass only when it trains. Others have no such key. */
         (void)vkp_problem_set(&work->problem, "train", "1", NULL);
     }
+    if (work->image && (work->tensors.input.rank != 4 || work->tensors.input.shape[1] > work->image->channels)) {
+        return REFUSE(why, "nchw is '%.80s', but an image of %s needs four sizes, with at most %d channels",
+                      row->fields[COLUMN_NCHW], work->image->name, work->image->channels);
+    }
     work->tensors.input.type = work->needs.type;
     work->tensors.input.layout = work->needs.layout;
     describe_further_tensors(work, boxes);
     return true;
+}
+
+vkp_tensors workload_planned_tensors(const workload *work) {
+    vkp_tensors tensors = work->tensors;
+    for (int level = 0; work->resizable && level < work->needs.levels; level++) {
+        vkp_tensor *map = level == 0 ? &tensors.input : &tensors.coarser[level - 1];
+        for (int axis = 2; axis < map->rank; axis++) {
+            map->shape[axis] += map->shape[axis] / 4;
+        }
+    }
+    if (tensors.indices.rank != 0) {
+        memcpy(tensors.indices.shape, tensors.input.shape, sizeof tensors.indices.shape);
+    }
+    return tensors;
 }
 
 double problem_number(const vkp_problem *problem, const char *key, int position, double otherwise) {

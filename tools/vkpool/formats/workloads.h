@@ -5,6 +5,7 @@
 #include <vkpool/problem.h>
 
 #include "common/failure.h"
+#include "formats/texels.h"
 
 enum { COLUMN_NAME, COLUMN_OP, COLUMN_PASS, COLUMN_TYPE, COLUMN_LAYOUT, COLUMN_NCHW, COLUMN_PARAMS, COLUMN_COUNT };
 
@@ -27,10 +28,15 @@ typedef struct workload {
     vkp_problem_inputs needs;
     vkp_tensors tensors;
     bool backward;
-    int64_t live_boxes; /* The count in device memory; -1 without one. */
+    int64_t live_boxes;        /* The count in device memory; -1 without one. */
+    const texel_format *image; /* Of the input, whose tensor is then f32; null for a buffer. */
+    bool resizable, regions;
 } workload;
 
 bool workload_from_row(const workload_row *row, workload *work, failure *why);
+
+/* The tensors that the row's plan is made for: if it is resizable, maps a quarter larger on each side. */
+vkp_tensors workload_planned_tensors(const workload *work);
 
 /* Entry `position` of a key's list of numbers; `otherwise` if the problem does not state it. */
 double problem_number(const vkp_problem *problem, const char *key, int position, double otherwise);

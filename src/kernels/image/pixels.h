@@ -1,0 +1,46 @@
+/* What the image kernels share: tiles of pixels, as shaders/image/pixels.glsl describes them. */
+#ifndef VKP_KERNELS_IMAGE_PIXELS_H
+#define VKP_KERNELS_IMAGE_PIXELS_H
+
+#include "passes/fast.h"
+
+/* Every device allows it, and no larger group was faster. */
+#define PIXEL_GROUP 128
+
+/* Its outputs, and the pixels that it takes of each one's channels. */
+typedef struct vkp_pixel_tile {
+    int64_t rows, columns, depth;
+} vkp_pixel_tile;
+
+/* The channels of a pixel. */
+int64_t vkp_pixel_lanes(const vkp_job *job);
+
+/* Whether the job reads planes, in arithmetic that floats give, without indices, and each tensor fits one buffer. */
+bool vkp_job_has_pixels(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* The same for windows, which must lie within those planes. */
+bool vkp_windows_have_pixels(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* A tile of `pixels`, which is a power of two, that is `columns` wide where the output and its channels leave room. */
+vkp_pixel_tile vkp_pixel_tile_of(const vkp_job *job, int64_t pixels, int64_t columns);
+
+/* The tiles of an output of these sizes: across, down, and through its channels and images. */
+typedef struct vkp_pixel_grid {
+    int64_t x, y, z;
+} vkp_pixel_grid;
+
+vkp_pixel_grid vkp_pixel_grid_of(const vkp_job *job, const vkp_map *output, vkp_pixel_tile tile);
+
+/* Whether the device allows a group for each tile, at any size. */
+bool vkp_pixel_grid_fits(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile);
+
+/* The shared memory through which a tile is stored. */
+int64_t vkp_staging_bytes(const vkp_job *job, vkp_pixel_tile tile);
+
+/* Sets the tile and the size of a group, and binds the input and the output. */
+void vkp_pass_set_pixels(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
+                         vkp_pixel_tile tile);
+
+void vkp_emit_pixel_grid(vkp_scheduler *scheduler, vkp_pass_builder *builder, vkp_pixel_grid grid);
+
+#endif
