@@ -75,7 +75,7 @@ static void every_key_makes_the_round_trip(void **state) {
         expect_printed(&problem, expected);
         assert_ptr_equal(vkp_problem_operator(&problem), info);
     }
-    assert_int_equal(count, 33);
+    assert_int_equal(count, 35);
 }
 
 static void listed_defaults_are_the_real_ones(void **state) {

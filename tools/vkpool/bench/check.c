@@ -89,7 +89,9 @@ static bool run_slices(const workload *work, const bench_ops *ops, const vkp_arr
         cut.slices = CPU_PIECES;
     }
     /* Indices may count through the whole tensor, and a list of scales is as long as all the channels. */
-    if (memory->indices.data || (cut.axis == 1 && cut.units <= VKP_MAX_LIST)) {
+    const bool has_lists =
+        vkp_problem_has(&work->problem, "channel_scale") || vkp_problem_has(&work->problem, "channel_bias");
+    if (memory->indices.data || (cut.axis == 1 && has_lists)) {
         cut.slices = 1;
     }
     return parallel_for(((size_t)cut.slices + period - 1) / period, run_slice, &cut, why);
