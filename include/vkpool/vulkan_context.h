@@ -42,8 +42,10 @@ typedef struct vkp_limits {
     uint32_t max_buffers;      /* Storage buffers in one pass; at least 4. */
     uint32_t max_range;        /* Bytes of one storage buffer descriptor; at least 1024. */
     uint32_t offset_alignment; /* Of descriptors: a power of two up to 256. */
-    bool no_subgroups;
+    bool no_subgroups;         /* Groups are not sized to the device's subgroups. */
     bool no_optional_features;
+    uint32_t
+        max_cores; /* That run groups side by side. With few, a small problem is planned as a large one would be. */
     uint64_t reserved[8];
 } vkp_limits;
 

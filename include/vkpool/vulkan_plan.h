@@ -61,7 +61,7 @@ VKP_API void vkp_plan_destroy(vkp_plan *plan);
 
 /* For a resizable plan, these are of its largest size. */
 typedef struct vkp_plan_info {
-    const char *kernel; /* Static. */
+    const char *kernel; /* Static. Of several stages: the last that is not "generic", if there is one. */
     uint32_t pass_count;
     /* What the caller's barriers name: as their destination before a run, and as their source after it. Take them
      * from here, since a later release may need more than compute shaders. */
@@ -75,7 +75,13 @@ typedef struct vkp_plan_info {
     VkDeviceSize descriptor_alignment;
     /* The elements of every tensor that a run reads or writes, once each. */
     uint64_t bytes_moved;
-    uint64_t reserved[16];
+    /* The kernel of each stage, in the order in which they run. Stages that one kernel fuses count once, and a backward
+     * pass may run a stage forward first. */
+    uint32_t stage_count;
+    const char *const *stage_kernels;
+    /* Null unless a stage has the generic kernel. Then it tells people what each faster one would need. */
+    const char *generic_reason;
+    uint64_t reserved[13];
 } vkp_plan_info;
 
 /* It belongs to the plan and never changes; null for null. Any thread. */

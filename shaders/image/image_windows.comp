@@ -39,7 +39,7 @@ uvec4 reduce_pixel(ivec4 result, Team team) {
         uvec4 total = no_pixels();
         [[unroll]] for (int first = 0; first < CHUNKS; first += USUAL_TEAM_COLUMNS) {
             if (first + team.member[X] < CHUNKS) {
-                total = add_pixels(total, chunks_piece(chunk_address(first + team.member[X]), 4));
+                total = add_pixels(total, chunks_vector(chunk_address(first + team.member[X]), 4));
             }
         }
         return total;
@@ -55,7 +55,7 @@ uvec4 reduce_pixel(ivec4 result, Team team) {
 
 void keep_partial(int pixel, uvec4 partial) {
     if (CHUNKS > 1 && MERGES == 0) {
-        chunks_store_piece(chunk_address(chunk[Y] * CHUNK_COLUMNS + chunk[X]), 4, partial);
+        chunks_store_vector(chunk_address(chunk[Y] * CHUNK_COLUMNS + chunk[X]), 4, partial);
     } else {
         put_pixel(pixel, pixel_result(partial));
     }

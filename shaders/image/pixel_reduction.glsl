@@ -6,7 +6,7 @@
 #define PIXEL_REDUCTION_GLSL
 #include "finish.glsl"
 #include "image/interface.h"
-#include "pieces.glsl"
+#include "vectors.glsl"
 
 int maximum_key(float v, int position) {
     uint bits = floatBitsToUint(v) ^ (MINIMUM != 0 ? SIGN_BIT : 0u), magnitude = bits & MAGNITUDE;

@@ -27,7 +27,7 @@ void put_pixel(int pixel, vec4 results) {
         }
     }
     if (OUT_WORDS > 0 && is_stored(cell)) {
-        out_store_piece(address, OUT_WORDS, words);
+        out_store_vector(address, OUT_WORDS, words);
     }
 }
 
@@ -60,7 +60,7 @@ void store_vector(int line, int vector) {
         [[unroll]] for (int i = 0; i < max(LINE_WORDS, 1); i++) {
             words[i] = staged_word(line * LINE_ELEMENTS + first + i * elements_per_word(STORED_TYPE));
         }
-        out_store_piece(address, max(LINE_WORDS, 1), words);
+        out_store_vector(address, max(LINE_WORDS, 1), words);
     } else if (LINE_WORDS == 0) {
         for (int i = max(-first, 0); i < min(count - first, vector_elements()); i++) {
             out_store(address + uint(i) * bytes, rounded_element(staged[line * LINE_ELEMENTS + first + i]),

@@ -5,8 +5,8 @@
 #include "constants/image.h"
 #include "convert.glsl"
 #include "image/interface.h"
-#include "pieces.glsl"
 #include "source.glsl"
+#include "vectors.glsl"
 
 OPTION(TILE_ROWS);
 OPTION(TILE_COLUMNS);
@@ -57,10 +57,10 @@ vec4 load_pixel(int image, int channel, ivec2 at) {
     return source_texel(image, cell);
 #else
     vec4 pixel = vec4(0.0);
-    uvec4 words = IN_WORDS > 0 ? in_piece(address_of(SLOT_IN, image, cell), IN_WORDS) : uvec4(0u);
+    uvec4 words = IN_WORDS > 0 ? in_vector(address_of(SLOT_IN, image, cell), IN_WORDS) : uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         uint element =
-            IN_WORDS > 0 ? piece_element(words, lane, IN_TYPE) : source_element(image, cell + ivec4(lane, 0, 0, 0));
+            IN_WORDS > 0 ? vector_element(words, lane, IN_TYPE) : source_element(image, cell + ivec4(lane, 0, 0, 0));
         pixel[lane] = element_to_float(element, IN_TYPE);
     }
     return pixel;

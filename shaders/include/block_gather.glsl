@@ -3,7 +3,7 @@
 #ifndef BLOCK_GATHER_GLSL
 #define BLOCK_GATHER_GLSL
 #include "blocks.glsl"
-#include "gradient_pieces.glsl"
+#include "gradient_vectors.glsl"
 
 #define WRITTEN_SLOT SLOT_IN
 #define WRITTEN_TYPE IN_TYPE
@@ -15,9 +15,9 @@ uint block[BLOCK_ROWS * BLOCK_WIDTH];
 uint shares[LANES]; // What one output gives to its cells.
 int winners[LANES]; // Its winners, relative to the block's corner.
 
-void load_shares(int image, ivec4 output_cell, uvec4 piece, bool exists);
+void load_shares(int image, ivec4 output_cell, uvec4 vector, bool exists);
 uint with_share(uint held, uint share, ivec2 taps);
-// Stores the piece of the block that starts at block[first].
+// Stores the vector of the block that starts at block[first].
 void store_cells(uint address, int first);
 
 // Which tap of an output's window a cell is, or -1. Both are counted from the block's first.
@@ -30,13 +30,13 @@ void load_output(int image, ivec4 output_cell, ivec4 corner) {
     bool exists = uint(output_cell[H]) < uint(OUT_SIZE[H]) && uint(output_cell[W]) < uint(OUT_SIZE[W]);
     output_cell.zw = clamp(output_cell.zw, ivec2(0), OUT_SIZE.zw - 1);
     uint address = address_of(SLOT_OUT, image, output_cell);
-    uvec4 piece = grad_out_piece(address, OUT_WORDS, OUT_TYPE);
+    uvec4 vector = grad_out_vector(address, OUT_WORDS, OUT_TYPE);
     [[unroll]] for (int lane = 0; lane < (INDEX_TYPE != 0 ? LANES : 0); lane++) {
         ivec2 index = lane_winner(image, output_cell, lane);
         int own = index_of(image, corner[C] + lane, position_in_plane(corner, IN_SIZE)).x;
         winners[lane] = INDEX_TYPE == TYPE_I64 && index.y != 0 ? -1 : index.x - own;
     }
-    load_shares(image, output_cell, piece, exists);
+    load_shares(image, output_cell, vector, exists);
 }
 
 void add_output(int down, int across) {
@@ -75,7 +75,7 @@ void store_block(int image, ivec4 corner) {
         if (block_holds(block_cell(corner, row, i), IN_SIZE)) {
             if (uses_tile()) {
                 put_in_tile(row, i, block[first]);
-            } else if (i % piece_elements(IN_WORDS, IN_TYPE) == 0) {
+            } else if (i % vector_elements(IN_WORDS, IN_TYPE) == 0) {
                 store_cells(address_of(SLOT_IN, image, block_cell(corner, row, i)), first);
             }
         }

@@ -1,24 +1,29 @@
-// Blocks whose rows are not whole aligned pieces are stored through a tile in shared memory, because memory is slow to
-// take scattered elements. A group's whole strips are one run of the packed tensor, and the rows of a part are a run
-// each. The tile holds a run as memory aligns it, and is stored four words at a time.
+// Memory is slow to take scattered elements, so blocks whose rows are not whole aligned vectors are stored through a
+// tile in shared memory. A group takes whole rows of blocks, which are one run of a packed tensor with its channels
+// first. The tile holds that run as memory aligns it, and is stored four words at a time.
 //
-// The includer defines WRITTEN_SLOT, WRITTEN_TYPE and WRITTEN_SIZE, the TILE_TYPE of the tile's own elements, and the
-// two functions declared here.
+// Hooks:
+//   #define WRITTEN_SLOT SLOT_OUT
+//   #define WRITTEN_TYPE OUT_TYPE
+//   #define WRITTEN_SIZE OUT_SIZE
+//   #define TILE_TYPE TYPE_F32                    // Of the tile's own elements.
+//   void store_one(uint address, uint element) {} // These two take the tile's elements.
+//   void store_four(uint address, uvec4 words) {}
 #ifndef BLOCK_TILE_GLSL
 #define BLOCK_TILE_GLSL
 #include "blocks.glsl"
 
-#include "block_strips.glsl"
+OPTION(TILED_BLOCK_ROWS); // The rows of blocks that a group takes; 0 without a tile.
+OPTION(RUN_WORDS);        // Of the tile.
 
 void store_one(uint address, uint element);
 void store_four(uint address, uvec4 words);
 
-const int RUNS = STRIP_PARTS > 1 ? BLOCK_ROWS : 1;
-shared uint tile[(RUNS * RUN_WORDS > STAGED_WORDS ? RUNS * RUN_WORDS : STAGED_WORDS) + 1];
-int block_place; // In elements from the start of the block's run.
+shared uint tile[RUN_WORDS + 1];
+int block_place; // In elements from the start of the tile.
 
 bool uses_tile() {
-    return RUN_WORDS != 0;
+    return TILED_BLOCK_ROWS != 0;
 }
 
 // Invocations then share its words.
@@ -26,61 +31,59 @@ bool tile_is_packed() {
     return type_bytes(TILE_TYPE) < 4;
 }
 
+uint blocks_in_row() {
+    return uint(block_counts(WRITTEN_SIZE)[W]);
+}
+
+// The group's rows of blocks are [x, y). It has none if y is not above x.
+uvec2 own_block_rows() {
+    uint first = group_index() * uint(TILED_BLOCK_ROWS);
+    return uvec2(first, min(first + uint(TILED_BLOCK_ROWS), push.items / blocks_in_row()));
+}
+
+// Not below push.items if the invocation has no block.
+uint own_item() {
+    if (!uses_tile()) {
+        return invocation_index();
+    }
+    uint local = gl_LocalInvocationID.x;
+    return local < uint(TILED_BLOCK_ROWS) * blocks_in_row() ? own_block_rows().x * blocks_in_row() + local : ~0u;
+}
+
 uint written_bytes(int elements) {
     return uint(elements * type_bytes(WRITTEN_TYPE));
 }
 
-int written_row() {
-    return WRITTEN_SIZE[W] * cell_elements();
-}
-
 // The whole group must call this before it puts anything in a packed tile.
 void clear_tile() {
-    [[unroll]] for (int base = 0; base < RUNS * RUN_WORDS; base += 4 * GROUP) {
+    [[unroll]] for (int base = 0; base < RUN_WORDS; base += 4 * GROUP) {
         int at = base + 4 * int(gl_LocalInvocationID.x);
-        if (at < RUNS * RUN_WORDS) {
+        if (at < RUN_WORDS) {
             tile[at] = tile[at + 1] = tile[at + 2] = tile[at + 3] = 0u;
         }
     }
     barrier();
 }
 
-uint strip_address(uint strip) {
-    int place = take_digit(strip, block_counts(WRITTEN_SIZE)[H]);
-    int row = int(strip) * WRITTEN_SIZE[H] + place * BLOCK_ROWS;
-    return address_of(WRITTEN_SLOT, push.begin[0], ivec4(0)) + written_bytes(row * written_row());
+uint block_row_address(uint block_row) {
+    int in_plane = take_digit(block_row, block_counts(WRITTEN_SIZE)[H]);
+    int row = int(block_row) * WRITTEN_SIZE[H] + in_plane * BLOCK_ROWS;
+    return address_of(WRITTEN_SLOT, push.begin[0], ivec4(0)) + written_bytes(row * WRITTEN_SIZE[W]);
 }
 
-int part_elements() {
-    return part_blocks() * BLOCK_COLUMNS * cell_elements();
+uint run_address() {
+    return block_row_address(own_block_rows().x);
 }
 
-uint run_address(int run) {
-    return strip_address(first_strip()) + written_bytes(run * written_row() + own_part() * part_elements());
-}
-
-int run_length(int run) {
-    if (STRIP_PARTS == 1) {
-        return int((strip_address(end_strip()) - run_address(0)) / written_bytes(1));
-    }
-    int row = int(first_strip() % uint(block_counts(WRITTEN_SIZE)[H])) * BLOCK_ROWS + run;
-    return row < WRITTEN_SIZE[H] ? min(part_elements(), written_row() - own_part() * part_elements()) : 0;
-}
-
-// Of the run's first element, in the tile.
-int run_place(int run) {
-    int skew = int(run_address(run) / written_bytes(1) % uint(piece_elements(4, TILE_TYPE)));
-    return run * RUN_WORDS * elements_per_word(TILE_TYPE) + skew;
+// Where the tile holds an element of the run.
+int place_of_address(uint address) {
+    int skew = int(run_address() / written_bytes(1) % uint(vector_elements(4, TILE_TYPE)));
+    return skew + int((address - run_address()) / written_bytes(1));
 }
 
 // Once for a block, so that each store is too small to need a branch.
 void place_block(int image, ivec4 corner) {
-    block_place = int((address_of(WRITTEN_SLOT, image, corner) - run_address(0)) / written_bytes(1));
-}
-
-int place_in_tile(int row, int i) {
-    int start = STRIP_PARTS > 1 ? run_place(row) : run_place(0) + row * written_row();
-    return start + block_place + i / LANES * cell_elements() + i % LANES;
+    block_place = place_of_address(address_of(WRITTEN_SLOT, image, corner));
 }
 
 // The word that holds a place, and the bits below it there.
@@ -89,8 +92,12 @@ uvec2 word_of_place(int place) {
     return tile_is_packed() ? uvec2(byte / 4u, byte % 4u * 8u) : uvec2(place, 0u);
 }
 
-void put_in_tile(int row, int i, uint element) {
-    uvec2 at = word_of_place(place_in_tile(row, i));
+uvec2 word_of_block(int row, int column) {
+    return word_of_place(block_place + row * WRITTEN_SIZE[W] + column);
+}
+
+void put_in_tile(int row, int column, uint element) {
+    uvec2 at = word_of_block(row, column);
     if (tile_is_packed()) {
         atomicOr(tile[at.x], element >> spare_bits(TILE_TYPE) << at.y);
     } else {
@@ -98,42 +105,26 @@ void put_in_tile(int row, int i, uint element) {
     }
 }
 
-void drain_pieces(int run) {
-    int count = piece_elements(4, TILE_TYPE), begin = run_place(run), end = begin + run_length(run);
+void drain_tile() {
+    barrier();
+    if (own_block_rows().x >= own_block_rows().y) {
+        return;
+    }
+    int count = vector_elements(4, TILE_TYPE), local = int(gl_LocalInvocationID.x);
+    int begin = place_of_address(run_address()), end = place_of_address(block_row_address(own_block_rows().y));
     [[unroll]] for (int base = 0; base < RUN_WORDS; base += 4 * GROUP) {
-        int word = run * RUN_WORDS + base + 4 * int(gl_LocalInvocationID.x), at = word * elements_per_word(TILE_TYPE);
+        int word = base + 4 * local, at = word * elements_per_word(TILE_TYPE);
         if ((base > 0 || at >= begin) && at + count <= end) {
-            store_four(run_address(run) + written_bytes(at - begin),
+            store_four(run_address() + written_bytes(at - begin),
                        uvec4(tile[word], tile[word + 1], tile[word + 2], tile[word + 3]));
         }
     }
-}
-
-// Element i of those that a run may have before its first whole piece, and then after its last.
-void drain_end(int run, int i) {
-    int count = piece_elements(4, TILE_TYPE), begin = run_place(run), end = begin + run_length(run);
+    // The first invocations take the elements before the first whole vector, and the next those after the last.
     int head_end = min((begin + count - 1) & -count, end);
-    int at = i < count ? begin + i : max(end & -count, head_end) + i - count;
-    if (at < (i < count ? head_end : end)) {
+    int at = local < count ? begin + local : max(end & -count, head_end) + local - count;
+    if (at < (local < count ? head_end : end)) {
         uvec2 word = word_of_place(at);
-        store_one(run_address(run) + written_bytes(at - begin), loose_element(tile[word.x], word.y / 8u, TILE_TYPE));
-    }
-}
-
-void drain_tile() {
-    barrier();
-    if (first_strip() >= end_strip()) {
-        return;
-    }
-    [[unroll]] for (int run = 0; run < RUNS; run++) {
-        drain_pieces(run);
-    }
-    int ends = 2 * piece_elements(4, TILE_TYPE);
-    [[unroll]] for (int first = 0; first < RUNS * ends; first += GROUP) {
-        uint number = uint(first) + gl_LocalInvocationID.x;
-        if (number < uint(RUNS * ends)) {
-            drain_end(RUNS > 1 ? int(number / uint(ends)) : 0, int(number % uint(ends)));
-        }
+        store_one(run_address() + written_bytes(at - begin), loose_element(tile[word.x], word.y / 8u, TILE_TYPE));
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef BLOCKS_GLSL
 #define BLOCKS_GLSL
 #include "memory_order.glsl"
-#include "pieces.glsl"
+#include "vectors.glsl"
 #include "window_geometry.glsl"
 
 OPTION(BLOCK_ROWS);
@@ -12,21 +12,8 @@ OPTION(PATCH_ROWS);
 OPTION(PATCH_COLUMNS);
 OPTION(PATCH_TOP); // Backward: where the patch starts, relative to the block's first output.
 OPTION(PATCH_LEFT);
-OPTION(ALONG_ROWS); // A row of the patch is one run of memory.
-OPTION(TAGGED);     // Taps carry their places; see block_reduction.glsl.
-OPTION(STRIPS);     // Of a group; see block_strips.glsl.
-OPTION(STRIP_PARTS);
-OPTION(RUN_WORDS);    // Not 0: stores pass through a tile; see block_tile.glsl.
-OPTION(STAGED_WORDS); // Not 0: loads do; see staged_rows.glsl.
-OPTION(STRIP_REACH);  // The bytes from a strip's first tap to the last word that it loads.
-OPTION(SAVED_WORDS);  // Backward: of a piece of the forward input.
 
 const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
-
-// From one column to the next, in a packed tensor. Blocks pool no channels.
-int cell_elements() {
-    return CHANNELS_LAST != 0 ? IN_SIZE[C] : 1;
-}
 
 ivec4 block_counts(ivec4 size) {
     return ivec4(divide_up(size[C], LANES), size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));

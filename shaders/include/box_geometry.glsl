@@ -23,7 +23,6 @@ OPTION(BAD_BITS);
 OPTION(LEVEL); // The one that this pass serves.
 OPTION(LEVELS);
 OPTION(COUNTED);     // The number of boxes is read from the header.
-OPTION(BOX_ORDER);   // See box_order.comp.
 OPTION(OUTLINES);    // Of each box; see box_outlines.glsl.
 SIZE4(LEVEL_HEIGHT); // Level 0 is IN_SIZE; the coarser ones fill the vectors.
 SIZE4(LEVEL_WIDTH);

@@ -6,22 +6,17 @@
 #include "finish.glsl"
 
 READS(SLOT_EXTRA, records)
-READS(SLOT_INDEX, order) // With a BOX_ORDER the slot has no other use.
 
 int live_boxes() {
     return COUNTED != 0 ? int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET)) : BATCH;
 }
 
-int row_in_order(int place) {
-    return BOX_ORDER != ORDER_AS_GIVEN ? int(order_word(slot_origin(SLOT_INDEX) + 4u * uint(place))) : place;
-}
-
 Box load_box(int index) {
     uint address = record_address(index);
-    ivec4 head = ivec4(records_piece(address, 4));
-    vec4 bins = uintBitsToFloat(records_piece(address + 16u, 4)),
-         frame = uintBitsToFloat(records_piece(address + 32u, 4));
-    return Box(head.x, head.y, head.zw, bins.xy, bins.zw, frame.xy, frame.zw, ivec4(records_piece(address + 48u, 4)));
+    ivec4 head = ivec4(records_vector(address, 4));
+    vec4 bins = uintBitsToFloat(records_vector(address + 16u, 4)),
+         frame = uintBitsToFloat(records_vector(address + 32u, 4));
+    return Box(head.x, head.y, head.zw, bins.xy, bins.zw, frame.xy, frame.zw, ivec4(records_vector(address + 48u, 4)));
 }
 
 ivec2 load_edges(int box_index, int axis, int j) {

@@ -1,6 +1,6 @@
 // Typed loads and stores over buffers of words, at byte addresses. READS(slot, name) and WRITES(slot, name) declare a
-// slot and its functions. A piece is 1, 2 or 4 words, aligned to its size. Given a type, 0 words stands for one
-// element, which is loaded as a piece that holds it first.
+// slot and its functions. A vector is 1, 2 or 4 words, aligned to its size. Given a type, 0 words stands for one
+// element, which is loaded as a vector that holds it first.
 #ifndef BUFFERS_GLSL
 #define BUFFERS_GLSL
 #include "elements.glsl"
@@ -48,7 +48,7 @@
     uint name##_word(uint address) { \
         return name##_words[address >> 2]; \
     } \
-    uvec4 name##_piece(uint address, int words) { \
+    uvec4 name##_vector(uint address, int words) { \
         if (words == 4) { \
             return name##_quads[address >> 4]; \
         } \
@@ -57,17 +57,17 @@
         } \
         return uvec4(name##_word(address), 0u, 0u, 0u); \
     } \
-    uvec4 name##_piece(uint address, int words, int type) { \
+    uvec4 name##_vector(uint address, int words, int type) { \
         if (words == 0 && type_bytes(type) < 4) { \
             return uvec4(name##_narrow(address, type), 0u, 0u, 0u); \
         } \
-        return name##_piece(address, words); \
+        return name##_vector(address, words); \
     } \
     uint name##_element(uint address, int type) { \
-        return name##_piece(address, 0, type).x << spare_bits(type); \
+        return name##_vector(address, 0, type).x << spare_bits(type); \
     } \
     float name##_float(uint address, int type) { \
-        return float_in_word(name##_piece(address, 0, type).x, 0, type); \
+        return float_in_word(name##_vector(address, 0, type).x, 0, type); \
     } \
     ivec2 name##_index(uint address, int type) { \
         return type == TYPE_I64 ? ivec2(name##_pairs[address >> 3]) : widen(int(name##_word(address))); \
@@ -78,13 +78,13 @@
 #define WRITES(slot, name) \
     DECLARE_WORDS(slot, name, ) \
     DECLARE_NARROW_STORE(name) \
-    void name##_store_piece(uint address, int words, uvec4 piece) { \
+    void name##_store_vector(uint address, int words, uvec4 vector) { \
         if (words == 4) { \
-            name##_quads[address >> 4] = piece; \
+            name##_quads[address >> 4] = vector; \
         } else if (words == 2) { \
-            name##_pairs[address >> 3] = piece.xy; \
+            name##_pairs[address >> 3] = vector.xy; \
         } else { \
-            name##_words[address >> 2] = piece.x; \
+            name##_words[address >> 2] = vector.x; \
         } \
     } \
     void name##_store(uint address, uint element, int type) { \
@@ -95,7 +95,7 @@
         } \
     } \
     void name##_store_index(uint address, ivec2 index, int type) { \
-        name##_store_piece(address, type_bytes(type) / 4, uvec4(index, 0u, 0u)); \
+        name##_store_vector(address, type_bytes(type) / 4, uvec4(index, 0u, 0u)); \
     }
 // clang-format on
 

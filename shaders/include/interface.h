@@ -59,9 +59,4 @@
 #define BOX_RECORD_BYTES 64
 #define BOX_OUTLINE_BYTES 8
 
-/* The order in which boxes are taken. */
-#define ORDER_AS_GIVEN 0
-#define ORDER_BY_PLACE 1
-#define ORDER_BY_SIZE 2
-
 #endif

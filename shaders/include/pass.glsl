@@ -77,7 +77,6 @@ OPTION(PAD_VALUE);
 OPTION(TEAM); // Invocations that share one item's reduction.
 OPTION(MULTIPLIER_BITS);
 OPTION(KEEPS_MEANS);    // A power sum's root is not taken.
-OPTION(READS_POWERS);   // Its terms are already raised.
 OPTION(MAY_ACCUMULATE); // Otherwise FLAG_ACCUMULATES is never set.
 SIZE(FIXED_DIVISOR);
 SIZE(BATCH);

@@ -88,8 +88,7 @@ float power(float x, float exponent) {
 
 // What a value adds to a float sum.
 float summand(float v) {
-    bool raises = REDUCTION == REDUCE_POWER && READS_POWERS == 0;
-    return raises ? power(ABSOLUTE != 0 ? abs(v) : v, intBitsToFloat(EXPONENT_BITS)) : v;
+    return REDUCTION == REDUCE_POWER ? power(ABSOLUTE != 0 ? abs(v) : v, intBitsToFloat(EXPONENT_BITS)) : v;
 }
 
 ivec2 float_partial(float v) {

@@ -17,18 +17,18 @@ uint result_word(int first, int count) {
     return pack_results(parts);
 }
 
-// Stores the piece that starts with result `first`.
+// Stores the vector that starts with result `first`.
 void store_results_at(uint address, int first) {
     if (OUT_WORDS == 0) {
         out_store(address, result_element(results[first]), OUT_TYPE);
         return;
     }
     int per_word = elements_per_word(OUT_TYPE);
-    uvec4 piece = uvec4(0u);
+    uvec4 vector = uvec4(0u);
     [[unroll]] for (int word = 0; word < OUT_WORDS; word++) {
-        piece[word] = result_word(first + word * per_word, per_word);
+        vector[word] = result_word(first + word * per_word, per_word);
     }
-    out_store_piece(address, OUT_WORDS, piece);
+    out_store_vector(address, OUT_WORDS, vector);
 }
 
 void store_results(int image, ivec4 cell, int first) {
@@ -37,19 +37,19 @@ void store_results(int image, ivec4 cell, int first) {
 
 void store_result_indices(int image, ivec4 cell, int first) {
     int words_each = type_bytes(INDEX_TYPE) / 4;
-    uvec4 piece = uvec4(0u);
+    uvec4 vector = uvec4(0u);
     [[unroll]] for (int word = 0; word < INDEX_WORDS; word++) {
-        piece[word] = uint(result_indices[first + word / words_each][word % words_each]);
+        vector[word] = uint(result_indices[first + word / words_each][word % words_each]);
     }
-    index_store_piece(address_of(SLOT_INDEX, image, cell), INDEX_WORDS, piece);
+    index_store_vector(address_of(SLOT_INDEX, image, cell), INDEX_WORDS, vector);
 }
 
-// Call it for each result in turn; it stores the pieces that start there.
+// Call it for each result in turn; it stores the vectors that start there.
 void store_from(int image, ivec4 cell, int first) {
-    if (first % piece_elements(OUT_WORDS, OUT_TYPE) == 0) {
+    if (first % vector_elements(OUT_WORDS, OUT_TYPE) == 0) {
         store_results(image, cell, first);
     }
-    if (INDEX_TYPE != 0 && first % piece_elements(INDEX_WORDS, INDEX_TYPE) == 0) {
+    if (INDEX_TYPE != 0 && first % vector_elements(INDEX_WORDS, INDEX_TYPE) == 0) {
         store_result_indices(image, cell, first);
     }
 }

@@ -6,7 +6,7 @@
 #ifndef RUNNING_GLSL
 #define RUNNING_GLSL
 #include "finish.glsl"
-#include "pieces.glsl"
+#include "vectors.glsl"
 
 bool uses_keys() {
     return REDUCTION == REDUCE_MAX && INDEX_TYPE == 0;
@@ -93,12 +93,12 @@ ivec2 running_start() {
     return REDUCTION == REDUCE_MAX ? NO_WINNER : ivec2(0);
 }
 
-// Element i of a piece. `position` is read only for indices, and is negative for a tap off the input.
-ivec2 running_cell(uvec4 piece, int i, int position) {
+// Element i of a vector. `position` is read only for indices, and is negative for a tap off the input.
+ivec2 running_cell(uvec4 vector, int i, int position) {
     if (sums_floats()) {
-        return float_partial(summand(piece_float(piece, i, IN_TYPE)));
+        return float_partial(summand(vector_float(vector, i, IN_TYPE)));
     }
-    uint element = piece_element(piece, i, IN_TYPE);
+    uint element = vector_element(vector, i, IN_TYPE);
     if (REDUCTION != REDUCE_MAX) {
         return ivec2(element_to_int(element, IN_TYPE), 0);
     }

@@ -32,8 +32,8 @@ void deliver_results(int row, ivec2 place) {
     }
 }
 
-void store_staged_piece(uint address, int first) {
-    [[unroll]] for (int i = 0; i < piece_elements(OUT_WORDS, OUT_TYPE); i++) {
+void store_staged_vector(uint address, int first) {
+    [[unroll]] for (int i = 0; i < vector_elements(OUT_WORDS, OUT_TYPE); i++) {
         results[i] = stage[first + i];
     }
     store_results_at(address, 0);
@@ -42,7 +42,7 @@ void store_staged_piece(uint address, int first) {
 // To a tensor whose boxes are gapless, channels first. With one band, the whole part is one run.
 void drain_runs(int slot, int row) {
     uint origin = address_of(slot, row, part_cell(0, 0));
-    int per_store = slot == SLOT_OUT ? piece_elements(OUT_WORDS, OUT_TYPE) : 1;
+    int per_store = slot == SLOT_OUT ? vector_elements(OUT_WORDS, OUT_TYPE) : 1;
     int channels =
         OUT_SIZE[C] % CHUNK_CHANNELS == 0 ? CHUNK_CHANNELS : min(CHUNK_CHANNELS, OUT_SIZE[C] - first_channel);
     for (int first = 0; first < CHUNK_CHANNELS * BAND_BINS; first += GROUP * per_store) {
@@ -53,7 +53,7 @@ void drain_runs(int slot, int row) {
             continue;
         }
         if (slot == SLOT_OUT) {
-            store_staged_piece(origin + uint(offset * type_bytes(OUT_TYPE)), place_in_stage(i));
+            store_staged_vector(origin + uint(offset * type_bytes(OUT_TYPE)), place_in_stage(i));
         } else {
             index_store_index(origin + uint(offset * type_bytes(INDEX_TYPE)), widen(staged_winners[place_in_stage(i)]),
                               INDEX_TYPE);

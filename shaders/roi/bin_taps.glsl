@@ -1,4 +1,4 @@
-// The bins of a group's boxes as lists of cells along each axis. Bilinear samples are separable, so a bin is the
+// The bins of a group's box as lists of cells along each axis. Bilinear samples are separable, so a bin is the
 // product of two short lists of weighted cells, in which samples that share a cell share an entry.
 #ifndef BIN_TAPS_GLSL
 #define BIN_TAPS_GLSL
@@ -7,7 +7,7 @@
 #include "roi/interface.h"
 
 // A cell's offset, and its weight's bits.
-shared ivec2 taps[GEOMETRY >= BOX_SAMPLES_CENTRED ? GROUP_BOXES * 2 * AXIS_TAPS : 1];
+shared ivec2 taps[GEOMETRY >= BOX_SAMPLES_CENTRED ? 2 * AXIS_TAPS : 1];
 
 // `recent` has the list's last entry and the one before, which spares waiting for shared memory.
 void add_tap(int start, inout int count, inout ivec4 recent, int offset, float weight) {
@@ -22,8 +22,8 @@ void add_tap(int start, inout int count, inout ivec4 recent, int offset, float w
 }
 
 // Returns the list's first entry and its length. Cell i is at `origin` + i * `stride`.
-ivec2 list_samples(int slot, Box box, int axis, int j, int size, int origin, int stride) {
-    int start = (2 * slot + axis) * AXIS_TAPS, count = 0, fixed_count = axis == Y ? SAMPLES_Y : SAMPLES_X;
+ivec2 list_samples(Box box, int axis, int j, int size, int origin, int stride) {
+    int start = axis * AXIS_TAPS, count = 0, fixed_count = axis == Y ? SAMPLES_Y : SAMPLES_X;
     start += fixed_count != 0 ? (2 * fixed_count + SPARE_FIXED_TAPS) * j
                               : clamp(to_int(bin_start(box, axis, j)), 0, size - 1) + SPARE_TAPS_PER_BIN * j;
     ivec2 samples = samples_within(box, axis, j, vec2(-1.0, size));

@@ -1,9 +1,9 @@
 // A group's part of a box: a chunk of its channels, in a band of its rows of bins. An item is a bin of LANES channels:
-// one piece of each cell if the map has its channels last, and else an element from each of LANES planes.
+// one vector of each cell if the map has its channels last, and else an element from each of LANES planes.
 #ifndef BOX_PARTS_GLSL
 #define BOX_PARTS_GLSL
-#include "pieces.glsl"
 #include "roi/levels.glsl"
+#include "vectors.glsl"
 
 const int BINS = BINS_Y * BINS_X, BAND_BINS = BAND_ROWS * BINS_X, BANDS = (BINS_Y + BAND_ROWS - 1) / BAND_ROWS;
 const int CHUNK_CHANNELS = CHUNK_ITEMS * LANES, PART_ITEMS = BAND_BINS * CHUNK_ITEMS;
@@ -17,20 +17,18 @@ int parts_per_box() {
     return divide_up(OUT_SIZE[C], CHUNK_CHANNELS) * BANDS;
 }
 
-// Which of the `runs` runs of boxes the group takes, and the first of its GROUP_PARTS parts. False past the last group.
-bool find_work(int runs, out int run, out int first_part) {
+// The group's box, and the first of its GROUP_PARTS parts. False past the last group.
+bool find_work(out int row, out int first_part) {
     uint group = group_index();
-    int shares = divide_up(parts_per_box(), GROUP_PARTS);
-    if (group >= uint(shares * runs)) {
+    int shares = divide_up(parts_per_box(), GROUP_PARTS), boxes = live_boxes();
+    if (group >= uint(shares * boxes)) {
         return false;
     }
-    // A box's parts follow each other if they share memory transactions, or if the largest boxes must end first.
-    // Otherwise one chunk of every box comes before the next, so that the cache has only that chunk of the map to hold.
-    int together = DRAINS_ACROSS != 0 || BOX_ORDER == ORDER_BY_SIZE ? shares
-                   : BANDS % GROUP_PARTS == 0                       ? BANDS / GROUP_PARTS
-                                                                    : 1;
+    // A box's parts follow each other if they share memory transactions. Otherwise one chunk of every box comes before
+    // the next, so that the cache has only that chunk of the map to hold.
+    int together = DRAINS_ACROSS != 0 ? shares : BANDS % GROUP_PARTS == 0 ? BANDS / GROUP_PARTS : 1;
     int share = together > 1 ? take_digit(group, together) : 0;
-    run = take_digit(group, runs);
+    row = take_digit(group, boxes);
     first_part = (int(group) * together + share) * GROUP_PARTS;
     return true;
 }
@@ -62,7 +60,7 @@ ivec2 item_place(uint item) {
     return CHANNELS_LAST != 0 ? ivec2(fastest * LANES, item) : ivec2(int(item) * LANES, fastest);
 }
 
-// A position-sensitive map is read in pieces once it is repacked, with the bins' channels apart along D.
+// A position-sensitive map is read in vectors once it is repacked, with the bins' channels apart along D.
 void aim_lanes(ivec4 cell, int channel_stride) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         int own = OUT_SIZE[C] % LANES == 0 ? cell[C] + lane : min(cell[C] + lane, OUT_SIZE[C] - 1);
@@ -74,16 +72,16 @@ void aim_lanes(ivec4 cell, int channel_stride) {
 
 uvec4 load_cell(int number, uint address) {
     if (IN_WORDS != 0) {
-        return level_piece(number, address + uint(lane_offsets[0]), IN_WORDS);
+        return level_vector(number, address + uint(lane_offsets[0]), IN_WORDS);
     }
     int per_word = elements_per_word(IN_TYPE);
-    uvec4 piece = uvec4(0u);
+    uvec4 vector = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         uint at = address + uint(lane_offsets[lane]);
-        uint element = loose_element(level_piece(number, at, 1).x, at & 3u, IN_TYPE);
-        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+        uint element = loose_element(level_vector(number, at, 1).x, at & 3u, IN_TYPE);
+        vector[lane / per_word] = with_element(vector[lane / per_word], lane % per_word, element, IN_TYPE);
     }
-    return piece;
+    return vector;
 }
 
 #endif

@@ -19,10 +19,10 @@ WRITES(SLOT_EXTRA, records)
 
 void store_box(int row, Box box) {
     uint address = record_address(row);
-    records_store_piece(address, 4, uvec4(box.image, box.level, box.samples));
-    records_store_piece(address + 16u, 4, floatBitsToUint(vec4(box.start, box.bin)));
-    records_store_piece(address + 32u, 4, floatBitsToUint(vec4(box.anchor, box.turn)));
-    records_store_piece(address + 48u, 4, uvec4(box.reach));
+    records_store_vector(address, 4, uvec4(box.image, box.level, box.samples));
+    records_store_vector(address + 16u, 4, floatBitsToUint(vec4(box.start, box.bin)));
+    records_store_vector(address + 32u, 4, floatBitsToUint(vec4(box.anchor, box.turn)));
+    records_store_vector(address + 48u, 4, uvec4(box.reach));
 }
 
 // The same folding of groups into a grid as the host's.
@@ -30,8 +30,8 @@ void store_header(int rows) {
     int groups = divide_up(rows * ITEMS_PER_BOX, ITEMS_PER_GROUP);
     int grid_rows = max(divide_up(groups, MAX_GROUPS), 1), layers = divide_up(grid_rows, MAX_GROUPS);
     grid_rows = divide_up(grid_rows, layers);
-    records_store_piece(slot_origin(SLOT_EXTRA), 4,
-                        uvec4(divide_up(groups, grid_rows * layers), grid_rows, layers, rows));
+    records_store_vector(slot_origin(SLOT_EXTRA), 4,
+                         uvec4(divide_up(groups, grid_rows * layers), grid_rows, layers, rows));
 }
 
 void store_outline(int row, Box box, int number) {
@@ -40,7 +40,7 @@ void store_outline(int row, Box box, int number) {
         ivec2 bin = ivec2(number / bin_count(X), number % bin_count(X)), size = level_size(box.level);
         reach = ivec4(cells_reached(box, Y, bin[Y], bin[Y], size[Y]), cells_reached(box, X, bin[X], bin[X], size[X]));
     }
-    records_store_piece(outline_address(row, number), 2, outline_of(box, reach).xyxy);
+    records_store_vector(outline_address(row, number), 2, outline_of(box, reach).xyxy);
 }
 
 // With edges, a box has an item for each bin of each axis; otherwise for each outline, if it has any.

@@ -7,7 +7,4 @@
 #define SPARE_FIXED_TAPS 2 /* Beyond two for each of a stated number of samples: padding, or the end of the list. */
 #define MOST_ROW_TAPS 4
 
-/* The boxes that one group of the ordering pass sorts. */
-#define ORDERED_BOXES 1024
-
 #endif

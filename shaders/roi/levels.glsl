@@ -45,22 +45,22 @@ Level level_of(int image, int number) {
     return level;
 }
 
-uvec4 level_piece(int number, uint address, int words) {
+uvec4 level_vector(int number, uint address, int words) {
 #ifdef PYRAMID
     if (number == 1) {
-        return level1_piece(address, words);
+        return level1_vector(address, words);
     }
     if (LEVELS > 2 && number == 2) {
-        return level2_piece(address, words);
+        return level2_vector(address, words);
     }
     if (LEVELS > 3 && number == 3) {
-        return level3_piece(address, words);
+        return level3_vector(address, words);
     }
     if (LEVELS > 4 && number == 4) {
-        return level4_piece(address, words);
+        return level4_vector(address, words);
     }
 #endif
-    return in_piece(address, words);
+    return in_vector(address, words);
 }
 
 #endif

@@ -1,9 +1,10 @@
-// Copies the live images of a tensor so that its channels come last, padded to whole 16-byte pieces. An item is a piece
-// of channels for each cell of one load. A group's items lie close together in both tensors, so the cache turns them.
+// Copies the live images of a tensor so that its channels come last, padded to whole 16-byte vectors. An item is a
+// vector of channels for each cell of one load. A group's items lie close together in both tensors, so the cache turns
+// them.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "box_records.glsl"
-#include "pieces.glsl"
+#include "vectors.glsl"
 
 READS(SLOT_IN, in)
 WRITES(SLOT_OUT, out)
@@ -21,7 +22,7 @@ ivec4 take_cell(inout uint item, int run) {
 
 void main() {
     uint item = invocation_index();
-    int run = piece_elements(IN_WORDS, IN_TYPE), per_word = elements_per_word(IN_TYPE);
+    int run = vector_elements(IN_WORDS, IN_TYPE), per_word = elements_per_word(IN_TYPE);
     ivec4 cell = take_cell(item, run);
     // The images that are read first are written last, and are still in the cache.
     int image = live_boxes() - 1 - int(item);
@@ -31,14 +32,14 @@ void main() {
     uvec4 loaded[LANES];
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         uint address = address_of(SLOT_IN, image, ivec4(min(cell[C] + lane, IN_SIZE[C] - 1), cell.yzw));
-        loaded[lane] = in_piece(address, IN_WORDS, IN_TYPE);
+        loaded[lane] = in_vector(address, IN_WORDS, IN_TYPE);
     }
     [[unroll]] for (int i = 0; i < run; i++) {
-        uvec4 piece = uvec4(0u);
+        uvec4 vector = uvec4(0u);
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            uint element = piece_element(loaded[lane], i, IN_TYPE);
-            piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+            uint element = vector_element(loaded[lane], i, IN_TYPE);
+            vector[lane / per_word] = with_element(vector[lane / per_word], lane % per_word, element, IN_TYPE);
         }
-        out_store_piece(address_of(SLOT_OUT, image, cell + ivec4(0, 0, 0, i)), 4, piece);
+        out_store_vector(address_of(SLOT_OUT, image, cell + ivec4(0, 0, 0, i)), 4, vector);
     }
 }

@@ -1,5 +1,4 @@
-// Whole cells, and averages of upright bilinear samples. A group takes a few parts of a box, or one part of a few
-// boxes, and lists the bins once.
+// Whole cells, and averages of upright bilinear samples. A group takes a few parts of a box, and lists its bins once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi/bin_sums.glsl"
@@ -10,10 +9,10 @@
 
 const int LISTS = BINS_Y + BINS_X;
 
-// What its items need of a box: its row, or -1 if another pass serves it; its image among the input's; its level, plus
-// 8 times the columns that its bins load at a time; and the result of a bin that reads nothing.
-shared ivec4 box_facts[GROUP_BOXES];
-shared ivec4 bin_lists[GROUP_BOXES * LISTS];
+// What its items need of the box: its row, or -1 if another pass serves it; its image among the input's; its level,
+// plus 8 times the columns that its bins load at a time; and the result of a bin that reads nothing.
+shared ivec4 box_facts;
+shared ivec4 bin_lists[LISTS];
 
 Level level;
 
@@ -23,7 +22,7 @@ Level level;
 #include "roi/roi_bins/bin_samples.glsl"
 #include "roi/roi_bins/window_keys.glsl"
 
-ivec4 list_bin(int slot, Box box, bool across, int j) {
+ivec4 list_bin(Box box, bool across, int j) {
     Box along = along_axis(box, across);
     int axis = int(across), size = across ? level.size[X] : level.size[Y];
     if (!has_samples()) {
@@ -33,26 +32,24 @@ ivec4 list_bin(int slot, Box box, bool across, int j) {
     if (box.image < 0) {
         return ivec4(0);
     }
-    ivec2 list = list_samples(slot, along, axis, j, size, across ? 0 : int(level.origin),
-                              across ? level.stride[X] : level.stride[Y]);
+    ivec2 list =
+        list_samples(along, axis, j, size, across ? 0 : int(level.origin), across ? level.stride[X] : level.stride[Y]);
     return ivec4(list.x, pad_list(list.x, list.y, across ? row_taps(box) : ROWS_AT_ONCE, across && has_short_rows()), 0,
                  0);
 }
 
-void list_boxes(int first, int count) {
-    for (uint item = gl_LocalInvocationID.x; item < uint(count * LISTS); item += uint(GROUP)) {
-        uint slot = GROUP_BOXES > 1 ? item / uint(LISTS) : 0u;
-        int list = int(item - slot * uint(LISTS)), row = row_in_order(first + int(slot));
+void list_box(int row) {
+    for (int list = int(gl_LocalInvocationID.x); list < LISTS; list += GROUP) {
         Box box = fetch_box(row);
         int image = max(box.image, 0) * WINDOW_SIDE * WINDOW_SIDE;
         level = level_of(image, box.level);
         if (serves(box)) {
-            bin_lists[item] = list_bin(int(slot), box, list >= BINS_Y, list >= BINS_Y ? list - BINS_Y : list);
+            bin_lists[list] = list_bin(box, list >= BINS_Y, list >= BINS_Y ? list - BINS_Y : list);
         }
         if (list == 0) {
             uint nothing = has_samples() ? floatBitsToUint(sum_start(box))
                                          : as_result(box.image < 0 ? bad_element() : empty_element());
-            box_facts[slot] = ivec4(serves(box) ? row : -1, image, box.level + 8 * row_taps(box), nothing);
+            box_facts = ivec4(serves(box) ? row : -1, image, box.level + 8 * row_taps(box), nothing);
         }
     }
     barrier();
@@ -77,10 +74,10 @@ void pool_whole_cells(ivec4 facts, int channel, ivec4 rows, ivec4 columns) {
     }
 }
 
-void pool_bin(int slot, ivec4 facts, ivec4 cell) {
+void pool_bin(ivec4 facts, ivec4 cell) {
     level = level_of(facts.y, facts.z & 7);
     aim_lanes(cell, level.channel_stride);
-    ivec4 rows = bin_lists[slot * LISTS + cell[H]], columns = bin_lists[slot * LISTS + BINS_Y + cell[W]];
+    ivec4 rows = bin_lists[cell[H]], columns = bin_lists[BINS_Y + cell[W]];
     if (has_samples()) {
         pool_samples(rows.xy, columns.xy, facts.z >> 3, intBitsToFloat(facts.w));
     } else {
@@ -88,23 +85,23 @@ void pool_bin(int slot, ivec4 facts, ivec4 cell) {
     }
 }
 
-void pool_items(int slot, ivec4 facts) {
+void pool_items(ivec4 facts) {
     for (uint item = gl_LocalInvocationID.x; item < uint(PART_ITEMS); item += uint(GROUP)) {
         ivec2 place = item_place(item);
         ivec4 cell = part_cell(place.x, place.y);
         if (!is_output(cell)) {
             continue;
         }
-        pool_bin(slot, facts, cell);
+        pool_bin(facts, cell);
         deliver_results(facts.x, place);
     }
 }
 
-void pool_part(int slot) {
-    ivec4 facts = box_facts[slot];
+void pool_part() {
+    ivec4 facts = box_facts;
     bool served = bound_levels() == LEVELS || facts.x >= 0;
     if (served) {
-        pool_items(slot, facts);
+        pool_items(facts);
     }
     if (STAGE_PITCH != 0) {
         barrier();
@@ -112,22 +109,20 @@ void pool_part(int slot) {
     if (STAGE_PITCH != 0 && served) {
         drain_stage(facts.x);
     }
-    if (STAGE_PITCH != 0 && GROUP_BOXES * GROUP_PARTS > 1) {
+    if (STAGE_PITCH != 0 && GROUP_PARTS > 1) {
         barrier();
     }
 }
 
 void main() {
-    int boxes = live_boxes(), run, first_part;
-    if (!find_work(divide_up(boxes, GROUP_BOXES), run, first_part)) {
+    int row, first_part;
+    if (!find_work(row, first_part)) {
         return;
     }
-    int count = GROUP_BOXES > 1 ? min(boxes - run * GROUP_BOXES, GROUP_BOXES) : 1;
+    list_box(row);
     int parts = GROUP_PARTS > 1 ? min(parts_per_box() - first_part, GROUP_PARTS) : 1;
-    list_boxes(run * GROUP_BOXES, count);
-    for (int turn = 0; turn < count * parts; turn++) {
-        // A group has either several boxes or several parts.
-        start_part(first_part + (GROUP_PARTS > 1 ? turn : 0));
-        pool_part(GROUP_BOXES > 1 ? turn : 0);
+    for (int part = 0; part < parts; part++) {
+        start_part(first_part + part);
+        pool_part();
     }
 }

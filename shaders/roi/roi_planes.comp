@@ -12,10 +12,9 @@ ivec2 result_indices[LANES];
 #include "result_runs.glsl"
 #include "roi/bin_doubts.glsl"
 
-// A cell is a 16-byte piece of LANES channels, or a word for one. Maxima hold ranks: a cell that cannot win has the
+// A cell is a 16-byte vector of LANES channels. Maxima hold ranks: a cell that cannot win has the
 // least, and -0 equals +0, whose sign is looked up afterwards if the planes hold any -0.
-shared uvec4 wide_cells[LANES > 1 ? SHARED_CELLS : 1];
-shared uint narrow_cells[LANES > 1 ? 1 : SHARED_CELLS];
+shared uvec4 kept_cells[SHARED_CELLS];
 shared bool holds_negative_zero;
 
 int image, first_channel;
@@ -33,34 +32,27 @@ uint prepared(uint element) {
 // The planes' rows are packed, so a position serves as a column.
 uvec4 load_cell(int position) {
     ivec4 cell = ivec4(first_channel, 0, 0, position);
-    if (IN_WORDS != 0) {
-        return in_piece(address_of(SLOT_IN, image, cell), IN_WORDS);
-    }
     int per_word = elements_per_word(IN_TYPE);
-    uvec4 piece = uvec4(0u);
+    uvec4 vector = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         uint element = source_element(image, cell + ivec4(lane, 0, 0, 0));
-        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+        vector[lane / per_word] = with_element(vector[lane / per_word], lane % per_word, element, IN_TYPE);
     }
-    return piece;
+    return vector;
 }
 
 void keep_cell(int position, uvec4 loaded) {
     int per_word = elements_per_word(IN_TYPE);
-    uvec4 piece = uvec4(0u);
+    uvec4 vector = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        uint element = prepared(piece_element(loaded, lane, IN_TYPE) & element_mask(IN_TYPE));
-        piece[lane / per_word] = with_element(piece[lane / per_word], lane % per_word, element, IN_TYPE);
+        uint element = prepared(vector_element(loaded, lane, IN_TYPE) & element_mask(IN_TYPE));
+        vector[lane / per_word] = with_element(vector[lane / per_word], lane % per_word, element, IN_TYPE);
     }
-    if (LANES > 1) {
-        wide_cells[position] = piece;
-    } else {
-        narrow_cells[position] = piece.x;
-    }
+    kept_cells[position] = vector;
 }
 
 void fill_planes() {
-    const int IN_FLIGHT = LANES > 1 ? 2 : 8;
+    const int IN_FLIGHT = 2;
     int cells = IN_SIZE[H] * IN_SIZE[W];
     for (int first = int(gl_LocalInvocationID.x); first < cells; first += GROUP * IN_FLIGHT) {
         uvec4 loaded[IN_FLIGHT];
@@ -75,16 +67,12 @@ void fill_planes() {
     }
 }
 
-uvec4 kept_cell(int position) {
-    return LANES > 1 ? wide_cells[position] : uvec4(narrow_cells[position]);
-}
-
-ivec2 add_cell(ivec2 running, uvec4 piece, int lane, int position) {
+ivec2 add_cell(ivec2 running, uvec4 vector, int lane, int position) {
     if (REDUCTION != REDUCE_MAX) {
-        ivec2 term = running_cell(piece, lane, position);
+        ivec2 term = running_cell(vector, lane, position);
         return 2 * IN_SIZE[H] > PLAIN_TERMS ? running_add_many(running, term) : running_add(running, term);
     }
-    int rank = int(piece_element(piece, lane, IN_TYPE));
+    int rank = int(vector_element(vector, lane, IN_TYPE));
     if (INDEX_TYPE == 0) {
         return ivec2(max(running.x, rank), 0);
     }
@@ -116,9 +104,9 @@ void pool_bin(int box_index, ivec2 bin) {
             strip[lane] = REDUCTION == REDUCE_MAX ? running[lane] : running_start();
         }
         for (int position = first + x; position < end; position += IN_SIZE[W]) {
-            uvec4 left = kept_cell(position), right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
+            uvec4 left = kept_cells[position], right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
             if (pair) {
-                right = kept_cell(position + 1);
+                right = kept_cells[position + 1];
             }
             [[unroll]] for (int lane = 0; lane < LANES; lane++) {
                 strip[lane] = add_cell(add_cell(strip[lane], left, lane, position), right, lane, position + 1);

@@ -66,7 +66,7 @@ void add_float_sample(vec2 fractions) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         vec4 cells;
         [[unroll]] for (int i = 0; i < 4; i++) {
-            cells[i] = piece_float(corners[i], lane, IN_TYPE);
+            cells[i] = vector_float(corners[i], lane, IN_TYPE);
         }
         floats[lane] = with_sample(floats[lane], cells, weights, fractions);
     }
@@ -77,7 +77,7 @@ void add_quantized_sample(uint weights) {
         int weight = int(weights >> 8 * i & 255u);
         weight_sum += weight;
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            integers[lane] += weight * element_to_int(piece_element(corners[i], lane, IN_TYPE), IN_TYPE);
+            integers[lane] += weight * element_to_int(vector_element(corners[i], lane, IN_TYPE), IN_TYPE);
         }
     }
 }
@@ -171,11 +171,10 @@ void pool_bin(Box box, int row, ivec4 cell, bool is_real) {
 
 void main() {
     int row, part;
-    if (!find_work(live_boxes(), row, part)) {
+    if (!find_work(row, part)) {
         return;
     }
     start_part(part);
-    row = row_in_order(row);
     Box box = load_box(row);
     if (!has_stated_samples()) {
         most_samples = 0;

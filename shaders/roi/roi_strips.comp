@@ -26,11 +26,11 @@ shared ivec2 bin_lists[BINS_Y + BINS_X];
 shared ivec4 box_facts;
 
 vec4 column_sums[4];
-uvec4 row_pieces[16 * ROWS_AT_ONCE];
+uvec4 row_vectors[16 * ROWS_AT_ONCE];
 float row_weights[ROWS_AT_ONCE];
 
-int piece_shift(int number) {
-    return PIECE_SHIFTS >> 2 * number & 3;
+int vector_shift(int number) {
+    return VECTOR_SHIFTS >> 2 * number & 3;
 }
 
 // Each step has half of the terms that may be added plainly.
@@ -46,31 +46,31 @@ void add_compensated(inout vec4 sums, inout vec4 errors, vec4 terms) {
     }
 }
 
-// Where cell k of an invocation's four lies in a row. With small pieces it takes several, a strip's width apart.
+// Where cell k of an invocation's four lies in a row. With small vectors it takes several, a strip's width apart.
 int column_offset(Level level, int shift, ivec4 facts, int member, int k) {
-    int piece = facts.y + ((k >> shift) * facts.z + member << shift);
-    return (min(piece, level.size[X] - (1 << shift)) + (k & (1 << shift) - 1)) * level.stride[X];
+    int vector = facts.y + ((k >> shift) * facts.z + member << shift);
+    return (min(vector, level.size[X] - (1 << shift)) + (k & (1 << shift) - 1)) * level.stride[X];
 }
 
 // `down` is the list's entry at `first`.
 void load_rows(int number, ivec4 columns, ivec4 channels, int first, ivec2 down) {
-    int cells = 1 << piece_shift(number), words = cells * type_bytes(IN_TYPE) / 4;
+    int cells = 1 << vector_shift(number), words = cells * type_bytes(IN_TYPE) / 4;
     [[unroll]] for (int row = 0; row < ROWS_AT_ONCE; row++) {
         down = row == 0 ? down : taps[first + row];
         row_weights[row] = intBitsToFloat(down.y);
         [[unroll]] for (int i = 0; i < 16; i += cells) {
             uint address = uint(columns[i % 4] + channels[i / 4] + down.x);
-            uvec4 piece = level_piece(number, address, max(words, 1));
-            row_pieces[16 * row + i] = words == 0 ? element_as_piece(piece.x, address, IN_TYPE) : piece;
+            uvec4 vector = level_vector(number, address, max(words, 1));
+            row_vectors[16 * row + i] = words == 0 ? element_as_vector(vector.x, address, IN_TYPE) : vector;
         }
     }
 }
 
 void add_loaded_rows(int number) {
-    int cells = 1 << piece_shift(number);
+    int cells = 1 << vector_shift(number);
     [[unroll]] for (int i = 0; i < 16 * ROWS_AT_ONCE; i++) {
         column_sums[i % 4][i / 4 % 4] +=
-            row_weights[i / 16] * piece_float(row_pieces[i - i % cells], i % cells, IN_TYPE);
+            row_weights[i / 16] * vector_float(row_vectors[i - i % cells], i % cells, IN_TYPE);
     }
 }
 
@@ -99,7 +99,7 @@ vec4 sum_long_column(int number, int column, ivec4 channels, int first) {
         [[unroll]] for (int lane = 0; lane < 4; lane++) {
             uint address = uint(column + channels[lane] + down.x);
             values[lane] =
-                element_to_float(loose_element(level_piece(number, address, 1).x, address & 3u, IN_TYPE), IN_TYPE);
+                element_to_float(loose_element(level_vector(number, address, 1).x, address & 3u, IN_TYPE), IN_TYPE);
         }
         add_compensated(sums, errors, intBitsToFloat(down.y) * values);
     }
@@ -112,14 +112,14 @@ void sum_columns(int number, ivec4 facts, uint strip, int member) {
     ivec4 channels = 4 * int(strip) + ivec4(0, 1, 2, 3), columns;
     channels = (OUT_SIZE[C] % 4 == 0 ? channels : min(channels, OUT_SIZE[C] - 1)) * level.channel_stride;
     [[unroll]] for (int k = 0; k < 4; k++) {
-        columns[k] = column_offset(level, piece_shift(number), facts, member, k);
+        columns[k] = column_offset(level, vector_shift(number), facts, member, k);
     }
     if (!is_long(rows, SAMPLES_Y)) {
         sum_short_columns(number, columns, channels, rows.x);
         return;
     }
     [[dont_unroll]] for (int k = 0; k < 4; k++) {
-        int column = column_offset(level, piece_shift(number), facts, member, k);
+        int column = column_offset(level, vector_shift(number), facts, member, k);
         strips[k * PLANE_PITCH + int(gl_LocalInvocationID.x)] = sum_long_column(number, column, channels, rows.x);
     }
 }
@@ -162,20 +162,21 @@ void sum_bins(int row, ivec4 facts, int first_strip, int count) {
 
 // The inverse of column_offset.
 int place_of_column(int column, int shift, int members) {
-    int piece = column >> shift, turn = int(piece >= members) + int(piece >= 2 * members) + int(piece >= 3 * members);
-    return ((turn << shift) + (column & (1 << shift) - 1)) * PLANE_PITCH + piece - turn * members;
+    int vector = column >> shift,
+        turn = int(vector >= members) + int(vector >= 2 * members) + int(vector >= 3 * members);
+    return ((turn << shift) + (column & (1 << shift) - 1)) * PLANE_PITCH + vector - turn * members;
 }
 
 void list_box(int row) {
     for (int i = int(gl_LocalInvocationID.x); i < BINS_Y + BINS_X; i += GROUP) {
         Box box = fetch_box(row);
         Level level = level_of(box.image, box.level);
-        int shift = piece_shift(level.number), first = min(box.reach.z, level.size[X] - 1) & -(1 << shift);
+        int shift = vector_shift(level.number), first = min(box.reach.z, level.size[X] - 1) & -(1 << shift);
         int members = divide_up(max(box.reach.w - first, 1), 4);
         bool across = i >= BINS_Y;
         ivec2 list = ivec2(i, 0);
         if (box.image >= 0 && serves(box)) {
-            list = list_samples(0, along_axis(box, across), int(across), across ? i - BINS_Y : i,
+            list = list_samples(along_axis(box, across), int(across), across ? i - BINS_Y : i,
                                 across ? level.size[X] : level.size[Y], across ? -first : int(level.origin),
                                 across ? 1 : level.stride[Y]);
         }
@@ -198,8 +199,7 @@ void main() {
     if (group >= uint(divide_up(box_strips, CHUNK_ITEMS) * boxes)) {
         return;
     }
-    int chunk = take_digit(group, ADJACENT_CHUNKS), row = row_in_order(take_digit(group, boxes));
-    int first_strip = (int(group) * ADJACENT_CHUNKS + chunk) * CHUNK_ITEMS;
+    int row = take_digit(group, boxes), first_strip = int(group) * CHUNK_ITEMS;
     list_box(row);
     ivec4 facts = box_facts;
     uint own_strip = gl_LocalInvocationID.x;

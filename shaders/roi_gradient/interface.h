@@ -2,7 +2,7 @@
 #ifndef VKP_SHADERS_ROI_GRADIENT_INTERFACE_H
 #define VKP_SHADERS_ROI_GRADIENT_INTERFACE_H
 
-/* Boxes that a group sifts at a time. */
-#define SIFTED_BOXES 1024
+/* Boxes that a group compacts at a time. */
+#define COMPACTED_BOXES 1024
 
 #endif

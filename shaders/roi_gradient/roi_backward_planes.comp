@@ -1,12 +1,13 @@
 // The gradient of ROI maxima. A group holds a band of a few planes in shared memory, and every bin adds its term to its
-// winner there. The sums are 64-bit integers, so their order does not matter. A sweep over the boxes takes the terms of
-// one window of exponents, some 30 wide. The first window is guessed from the first boxes, and usually holds them all.
+// winner there. The sums are 64-bit integers, so their order does not matter. A traversal over the boxes takes the
+// terms of one range of exponents, some 30 wide. The first range is guessed from the first boxes, and usually holds
+// them all.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "exponent_windows.glsl"
+#include "exponent_ranges.glsl"
 #include "indices.glsl"
 #include "roi_gradient/bin_gradients.glsl"
-#include "roi_gradient/sifting.glsl"
+#include "roi_gradient/compaction.glsl"
 
 const int BINS = TILE_BINS_Y * TILE_BINS_X, BAND_CELLS = TILE_ROWS * TILE_COLUMNS, SUMS = TILE_CHANNELS * BAND_CELLS;
 const int SUMS_EACH = (SUMS + GROUP - 1) / GROUP;
@@ -15,7 +16,7 @@ const int SUMS_EACH = (SUMS + GROUP - 1) / GROUP;
 const int BIN_ITEMS = TILE_CHANNELS / LANES, BOX_ITEMS = BINS * BIN_ITEMS;
 const int SIDE_BY_SIDE = GROUP > BOX_ITEMS ? GROUP / BOX_ITEMS : 1;
 
-// How far the first window reaches above the terms that it is guessed from.
+// How far the first range reaches above the terms that it is guessed from.
 const int GUESS_MARGIN = 3;
 
 // A sum is high * 2^31 + low.
@@ -25,7 +26,7 @@ shared int largest_left;
 
 int image, first_channel, first_row;
 
-// The sweep takes `width` exponents up to `top`, and looks for the largest other one up to `ceiling`.
+// The traversal takes `width` exponents up to `top`, and looks for the largest other one up to `ceiling`.
 int top, width, ceiling, left;
 
 // A term is scaled to less than 2^high_bits(), so that no number of them overflows the high word.
@@ -34,7 +35,7 @@ int high_bits() {
 }
 
 // The least term keeps 18 bits above the unit.
-void open_window(int exponent) {
+void open_range(int exponent) {
     top = exponent;
     width = top == NOT_FINITE ? 0 : min(high_bits() + 31 - 18, top);
 }
@@ -48,7 +49,7 @@ void pass_over(int place, float term) {
 }
 
 void add_term(int place, float term) {
-    if (!in_window(term, top, width)) {
+    if (!in_range(term, top, width)) {
         pass_over(place, term);
         return;
     }
@@ -59,7 +60,7 @@ void add_term(int place, float term) {
     atomicAdd(high_words[place], uint(high + 2 * (int(carry) + (low >> 31))));
 }
 
-float window_sum(int place) {
+float range_sum(int place) {
     uint low = low_words[place], high = high_words[place];
     if (top == NOT_FINITE) {
         return sum_of_infinities(int(low));
@@ -164,25 +165,25 @@ int take_largest_left() {
     return largest;
 }
 
-void guess_window(int count) {
+void guess_range(int count) {
     Item item = item_at(gl_LocalInvocationID.x);
     left = exponent_of(lane_gradient(load_terms(item, listed[min(item.side, count - 1)]), 0));
-    open_window(guessed_top(take_largest_left(), GUESS_MARGIN));
+    open_range(guessed_top(take_largest_left(), GUESS_MARGIN));
 }
 
-void sweep() {
+void traverse() {
     uvec2 bounds = bounds_of(image, ivec2(first_row, 0), ivec2(first_row + TILE_ROWS, IN_SIZE[W]) - 1);
     int local = int(gl_LocalInvocationID.x);
-    for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
-        int kept = sift_boxes(start, bounds, 0);
+    for (int start = 0; start < live_boxes(); start += COMPACTED_BOXES) {
+        int kept = compact_boxes(start, bounds, 0);
         for (int first = 0; first < kept; first += LISTED_BOXES) {
             int count = min(kept - first, LISTED_BOXES);
             for (int i = local; i < count; i += GROUP) {
-                listed[i] = start + sifted_box(first + i);
+                listed[i] = start + kept_box(first + i);
             }
             barrier();
             if (top == 0) {
-                guess_window(count);
+                guess_range(count);
             }
             for (int item = local; item < SIDE_BY_SIDE * BOX_ITEMS; item += GROUP) {
                 add_listed(item_at(uint(item)), count);
@@ -210,20 +211,20 @@ bool has_sum(int i) {
 
 float totals[SUMS_EACH];
 
-// Windows descend. One that was guessed too low is dropped, and its terms are taken again.
-void sum_windows() {
+// Ranges descend. One that was guessed too low is dropped, and its terms are taken again.
+void sum_ranges() {
     top = width = left = largest_left = 0;
     ceiling = NOT_FINITE;
-    for (bool adds = false; ceiling > 0; open_window(ceiling)) {
+    for (bool adds = false; ceiling > 0; open_range(ceiling)) {
         [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
             if (has_sum(i)) {
                 low_words[own_place(i)] = high_words[own_place(i)] = 0u;
             }
         }
-        sweep();
+        traverse();
         ceiling = take_largest_left();
         [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
-            float sum = has_sum(i) ? window_sum(own_place(i)) : 0.0;
+            float sum = has_sum(i) ? range_sum(own_place(i)) : 0.0;
             totals[i] = adds ? totals[i] + sum : sum;
         }
         adds = ceiling <= top;
@@ -239,7 +240,7 @@ void main() {
     int bands = divide_up(IN_SIZE[H], TILE_ROWS);
     first_row = bands == 1 ? 0 : take_digit(group, bands) * TILE_ROWS;
     image = int(group);
-    sum_windows();
+    sum_ranges();
     int cells = min(TILE_ROWS, IN_SIZE[H] - first_row) * IN_SIZE[W];
     [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {
         int channel = first_channel + own_sum(i).x, position = first_row * IN_SIZE[W] + own_sum(i).y;

@@ -1,13 +1,13 @@
-// The gradient of any bins. A group owns a tile of the gradient, and lists what the boxes stamp on it, in order.
+// The gradient of any bins. A group owns a tile of the gradient, and lists what the boxes splat on it, in order.
 // An invocation keeps the whole tile, for LANES channels, in registers, so all read the same weights, and adding a
-// stamp takes no branch. A team covers the group's channels; if there are several, they take the stamps in turn.
+// splat takes no branch. A team covers the group's channels; if there are several, they take the splats in turn.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "roi_gradient/bin_gradients.glsl"
 #include "roi_gradient/box_gradient.glsl"
-#include "roi_gradient/sifting.glsl"
+#include "roi_gradient/compaction.glsl"
 
-#include "roi_gradient/roi_backward_tiles/tile_stamps.glsl"
+#include "roi_gradient/roi_backward_tiles/tile_splats.glsl"
 
 const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 
@@ -21,27 +21,27 @@ int own_channel() {
     return first_channel + int(TEAMS > 1 ? gl_LocalInvocationID.x % uint(TEAM) : gl_LocalInvocationID.x) * LANES;
 }
 
-// Of the team's i-th stamp.
+// Of the team's i-th splat.
 int own_slot(int i) {
     return i * TEAMS + (TEAMS > 1 ? int(gl_LocalInvocationID.x / uint(TEAM)) : 0);
 }
 
-// The lanes of a piece are all there, or the invocation loads nothing.
+// The lanes of a vector are all there, or the invocation loads nothing.
 uvec4 lane_offsets(int stride, int words) {
     ivec4 channels = own_channel() + ivec4(0, 1, 2, 3);
     return uvec4((words != 0 ? channels : min(channels, OUT_SIZE[C] - 1)) * stride);
 }
 
-uvec4 stamp_gradients(int slot) {
-    return load_gradients(stamp_addresses[slot], lane_offsets(OUT_STRIDE[C], OUT_WORDS));
+uvec4 splat_gradients(int slot) {
+    return load_gradients(splat_addresses[slot], lane_offsets(OUT_STRIDE[C], OUT_WORDS));
 }
 
-// A careful stamp skips its weights of 0.
-void add_stamp(bool careful, int slot, uvec4 gradients) {
-    vec4 down = quads[slot * STAMP_QUADS];
+// A careful splat skips its weights of 0.
+void add_splat(bool careful, int slot, uvec4 gradients) {
+    vec4 down = quads[slot * SPLAT_QUADS];
     [[unroll]] for (int quad = 0; quad < TILE_ROWS * COLUMN_QUADS; quad++) {
         int row = quad / COLUMN_QUADS;
-        vec4 across = quads[slot * STAMP_QUADS + (WEIGHS_CELLS != 0 ? quad : 1 + quad % COLUMN_QUADS)];
+        vec4 across = quads[slot * SPLAT_QUADS + (WEIGHS_CELLS != 0 ? quad : 1 + quad % COLUMN_QUADS)];
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             float share = lane_gradient(gradients, lane);
             share = WEIGHS_CELLS != 0 ? share : careful && down[row] == 0.0 ? 0.0 : down[row] * share;
@@ -55,7 +55,7 @@ void add_stamp(bool careful, int slot, uvec4 gradients) {
 
 // A winner to the left of the tile seems to lie past the end of the row above, where no bin has a cell.
 void add_to_winners(int slot, uvec4 gradients, uvec4 winners) {
-    uint cells = stamp_cells[slot];
+    uint cells = splat_cells[slot];
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         uint row = winners[lane] - uint(corner[Y] * IN_SIZE[W] + corner[X]), column = row;
         if (TILE_ROWS > 1) {
@@ -79,7 +79,7 @@ uvec4 loaded[BATCHES * LOADED_AT_ONCE], loaded_winners[BATCHES * LOADED_AT_ONCE]
 void load_batch(int batch, int first, int count) {
     [[dont_flatten]] if (first < count) {
         [[unroll]] for (int i = 0; i < LOADED_AT_ONCE; i++) {
-            loaded[batch * LOADED_AT_ONCE + i] = stamp_gradients(own_slot(first + i));
+            loaded[batch * LOADED_AT_ONCE + i] = splat_gradients(own_slot(first + i));
             if (INDEX_TYPE != 0) {
                 loaded_winners[batch * LOADED_AT_ONCE + i] =
                     load_winners(winner_addresses[own_slot(first + i)], lane_offsets(INDEX_STRIDE[C], INDEX_WORDS));
@@ -94,13 +94,13 @@ void add_batch(int batch, int first) {
         if (INDEX_TYPE != 0) {
             add_to_winners(own_slot(first + i), loaded[at], loaded_winners[at]);
         } else {
-            add_stamp(false, own_slot(first + i), loaded[at]);
+            add_splat(false, own_slot(first + i), loaded[at]);
         }
     }
 }
 
-// While one batch of stamps is added, the others are on their way.
-void add_stamps(int count) {
+// While one batch of splats is added, the others are on their way.
+void add_splats(int count) {
     [[unroll]] for (int i = 0; i < BATCHES * LOADED_AT_ONCE; i++) {
         loaded[i] = loaded_winners[i] = uvec4(0u);
     }
@@ -119,21 +119,21 @@ void add_stamps(int count) {
 }
 
 void add_listed_boxes(bool careful, int boxes) {
-    int local = int(gl_LocalInvocationID.x), stamps = 1;
-    for (int first = 0; first < stamps; first += LISTED_STAMPS) {
-        ivec3 found = find_stamp(first + local, boxes);
-        stamps = found.z;
-        int count = min(stamps - first, LISTED_STAMPS);
-        if (local < LISTED_STAMPS) {
-            list_stamp(local, local < count, found.xy);
+    int local = int(gl_LocalInvocationID.x), splats = 1;
+    for (int first = 0; first < splats; first += LISTED_SPLATS) {
+        ivec3 found = find_splat(first + local, boxes);
+        splats = found.z;
+        int count = min(splats - first, LISTED_SPLATS);
+        if (local < LISTED_SPLATS) {
+            list_splat(local, local < count, found.xy);
         }
         barrier();
         count = divide_up(count, TEAMS);
         expect_terms(count);
         count = own_channel() < OUT_SIZE[C] ? count : 0;
-        add_stamps(careful ? 0 : count);
+        add_splats(careful ? 0 : count);
         [[dont_unroll]] for (int i = 0; INDEX_TYPE == 0 && careful && i < count; i++) {
-            add_stamp(true, own_slot(i), stamp_gradients(own_slot(i)));
+            add_splat(true, own_slot(i), splat_gradients(own_slot(i)));
         }
         barrier();
     }
@@ -144,13 +144,13 @@ bool sum_tile(bool careful) {
     uvec2 bounds = bounds_of(image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
     bool touched = false;
     start_sums(0.0);
-    for (int start = 0; start < live_boxes(); start += SIFTED_BOXES) {
-        int kept = sift_boxes(start, bounds, own_bin[Y] * CHANNEL_GRID_X + own_bin[X]);
+    for (int start = 0; start < live_boxes(); start += COMPACTED_BOXES) {
+        int kept = compact_boxes(start, bounds, own_bin[Y] * CHANNEL_GRID_X + own_bin[X]);
         touched = touched || kept > 0;
         for (int first = 0; first < kept; first += LISTED_BOXES) {
             int local = int(gl_LocalInvocationID.x), boxes = min(kept - first, LISTED_BOXES);
             if (local < boxes) {
-                list_box(local, start + sifted_box(first + local));
+                list_box(local, start + kept_box(first + local));
             }
             barrier();
             add_listed_boxes(careful, boxes);
@@ -203,8 +203,8 @@ bool is_within(int size, int step, int coordinate) {
     return size % step == 0 || coordinate < size;
 }
 
-// Stores a piece from the cell at `offset` in the tile, for the `channel`-th of the output's channels. The
-// gradient has its bins along D, and may have further channels for padding.
+// Stores a vector from the cell at `offset` in the tile, for the `channel`-th of the output's channels. The
+// gradient has its bins along D.
 void store_sums(int channel, ivec2 offset, vec4 values) {
     ivec2 cell = corner + offset;
     if (!is_within(IN_SIZE[C], TEAM * LANES, channel) || !is_within(IN_SIZE[H], TILE_ROWS, cell[Y]) ||
@@ -217,16 +217,16 @@ void store_sums(int channel, ivec2 offset, vec4 values) {
         store_gradient_at(address, values.x);
         return;
     }
-    uvec4 piece = accumulates() ? grad_in_piece(address, IN_WORDS) : uvec4(0u);
-    [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
-        values[i] += piece_float(piece, i, IN_TYPE);
+    uvec4 vector = accumulates() ? grad_in_vector(address, IN_WORDS) : uvec4(0u);
+    [[unroll]] for (int i = 0; i < vector_elements(IN_WORDS, IN_TYPE); i++) {
+        values[i] += vector_float(vector, i, IN_TYPE);
     }
     uvec2 packed = uvec2(pack_floats(values.xy, IN_TYPE), pack_floats(values.zw, IN_TYPE));
-    grad_in_store_piece(address, IN_WORDS, IN_TYPE == TYPE_F32 ? floatBitsToUint(values) : packed.xyxy);
+    grad_in_store_vector(address, IN_WORDS, IN_TYPE == TYPE_F32 ? floatBitsToUint(values) : packed.xyxy);
 }
 
 void store_across_channels() {
-    int length = piece_elements(IN_WORDS, IN_TYPE);
+    int length = vector_elements(IN_WORDS, IN_TYPE);
     [[unroll]] for (int first = 0; first < SUMS; first += length) {
         vec4 values = vec4(0.0);
         [[unroll]] for (int i = 0; i < length; i++) {
@@ -246,10 +246,10 @@ void store_along_row(int row, int lane) {
         }
     }
     barrier();
-    int step = piece_elements(IN_WORDS, IN_TYPE), pieces = TILE_COLUMNS / step;
-    uint owner = gl_LocalInvocationID.x, column = uint(take_digit(owner, pieces) * step);
-    for (int i = 0; i < divide_up(pieces, TEAMS) && (pieces >= TEAMS || owner < uint(TEAM)); i++) {
-        int from = int(owner) + i * (GROUP / pieces);
+    int step = vector_elements(IN_WORDS, IN_TYPE), vectors = TILE_COLUMNS / step;
+    uint owner = gl_LocalInvocationID.x, column = uint(take_digit(owner, vectors) * step);
+    for (int i = 0; i < divide_up(vectors, TEAMS) && (vectors >= TEAMS || owner < uint(TEAM)); i++) {
+        int from = int(owner) + i * (GROUP / vectors);
         vec4 values = vec4(0.0);
         [[unroll]] for (int j = 0; j < step; j++) {
             values[j] = quads[column / 4u * (TEAM + 4) + from][step == 4 ? j : column % 4u + j];

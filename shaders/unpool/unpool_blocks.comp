@@ -5,7 +5,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "blocks.glsl"
-#include "gradient_pieces.glsl"
+#include "gradient_vectors.glsl"
 #include "unpool/grid_constants.glsl"
 
 #include "block_gather.glsl"
@@ -20,9 +20,9 @@ bool is_stray(ivec2 index, int image, ivec4 element) {
     return position < 0 || any(greaterThanEqual(taps.yzw, uvec3(TAPS.yzw)));
 }
 
-void load_shares(int image, ivec4 element, uvec4 piece, bool exists) {
+void load_shares(int image, ivec4 element, uvec4 vector, bool exists) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        shares[lane] = piece_element(piece, lane, OUT_TYPE);
+        shares[lane] = vector_element(vector, lane, OUT_TYPE);
         winners[lane] = exists ? winners[lane] : -1;
         met_stray = is_stray(lane_winner(image, element, lane), image, element + ivec4(lane, 0, 0, 0)) || met_stray;
     }
@@ -38,7 +38,7 @@ void store_one(uint address, uint element) {
 
 void store_four(uint address, uvec4 four) {
     uvec4 halves = uvec4(pack_elements(four, IN_TYPE), pack_elements(four.zwzw, IN_TYPE), 0u, 0u);
-    grad_in_store_piece(address, IN_WORDS, IN_WORDS == 4 ? four : halves);
+    grad_in_store_vector(address, IN_WORDS, IN_WORDS == 4 ? four : halves);
 }
 
 void store_cells(uint address, int first) {
@@ -46,12 +46,12 @@ void store_cells(uint address, int first) {
         store_one(address, block[first]);
         return;
     }
-    uvec4 piece = uvec4(0u);
-    [[unroll]] for (int i = 0; i < piece_elements(IN_WORDS, IN_TYPE); i++) {
+    uvec4 vector = uvec4(0u);
+    [[unroll]] for (int i = 0; i < vector_elements(IN_WORDS, IN_TYPE); i++) {
         int word = i / elements_per_word(IN_TYPE);
-        piece[word] = with_element(piece[word], i % elements_per_word(IN_TYPE), block[first + i], IN_TYPE);
+        vector[word] = with_element(vector[word], i % elements_per_word(IN_TYPE), block[first + i], IN_TYPE);
     }
-    grad_in_store_piece(address, IN_WORDS, piece);
+    grad_in_store_vector(address, IN_WORDS, vector);
 }
 
 void main() {

@@ -8,6 +8,6 @@ WRITES(SLOT_EXTRA, grid)
 
 void main() {
     if (invocation_index() == 0u) {
-        grid_store_piece(slot_origin(SLOT_EXTRA), 4, uvec4(0, WHOLE_GRID.yzw));
+        grid_store_vector(slot_origin(SLOT_EXTRA), 4, uvec4(0, WHOLE_GRID.yzw));
     }
 }

@@ -1,33 +1,29 @@
 // Overlapping windows on planes of any size, an axis at a time. A group pools down the columns under a band of outputs,
-// from memory into shared memory, and then along those rows. Values travel in quads of four words, which hold
-// LANES neighbours in memory: four, or eight sums of bytes in pairs.
+// from memory into shared memory, and then along those rows. Values travel in quads: four neighbours in memory.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_bands.h"
 #include "memory_order.glsl"
-#include "window/interface.h"
+#include "window/shifted_words.glsl"
 #include "window/window_means.glsl"
 #include "window/window_walk.glsl"
-
-#include "window/shifted_words.glsl"
 
 OPTION4(BAND);          // Its outputs along each axis.
 OPTION(BAND_PITCH);     // In quads, from one row to the next.
 OPTION(HELD_QUADS);     // Along a row, for one channel or quad of channels.
 OPTION(COLUMN_OUTPUTS); // Of an item that pools down columns, and of one that pools along a row.
 OPTION(ROW_OUTPUTS);
-OPTION(STAGED); // Outputs pass through shared memory too.
 
 // The quads of one cell, the columns and channels of one quad, and the outputs of an item along a row.
-const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / LANES : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
-const int QUAD_CHANNELS = LANES / QUAD_COLUMNS, ITEM_RESULTS = ROW_OUTPUTS * QUAD_CHANNELS;
+const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / 4 : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
+const int QUAD_CHANNELS = 4 / QUAD_COLUMNS, ITEM_RESULTS = ROW_OUTPUTS * QUAD_CHANNELS;
 const int ROW_ITEMS = BAND_0 * BAND_2 * BAND_3 / ITEM_RESULTS;
 
 // After the band comes a flag: it met -0.
 const int BAND_QUADS = (CHANNELS_LAST != 0 ? 1 : BAND_0) * BAND_2 * BAND_PITCH;
 shared ivec4 band[BAND_QUADS + 1];
 
-uint results[ITEM_RESULTS > 4 ? ITEM_RESULTS : 4];
+uint results[ITEM_RESULTS];
 ivec2 result_indices[1];
 #include "result_runs.glsl"
 
@@ -50,7 +46,7 @@ int first_column() {
 
 // `offset` counts channels and rows of the band, and quads along its rows.
 int place_of(ivec4 offset) {
-    return CHANNELS_LAST != 0 ? offset[H] * BAND_PITCH + offset[W] * CELL_QUADS + offset[C] / LANES
+    return CHANNELS_LAST != 0 ? offset[H] * BAND_PITCH + offset[W] * CELL_QUADS + offset[C] / 4
                               : (offset[C] * BAND[H] + offset[H]) * BAND_PITCH + offset[W];
 }
 
@@ -64,62 +60,37 @@ ivec4 add_values(ivec4 a, ivec4 b) {
 #define LINE_VALUE ivec4
 #include "line_windows.glsl"
 
-// Whether tap `tap` of an item's column is on the input. For some taps the answer is the same in every item.
-bool lands(int axis, int start, int tap, int outputs) {
-    int last_start = (divide_up(OUT_SIZE[axis], BAND[axis]) * BAND[axis] - outputs) * STEP[axis] - PAD_BEFORE[axis];
-    return (tap >= PAD_BEFORE[axis] && last_start + tap < IN_SIZE[axis]) || uint(start + tap) < uint(IN_SIZE[axis]);
-}
-
-// A cell may have fewer channels than a quad has lanes.
-bool has_lane(int lane) {
-    return CHANNELS_LAST == 0 || lane < IN_SIZE[C];
-}
-
-int quad_words() {
-    return LANES * type_bytes(IN_TYPE) / 4;
+// Whether a row of an item's column is on the input. For some rows the answer is the same in every item.
+bool lands(int start, int row) {
+    int last_start = (divide_up(OUT_SIZE[H], BAND[H]) * BAND[H] - COLUMN_OUTPUTS) * STEP[H] - PAD_BEFORE[H];
+    return (row >= PAD_BEFORE[H] && last_start + row < IN_SIZE[H]) || uint(start + row) < uint(IN_SIZE[H]);
 }
 
 // A quad off the input is loaded all the same, so that no branch stands between loads. An aligned one comes from the
 // nearest edge, and a shifted one from wherever it falls.
-uvec4 load_quad(ivec4 start, int layer, int row) {
-    if (IN_WORDS == 0) {
-        uint offset = uint(layer * IN_STRIDE[D] + row * IN_STRIDE[H]);
-        return load_shifted_piece(image, address_of(SLOT_IN, image, start), offset, quad_words());
+uvec4 load_quad(ivec4 start, int row) {
+    if (IN_WORDS != 0) {
+        start[H] = clamp(start[H] + row, 0, IN_SIZE[H] - 1);
+        return in_vector(address_of(SLOT_IN, image, start), IN_WORDS);
     }
-    start.yz = clamp(start.yz + ivec2(layer, row), ivec2(0), IN_SIZE.yz - 1);
-    return in_piece(address_of(SLOT_IN, image, start), IN_WORDS);
-}
-
-// Bytes 0 and 1 of a word carry bytes 2 and 3 as multiples of 2^16, so one addition serves two sums.
-ivec2 paired_bytes(uint word) {
-    uint bias = IN_TYPE == TYPE_I8 ? 0x80808080u : 0u;
-    return ivec2((uvec2(word ^ bias) >> uvec2(0, 8) & 0x00ff00ffu) - (bias & 0x00ff00ffu));
-}
-
-// Side 0 is the lower sum of each pair.
-ivec4 side_of_pairs(ivec4 pairs, int side) {
-    ivec4 low = IN_TYPE == TYPE_I8 ? pairs << 16 >> 16 : pairs & 0xffff;
-    return side == 0 ? low : IN_TYPE == TYPE_I8 ? pairs - low >> 16 : ivec4(uvec4(pairs) >> 16);
-}
-
-// A pair always holds a column of a window. If it cannot hold the whole, each side is pooled along the row by itself.
-bool parts_pairs() {
-    return LANES == 8 && int_product(TAPS) > MOST_PAIRED_TERMS;
-}
-
-ivec4 quad_values(uvec4 piece, ivec4 start, int layer, int row) {
-    bool stays = (IN_WORDS != 0 && edges_repeat_harmlessly()) ||
-                 (lands(D, start[D], layer, 1) && lands(H, start[H], row, COLUMN_OUTPUTS));
-    [[unroll]] for (int word = 0; word < quad_words(); word++) {
-        piece[word] = stays ? piece[word] : neutral_word();
-        zeros_seen |= negative_zeros(piece[word]);
+    uint base = address_of(SLOT_IN, image, start), last = address_of(SLOT_IN, image, IN_SIZE - 1);
+    uvec4 quad = uvec4(0u);
+    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
+        quad[word] = load_shifted(base, uint(row * IN_STRIDE[H] + 4 * word), elements_per_word(IN_TYPE), last);
     }
-    if (LANES == 8) {
-        return ivec4(paired_bytes(piece.x), paired_bytes(piece.y));
+    return quad;
+}
+
+ivec4 quad_values(ivec4 start, int row) {
+    uvec4 quad = load_quad(start, row);
+    bool stays = (IN_WORDS != 0 && edges_repeat_harmlessly()) || lands(start[H], row);
+    [[unroll]] for (int word = 0; word < type_bytes(IN_TYPE); word++) {
+        quad[word] = stays ? quad[word] : neutral_word();
+        zeros_seen |= negative_zeros(quad[word]);
     }
     ivec4 values;
     [[unroll]] for (int lane = 0; lane < 4; lane++) {
-        values[lane] = has_lane(lane) ? running_cell(piece, lane, 0).x : 0;
+        values[lane] = running_cell(quad, lane, 0).x;
     }
     return values;
 }
@@ -134,10 +105,8 @@ void pool_columns(uint number) {
     ivec4 start = (corner + offset) * STEP - PAD_BEFORE;
     start[C] = min(start[C], (IN_SIZE[C] - 1) / QUAD_CHANNELS * QUAD_CHANNELS);
     start[W] = uint(column) < uint(IN_SIZE[W]) ? column : 0;
-    [[unroll]] for (int i = 0; i < COLUMN_TAPS * TAPS[D]; i++) {
-        int layer = i % TAPS[D], row = i / TAPS[D];
-        ivec4 values = quad_values(load_quad(start, layer, row), start, layer, row);
-        line[row] = layer == 0 ? values : add_values(line[row], values);
+    [[unroll]] for (int row = 0; row < COLUMN_TAPS; row++) {
+        line[row] = quad_values(start, row);
     }
     pool_line(COLUMN_OUTPUTS, TAPS[H], STEP[H]);
     bool may_overhang = !spans_rows() || IN_SIZE[W] % QUAD_COLUMNS != 0;
@@ -154,21 +123,18 @@ ivec4 row_item(uint number) {
         return take_cell(number, BAND / run_of(ROW_OUTPUTS)) * run_of(ROW_OUTPUTS);
     }
     int quad = take_digit(number, CELL_QUADS), row = take_digit(number, BAND[H]);
-    return ivec4(LANES * quad, 0, row, int(number) * ROW_OUTPUTS);
+    return ivec4(4 * quad, 0, row, int(number) * ROW_OUTPUTS);
 }
 
 ivec4 result_offset(int i) {
-    return CHANNELS_LAST != 0 ? ivec4(i % LANES, 0, 0, i / LANES) : ivec4(0, 0, 0, i);
+    return CHANNELS_LAST != 0 ? ivec4(i % 4, 0, 0, i / 4) : ivec4(0, 0, 0, i);
 }
 
 ivec2 pooled_value(int i) {
-    ivec4 quad = pooled[result_offset(i)[W]];
-    int lane = result_offset(i)[C];
-    quad = LANES == 8 && !parts_pairs() ? side_of_pairs(quad, lane % 4 / 2) : quad;
-    return ivec2(quad[LANES == 8 ? lane / 4 * 2 + lane % 2 : lane], 0);
+    return ivec2(pooled[result_offset(i)[W]][result_offset(i)[C]], 0);
 }
 
-void read_line(ivec4 offset, int side) {
+void read_line(ivec4 offset) {
     int lead = divide_up(PAD_BEFORE[W], QUAD_COLUMNS), skew = lead * QUAD_COLUMNS - PAD_BEFORE[W];
     int first = offset[W] / ROW_OUTPUTS * (ROW_OUTPUTS * STEP[W] / QUAD_COLUMNS) - (spans_rows() ? lead : 0);
     int last_first = (BAND[W] - ROW_OUTPUTS) * STEP[W] / QUAD_COLUMNS - lead;
@@ -176,94 +142,42 @@ void read_line(ivec4 offset, int side) {
         bool held = !spans_rows() || (i >= lead && last_first + i < HELD_QUADS) || uint(first + i) < uint(HELD_QUADS);
         ivec4 quad = band[held ? place_of(ivec4(offset.xyz, first + i)) : BAND_QUADS - 1];
         quad = held ? quad : ivec4(running_start().x);
-        quad = parts_pairs() ? side_of_pairs(quad, side) : quad;
         [[unroll]] for (int j = max(skew - 4 * i, 0); j < min(QUAD_COLUMNS, skew + ROW_TAPS - i * QUAD_COLUMNS); j++) {
             line[i * QUAD_COLUMNS + j - skew] = CHANNELS_LAST != 0 ? quad : ivec4(quad[j]);
         }
     }
 }
 
-// Fills `results`, and returns a bit for each that is a maximum of +0.
-uint pool_row(ivec4 offset) {
-    [[unroll]] for (int side = 0; side < (parts_pairs() ? 2 : 1); side++) {
-        read_line(offset, side);
-        pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
-        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-            if (!has_lane(result_offset(i)[C])) {
-                results[i] = 0u;
-            } else if (!parts_pairs() || i % 4 / 2 == side) {
-                results[i] =
-                    window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
-            }
-        }
-    }
+// Stores again the maxima that came out as +0: the first of a window's zeros gives its sign.
+void settle_zeros(ivec4 offset) {
     uint zeros = 0u;
-    [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
-        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
-            zeros |= uint(is_positive_zero(pooled_value(i))) << i;
-        }
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+        zeros |= uint(is_positive_zero(pooled_value(i))) << i;
     }
-    return zeros;
-}
-
-#include "window/window_bands/band_stage.glsl"
-
-// The first of a window's zeros gives its sign.
-void settle_zeros(ivec4 offset, uint zeros) {
     for (; zeros != 0u; zeros &= zeros - 1u) {
-        ivec4 own = offset + result_offset(findLSB(zeros)), cell = corner + own;
+        ivec4 cell = corner + offset + result_offset(findLSB(zeros));
         if (tiles_hold(cell, BAND, OUT_SIZE)) {
             Window window = window_of(cell);
             uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
-            if (STAGED != 0) {
-                replace_staged(own, element);
-            } else {
-                out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
-            }
+            out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
         }
     }
 }
 
-void store_rows() {
-    for (uint number = gl_LocalInvocationID.x; number < uint(ROW_ITEMS); number += uint(GROUP)) {
-        ivec4 offset = row_item(number);
-        uint zeros = pool_row(offset);
-        [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += piece_elements(OUT_WORDS, OUT_TYPE)) {
-            if (tiles_hold(corner + offset + result_offset(i), BAND, OUT_SIZE)) {
-                store_results(image, corner + offset + result_offset(i), i);
-            }
-        }
-        settle_zeros(offset, zeros);
+void pool_row(ivec4 offset) {
+    read_line(offset);
+    pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+        results[i] = window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
     }
-}
-
-// The results wait in registers until every item has read the band.
-void stage_rows() {
-    const int TURNS = (ROW_ITEMS + GROUP - 1) / GROUP;
-    uint kept[TURNS * ITEM_RESULTS], zeros[TURNS];
-    int per_word = elements_per_word(OUT_TYPE);
-    [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
-        uint number = uint(turn * GROUP) + gl_LocalInvocationID.x;
-        [[dont_flatten]] if (number < uint(ROW_ITEMS)) {
-            zeros[turn] = pool_row(row_item(number));
-            [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += per_word) {
-                kept[turn * ITEM_RESULTS + i] = result_word(i, per_word);
-            }
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += vector_elements(OUT_WORDS, OUT_TYPE)) {
+        if (tiles_hold(corner + offset + result_offset(i), BAND, OUT_SIZE)) {
+            store_results(image, corner + offset + result_offset(i), i);
         }
     }
-    barrier();
-    [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
-        uint number = uint(turn * GROUP) + gl_LocalInvocationID.x;
-        if (number < uint(ROW_ITEMS)) {
-            int first = staged_place(row_item(number));
-            [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += per_word) {
-                set_staged_word(first + staged_place(result_offset(i)), kept[turn * ITEM_RESULTS + i]);
-            }
-            settle_zeros(row_item(number), zeros[turn]);
-        }
+    [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
+        settle_zeros(offset);
     }
-    barrier();
-    drain_stage();
 }
 
 void main() {
@@ -289,9 +203,7 @@ void main() {
         band[BAND_QUADS].x = 1;
     }
     barrier();
-    if (STAGED != 0) {
-        stage_rows();
-    } else {
-        store_rows();
+    for (uint number = gl_LocalInvocationID.x; number < uint(ROW_ITEMS); number += uint(GROUP)) {
+        pool_row(row_item(number));
     }
 }

@@ -1,20 +1,13 @@
 // Small windows. An item is a block of outputs, whose windows share their loads and their rows' reductions.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "blocks.glsl"
-#include "window/interface.h"
-#include "window/window_means.glsl"
-#include "window/window_walk.glsl"
-
+#include "constants/window_blocks.h"
 #include "window/window_blocks/block_reduction.glsl"
+#include "window/window_blocks/patch_rows.glsl"
 
 uint results[BLOCK_WIDTH];
 ivec2 result_indices[BLOCK_WIDTH];
-#include "result_runs.glsl"
-
 #include "window/window_blocks/tiled_results.glsl"
-
-#include "window/window_blocks/patch_rows.glsl"
 
 ivec2 line[PATCH_COLUMNS], pooled[BLOCK_COLUMNS];
 #define LINE_VALUE ivec2
@@ -169,30 +162,12 @@ void main() {
     uint item = own_item();
     int image;
     ivec4 corner = block_corner(item, OUT_SIZE, image);
-    bool clears = uses_tile() && tile_is_packed();
-    if (!stages_rows()) {
-        if (clears) {
-            clear_tile();
-        }
-        if (item < push.items) {
-            pool_block(image, corner);
-            store_block(image, corner);
-        }
-    } else if (first_strip() < end_strip()) {
-        stage_rows();
-        if (item < push.items) {
-            pool_block(image, corner);
-        }
-        // The results then take the place of the input.
-        if (uses_tile()) {
-            barrier();
-        }
-        if (clears) {
-            clear_tile();
-        }
-        if (item < push.items) {
-            store_block(image, corner);
-        }
+    if (uses_tile() && tile_is_packed()) {
+        clear_tile();
+    }
+    if (item < push.items) {
+        pool_block(image, corner);
+        store_block(image, corner);
     }
     if (uses_tile()) {
         drain_tile();

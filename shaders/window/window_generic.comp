@@ -4,7 +4,6 @@
 #extension GL_GOOGLE_include_directive : require
 #include "convert.glsl"
 #include "team.glsl"
-#include "window/window_store.glsl"
 #include "window/window_walk.glsl"
 
 // The whole group must call this; member 0 of each team gets the result.
@@ -27,7 +26,21 @@ void pool_item(bool live, int image, ivec4 cell) {
     }
 }
 #else
-#include "window/window_store.glsl"
+WRITES(SLOT_OUT, out)
+WRITES(SLOT_INDEX, index)
+
+void store_window(int image, ivec4 cell, Window window, ivec2 partial) {
+    uint address = address_of(SLOT_OUT, image, cell);
+    if (TO_PARTIALS != 0) {
+        out_store_vector(address, 2, uvec4(partial, 0u, 0u));
+    } else {
+        out_store(address, converted_element(finish_partial(partial, window.counts), result_cell(cell)), STORED_TYPE);
+    }
+    if (INDEX_TYPE != 0) {
+        ivec2 index = winner_index(image, cell, winner_position(partial));
+        index_store_index(address_of(SLOT_INDEX, image, cell), index, INDEX_TYPE);
+    }
+}
 
 void pool_item(bool live, int image, ivec4 cell) {
     Window window = window_of(result_cell(cell));

@@ -1,20 +1,19 @@
 // Windows of stride 1 over tiles in shared memory. An invocation takes a line along each axis in turn into registers,
-// where any window costs three operations a cell (van Herk; Gil and Werman). Each slice of a spatial pyramid widens the
+// where any window costs three operations a cell (van Herk; Gil and Werman). Each slice of an SPP widens the
 // one before it, so the input is read once.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "slice_constants.glsl"
+#include "constants/window_planes.h"
 #include "source.glsl"
-#include "window/plane_constants.glsl"
 #include "window/window_means.glsl"
-
 #include "window/window_planes/packed_keys.glsl"
-
 #include "window/window_planes/plane_tile.glsl"
-#include "window/window_planes/slices.glsl"
 
 #include "window/window_planes/plane_lines.glsl"
 
+OPTION(SLICES_APART); // Each slice has groups of its own.
+
+WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
 
 const int MOST_WORDS_PER_MOVE = 16;
@@ -36,7 +35,7 @@ ivec2 loaded_value(int move, uint first, int word) {
     }
     uvec4 elements = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        elements[lane] = piece_element(loaded[move * LANES + lane], word, IN_TYPE);
+        elements[lane] = vector_element(loaded[move * LANES + lane], word, IN_TYPE);
     }
     return ivec2(packed_keys(pack_elements(elements, IN_TYPE)), 0);
 }
@@ -44,12 +43,12 @@ ivec2 loaded_value(int move, uint first, int word) {
 // Returns the evidence of -0.
 uint load_move(int move, uint first) {
     uint zeros_seen = 0u;
-    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+    [[unroll]] for (int lane = 0; lane < vectors_per_move(); lane++) {
         uint address = address_of_word(SLOT_IN, first, lane_offset(lane));
-        uvec4 piece = in_piece(address, IN_WORDS, IN_TYPE);
-        loaded[move * LANES + lane] = piece;
+        uvec4 vector = in_vector(address, IN_WORDS, IN_TYPE);
+        loaded[move * LANES + lane] = vector;
         [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
-            zeros_seen |= negative_zeros(piece[word]);
+            zeros_seen |= negative_zeros(vector[word]);
         }
     }
     return zeros_seen;
@@ -75,9 +74,9 @@ void fill_tile() {
     }
 }
 
-// Result i of the piece that a move stores for `lane`.
+// Result i of the vector that a move stores for `lane`.
 uint drained_result(int i, int lane) {
-    return LANES == 1 ? drained[i] : piece_element(uvec4(drained[i]), lane, IN_TYPE);
+    return LANES == 1 ? drained[i] : vector_element(uvec4(drained[i]), lane, IN_TYPE);
 }
 
 uint drained_word(int word, int lane) {
@@ -98,30 +97,30 @@ void drain_move(int slice, uint first) {
         drained[word] = LANES > 1 ? packed_results(uint(value.x))
                                   : window_running_result(value, window_of(cell_in_move(first, word)).counts);
     }
-    [[unroll]] for (int lane = 0; lane < pieces_per_move(); lane++) {
+    [[unroll]] for (int lane = 0; lane < vectors_per_move(); lane++) {
         uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
-        uvec4 piece = uvec4(0u);
+        uvec4 vector = uvec4(0u);
         [[unroll]] for (int word = 0; word < IN_WORDS; word++) {
-            piece[word] = drained_word(word, lane);
+            vector[word] = drained_word(word, lane);
         }
         if (IN_WORDS == 0) {
             out_store(address, result_element(drained_result(0, lane)), OUT_TYPE);
         } else {
-            out_store_piece(address, IN_WORDS, piece);
+            out_store_vector(address, IN_WORDS, vector);
         }
     }
 }
 
 void drain_indices(uint first) {
-    int count = piece_elements(INDEX_WORDS, INDEX_TYPE), words_each = type_bytes(INDEX_TYPE) / 4;
+    int count = vector_elements(INDEX_WORDS, INDEX_TYPE), words_each = type_bytes(INDEX_TYPE) / 4;
     [[unroll]] for (int word = 0; word < words_per_move(); word += count) {
-        uvec4 piece = uvec4(0u);
+        uvec4 vector = uvec4(0u);
         [[unroll]] for (int i = 0; i < INDEX_WORDS; i++) {
             int own = word + i / words_each, position = winner_position(tile_value(place_of_word(first) + own));
-            piece[i] = uint(index_of(image, cell_in_move(first, own)[C], position)[i % words_each]);
+            vector[i] = uint(index_of(image, cell_in_move(first, own)[C], position)[i % words_each]);
         }
 
-        index_store_piece(address_of_word(SLOT_INDEX, first, offset_in_move(word)), INDEX_WORDS, piece);
+        index_store_vector(address_of_word(SLOT_INDEX, first, offset_in_move(word)), INDEX_WORDS, vector);
     }
 }
 
@@ -138,6 +137,19 @@ void drain_tile(int slice) {
     }
 }
 
+// Stores again a maximum that came out as +0, with the sign of its window's first zero.
+void settle_zero(ivec4 cell, int slice) {
+    ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
+    ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw), at = first;
+    uint element = 1u;
+    while ((element & MAGNITUDE) != 0u && at[Y] < end[Y]) {
+        element = source_element(image, ivec4(cell.xy, at));
+        at = at[X] + 1 < end[X] ? at + ivec2(0, 1) : ivec2(at[Y] + 1, first[X]);
+    }
+    cell[C] += SLICE_CHANNEL[slice];
+    out_store(address_of(SLOT_OUT, image, cell), finish_maximum(element), OUT_TYPE);
+}
+
 void settle_zeros(int slice) {
     memoryBarrierBuffer();
     barrier();
@@ -147,9 +159,14 @@ void settle_zeros(int slice) {
             LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
         ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
         if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell)) {
-            settle_zero(image, cell, slice);
+            settle_zero(cell, slice);
         }
     }
+}
+
+// Left, right, above and below.
+ivec4 reach_of(int slice) {
+    return slice < 0 ? ivec4(0) : ivec4(CELLS_LEFT[slice], CELLS_RIGHT[slice], CELLS_ABOVE[slice], CELLS_BELOW[slice]);
 }
 
 void pool_slice(int slice) {
@@ -158,7 +175,6 @@ void pool_slice(int slice) {
         barrier();
         pool_lines(W, Growth(gained.x, gained.y, had.x + had.y + 1));
         pool_lines(H, Growth(gained.z, gained.w, had.z + had.w + 1));
-        pool_lines(D, Growth(PAD_BEFORE[D], TAPS[D] - 1 - PAD_BEFORE[D], 1));
         bool zeros_in_doubt = uses_float_keys() && tile[TILE_FLAG] != 0;
         drain_tile(slice);
         if (zeros_in_doubt) {

@@ -13,16 +13,19 @@ SIZE(WINDOW_LOADS);
 OPTION(CHUNKS); // Groups that share a window.
 OPTION(MERGES); // This pass combines the chunks' partial results.
 OPTION(LOADS_IN_FLIGHT);
-OPTION(RAGGED_ROWS);    // A row may start or end within a piece.
-OPTION(RAGGED_CELLS);   // A piece of channels may start anywhere in a word, and overhang its cell.
-OPTION(PARTIAL_PIECES); // A piece may hold cells beyond the window's row.
+OPTION(UNALIGNED_ROWS); // A row may start or end within a vector.
 
 READS(SLOT_IN, in)
 WRITES(SLOT_OUT, out)
 WRITES(SLOT_INDEX, index)
 WRITES(SLOT_EXTRA, chunks)
 
-#include "window/window_teams/team_loads.glsl"
+// The vector, the cell of its first element, and a bit for each element that is in the window.
+struct Load {
+    uvec4 vector;
+    ivec4 cell;
+    uint wanted;
+};
 
 const int GROUP_ITEMS = GROUP / TEAM, GROUP_OUTPUTS = GROUP_ITEMS * LANES;
 const int FAN_IN = 8;
@@ -54,14 +57,50 @@ ivec2 add(ivec2 a, ivec2 b) {
     return RESULT_WORDS == 2 ? combine(a, b) : running_add(a, b);
 }
 
-ivec4 output_of(uint item, out int image) {
-    return piece_cell(item, ivec4(divide_up(OUT_SIZE[C], LANES), OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+// Vectors run across the channels if LANES is above 1, and otherwise along a row.
+int vector_cells() {
+    return vector_elements(IN_WORDS, IN_TYPE) / LANES;
 }
 
-// The elements of a piece along a row are combined first, which keeps the chain of additions short.
+// A window's loads are numbered in row-major order. Those of a row are the aligned vectors that it overlaps.
+Load load_part(int image, Window window, uint number, bool exists) {
+    ivec4 counts = window.counts.cells, offset = ivec4(0);
+    int across = WINDOW_LOADS == ROW_LOADS ? int(number) : take_digit(number, ROW_LOADS);
+    if (WINDOW_LOADS != ROW_LOADS) {
+        offset[H] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? int(number) : take_digit(number, WINDOW_ROWS);
+        offset[D] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? 0 : int(number);
+    }
+    int count = vector_elements(IN_WORDS, IN_TYPE), skew = 0;
+    if (UNALIGNED_ROWS != 0) {
+        skew = int(address_of(SLOT_IN, image, window.first + offset) % uint(4 * IN_WORDS)) / type_bytes(IN_TYPE);
+    }
+    offset[W] = across * vector_cells() - skew;
+    Load load = Load(uvec4(neutral_word()), window.first + offset, 0u);
+    exists = exists && offset[D] < counts[D] && offset[H] < counts[H] && offset[W] < counts[W];
+    uint address = address_of(SLOT_IN, image, load.cell);
+    if (exists) {
+        uint in_row = ~0u << max(-offset[W], 0) & ~(~0u << min(counts[W] - offset[W], count));
+        load.vector = in_vector(address, IN_WORDS, IN_TYPE);
+        load.wanted = UNALIGNED_ROWS != 0 ? in_row : ~0u;
+    }
+    return load;
+}
+
+// Element i. A vector that is missing is neutral already, unless it could win an index.
+ivec2 term_of(Load load, int i) {
+    ivec2 term = running_cell(load.vector, i, position_in_plane(load.cell, IN_SIZE) + (LANES == 1 ? i : 0));
+    bool wanted = UNALIGNED_ROWS != 0 ? (load.wanted & 1u << i) != 0u : INDEX_TYPE == 0 || load.wanted != 0u;
+    return wanted ? term : running_start();
+}
+
+ivec4 output_of(uint item, out int image) {
+    return piece_cell(item, ivec4(OUT_SIZE[C] / LANES, OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+}
+
+// The elements of a vector along a row are combined first, which keeps the chain of additions short.
 ivec2 reduce_lane(Load load, int lane) {
     ivec2 along = term_of(load, lane);
-    [[unroll]] for (int i = 1; i < piece_cells(); i++) {
+    [[unroll]] for (int i = 1; i < vector_cells(); i++) {
         along = running_add(along, term_of(load, i * LANES + lane));
     }
     return along;
@@ -81,7 +120,7 @@ void reduce_chunk(int image, ivec4 cell, int chunk, int member) {
         [[unroll]] for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
             loads[i] = load_part(image, window, uint(first + i * TEAM), i == 0 || first + i * TEAM < range.y);
             [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
-                zeros_seen |= negative_zeros(loads[i].piece[word]);
+                zeros_seen |= negative_zeros(loads[i].vector[word]);
             }
         }
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
@@ -114,7 +153,7 @@ bool zero_is_in_doubt() {
 // Keys under which the first zero wins, with its sign in the lowest bit, unless something is greater than zero.
 void rank_zeros(int image, ivec4 cell, int chunk, int member) {
     ivec2 range = loads_of_chunk(chunk);
-    int count = piece_elements(IN_WORDS, IN_TYPE);
+    int count = vector_elements(IN_WORDS, IN_TYPE);
     [[dont_unroll]] for (int number = range.x + member; number < range.y; number += TEAM) {
         Load load = load_part(image, window_of(cell), uint(number), true);
         [[unroll]] for (int i = 0; i < count; i++) {
@@ -129,7 +168,7 @@ void rank_zeros(int image, ivec4 cell, int chunk, int member) {
 
 void merge_chunks(int image, ivec4 cell, int member) {
     for (int chunk = member; chunk < CHUNKS; chunk += TEAM) {
-        partials[0] = add(partials[0], ivec2(chunks_piece(address_of(SLOT_EXTRA, image * CHUNKS + chunk, cell), 2)));
+        partials[0] = add(partials[0], ivec2(chunks_vector(address_of(SLOT_EXTRA, image * CHUNKS + chunk, cell), 2)));
     }
 }
 
@@ -157,7 +196,7 @@ ivec2 as_partial(ivec2 result, int chunk) {
 
 void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
     if (CHUNKS > 1 && MERGES == 0) {
-        chunks_store_piece(address_of(SLOT_EXTRA, image * CHUNKS + chunk, cell), 2, uvec4(partial, 0u, 0u));
+        chunks_store_vector(address_of(SLOT_EXTRA, image * CHUNKS + chunk, cell), 2, uvec4(partial, 0u, 0u));
         return;
     }
     out_store(address_of(SLOT_OUT, image, cell), finish_partial(partial, window_of(cell).counts), OUT_TYPE);
@@ -170,7 +209,7 @@ void store_output(int image, ivec4 cell, int chunk, ivec2 partial) {
 // Leaves each of the group's outputs with one result in shared memory. The whole group must call this.
 void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
     uint local = gl_LocalInvocationID.x;
-    bool items_adjoin = CHANNELS_LAST != 0 && (MERGES != 0 || piece_cells() == 1);
+    bool items_adjoin = CHANNELS_LAST != 0;
     int own_item = int(items_adjoin ? local % uint(GROUP_ITEMS) : local / uint(TEAM)), image;
     int member = int(items_adjoin ? local / uint(GROUP_ITEMS) : local % uint(TEAM));
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
@@ -206,8 +245,7 @@ void pool_items(uint first_item, int chunk, bool ranks_zeros) {
         int image;
         ivec4 cell = output_of(first_item + uint(at / LANES), image) + ivec4(at % LANES, 0, 0, 0);
         ivec2 result = shared_partial(at);
-        bool exists = RAGGED_CELLS == 0 || cell[C] < OUT_SIZE[C];
-        if (exists && (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST))) {
+        if (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST)) {
             result.x = ranks_zeros ? key_of(uint(result.x) << 31) : result.x;
             store_output(image, cell, chunk, as_partial(result, chunk));
         }

@@ -7,7 +7,7 @@
 ivec2 tap_partial(int image, ivec4 output_cell, ivec4 cell) {
 #ifndef FROM_IMAGE
     if (FROM_PARTIALS != 0) {
-        return ivec2(in_piece(address_of(SLOT_IN, image, cell), 2));
+        return ivec2(in_vector(address_of(SLOT_IN, image, cell), 2));
     }
 #endif
     uint element = source_element(image, cell);

@@ -4,8 +4,8 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_backward_tiles.h"
-#include "exponent_windows.glsl"
-#include "gradient_pieces.glsl"
+#include "exponent_ranges.glsl"
+#include "gradient_vectors.glsl"
 #include "memory_order.glsl"
 #include "slice_constants.glsl"
 
@@ -81,11 +81,11 @@ void load_item(uint number, int first_term) {
     [[unroll]] for (int i = 0; i < ITEM_ROWS * LANES; i++) {
         int row = i / LANES, lane = i % LANES;
         ivec4 cell = min(first + ivec4(0, 0, row, 0), last), held = cell + ivec4(SLICE_CHANNEL[slice], 0, 0, 0);
-        ivec4 winner_piece = held + along_memory(piece_start(lane, INDEX_WORDS, INDEX_TYPE));
-        ivec2 index = winner_in_piece(address_of(SLOT_INDEX, image, winner_piece), lane);
+        ivec4 winner_vector = held + along_memory(vector_start(lane, INDEX_WORDS, INDEX_TYPE));
+        ivec2 index = winner_in_vector(address_of(SLOT_INDEX, image, winner_vector), lane);
         int place = place_of_winner(index, cell + along_memory(lane), slice);
         places[first_term + i] = exists && first[H] + row <= last[H] ? place : NOWHERE;
-        terms[first_term + i] = gradient_in_piece(address_of(SLOT_OUT, image, held), lane);
+        terms[first_term + i] = gradient_in_vector(address_of(SLOT_OUT, image, held), lane);
     }
     // Rows often have the same winner, and atomics on one word are slow.
     [[unroll]] for (int i = first_term + LANES; i < first_term + ITEM_ROWS * LANES; i++) {
@@ -104,7 +104,7 @@ void load_round(int round) {
 void add_round() {
     bool missed = false;
     [[unroll]] for (int i = 0; i < ROUND_TERMS; i++) {
-        bool fits = in_window(terms[i]);
+        bool fits = in_range(terms[i]);
         if (places[i] != NOWHERE && fits) {
             add_term(places[i], terms[i]);
         }
@@ -112,30 +112,30 @@ void add_round() {
     }
     [[dont_flatten]] if (missed) {
         [[unroll]] for (int i = 0; i < ROUND_TERMS; i++) {
-            if (places[i] != NOWHERE && !in_window(terms[i])) {
+            if (places[i] != NOWHERE && !in_range(terms[i])) {
                 pass_over(places[i], terms[i]);
             }
         }
     }
 }
 
-// The tile is drained in pieces of the input's gradient. An invocation may lack its last.
-const int PIECE_CELLS = IN_WORDS == 0 ? 1 : IN_TYPE == TYPE_F32 ? IN_WORDS : 2 * IN_WORDS;
-const int PIECES = TILE_0 * TILE_1 * TILE_2 * TILE_3 / PIECE_CELLS, PIECES_EACH = (PIECES + GROUP - 1) / GROUP;
-float totals[PIECES_EACH * PIECE_CELLS];
+// The tile is drained in vectors of the input's gradient. An invocation may lack its last.
+const int VECTOR_CELLS = IN_WORDS == 0 ? 1 : IN_TYPE == TYPE_F32 ? IN_WORDS : 2 * IN_WORDS;
+const int VECTORS = TILE_0 * TILE_1 * TILE_2 * TILE_3 / VECTOR_CELLS, VECTORS_EACH = (VECTORS + GROUP - 1) / GROUP;
+float totals[VECTORS_EACH * VECTOR_CELLS];
 
-bool has_piece(int i) {
-    return (i + 1) * GROUP <= PIECES || i * GROUP + int(gl_LocalInvocationID.x) < PIECES;
+bool has_vector(int i) {
+    return (i + 1) * GROUP <= VECTORS || i * GROUP + int(gl_LocalInvocationID.x) < VECTORS;
 }
 
-ivec4 own_piece(int i) {
-    uint number = has_piece(i) ? uint(i * GROUP) + gl_LocalInvocationID.x : 0u;
-    return take_cell(number, TILE / run_of(PIECE_CELLS)) * run_of(PIECE_CELLS);
+ivec4 own_vector(int i) {
+    uint number = has_vector(i) ? uint(i * GROUP) + gl_LocalInvocationID.x : 0u;
+    return take_cell(number, TILE / run_of(VECTOR_CELLS)) * run_of(VECTOR_CELLS);
 }
 
 void add_to_totals(bool finite, bool starts) {
-    [[unroll]] for (int i = 0; i < PIECES_EACH * PIECE_CELLS; i++) {
-        int place = place_of(own_piece(i / PIECE_CELLS) + along_memory(i % PIECE_CELLS));
+    [[unroll]] for (int i = 0; i < VECTORS_EACH * VECTOR_CELLS; i++) {
+        int place = place_of(own_vector(i / VECTOR_CELLS) + along_memory(i % VECTOR_CELLS));
         float sum = finite ? finite_sum(place) : non_finite_sum(place);
         totals[i] = starts ? sum : totals[i] + sum;
     }
@@ -155,16 +155,16 @@ void sum_windows() {
     [[unroll]] for (int i = 0; i < ROUND_TERMS; i++) {
         largest = max(largest, abs(terms[i]));
     }
-    guess_window(exponent_of(largest));
+    guess_range(exponent_of(largest));
     add_round();
     add_rounds(1);
-    int next_top = end_sweep();
+    int next_top = end_traversal();
     add_to_totals(true, true);
     while (next_top > 0) {
         bool starts = next_top > top;
-        next_sweep(next_top);
+        next_traversal(next_top);
         add_rounds(0);
-        next_top = end_sweep();
+        next_top = end_traversal();
         add_to_totals(top != NOT_FINITE, starts);
     }
 }
@@ -177,12 +177,12 @@ void main() {
     clear_sums();
     start_sums();
     sum_windows();
-    [[unroll]] for (int i = 0; i < PIECES_EACH; i++) {
-        ivec4 cell = corner + own_piece(i);
-        [[unroll]] for (int j = 0; j < PIECE_CELLS; j++) {
-            sums[j] = totals[i * PIECE_CELLS + j];
+    [[unroll]] for (int i = 0; i < VECTORS_EACH; i++) {
+        ivec4 cell = corner + own_vector(i);
+        [[unroll]] for (int j = 0; j < VECTOR_CELLS; j++) {
+            sums[j] = totals[i * VECTOR_CELLS + j];
         }
-        if (has_piece(i) && tiles_hold(cell, TILE, IN_SIZE)) {
+        if (has_vector(i) && tiles_hold(cell, TILE, IN_SIZE)) {
             store_sums(address_of(SLOT_IN, image, cell), 0);
         }
     }

@@ -1,33 +1,33 @@
-# Every kernel and shader. This list gives their declarations, the table of kernels and the build: see
-# tools/cmake/kernels.cmake for the two functions.
+# Every chooser, kernel and shader. This list gives their declarations, the table of kernels and the build: see
+# tools/cmake/kernels.cmake for the functions.
 
+vkp_choosers(image_window image_roi)
 vkp_kernel(image/image_resize SOURCES buffer image SINKS words image)
 vkp_kernel(image/image_separable SOURCES buffer image SINKS words image)
 vkp_kernel(image/image_windows SOURCES buffer image SINKS words image)
 vkp_kernel(image/image_crops SOURCES buffer image SINKS words)
 
-vkp_kernel(window/window_columns)
+vkp_choosers(window)
 vkp_kernel(window/window_planes)
 vkp_kernel(window/window_bands)
-vkp_kernel(window/window_axes NO_SHADER)
-vkp_kernel(window/window_runs)
 vkp_kernel(window/window_blocks)
 vkp_kernel(window/window_teams)
-vkp_kernel(window/window_sweeps)
 vkp_shader(window/window_generic SOURCES buffer image SINKS words narrow image)
 
+vkp_choosers(unpool unpool_gradient)
 vkp_kernel(unpool/unpool_blocks)
 vkp_shader(unpool/unpool_backward)
 vkp_shader(unpool/unpool_claim SINKS words)
 vkp_shader(unpool/unpool_gather)
 vkp_shader(unpool/unpool_grid SINKS words)
 
+vkp_choosers(window_gradient)
 vkp_kernel(window_gradient/window_backward_tiles)
-vkp_kernel(window_gradient/window_backward_strips)
 vkp_kernel(window_gradient/window_backward_spread)
 vkp_kernel(window_gradient/window_backward_blocks)
 vkp_shader(window_gradient/window_backward_generic)
 
+vkp_choosers(roi)
 vkp_kernel(roi/roi_planes)
 vkp_kernel(roi/roi_bin_planes)
 vkp_kernel(roi/roi_strips)
@@ -38,12 +38,11 @@ vkp_kernel(roi/roi_samples)
 vkp_shader(roi/roi_samples WITH LEARNT_OFFSETS)
 vkp_shader(roi/roi_generic SOURCES buffer image)
 vkp_shader(roi/roi_generic WITH LEARNT_OFFSETS SOURCES buffer image)
-vkp_shader(roi/box_order SINKS words)
 vkp_shader(roi/boxes SINKS words)
 vkp_shader(roi/key_windows SINKS words)
 vkp_shader(roi/repack SINKS words)
 
+vkp_choosers(roi_gradient)
 vkp_kernel(roi_gradient/roi_backward_planes)
 vkp_kernel(roi_gradient/roi_backward_tiles)
 vkp_shader(roi_gradient/roi_backward_generic)
-vkp_shader(roi_gradient/interleave_bins)

@@ -39,7 +39,7 @@ static bool reads_image(const vkp_job *job, const vkp_shader_variants shader) {
 
 static const vkp_shader *variant(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                                  bool stores_elements) {
-    const vkp_view *written = vkp_job_is_backward(job) ? job->in : vkp_stored_view(job);
+    const vkp_view *written = vkp_written_view(job);
     int source = SOURCE_BUFFER, sink = SINK_WORDS;
     if (reads_image(job, shader)) {
         source = SOURCE_IMAGE;
@@ -126,7 +126,6 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     vkp_pass_set(&builder, K_OUTPUT_TEXELS, builder.pass.output_image.format);
     vkp_pass_set(&builder, K_MAY_ACCUMULATE, job->accumulates);
     vkp_pass_set(&builder, K_KEEPS_MEANS, job->keeps_means);
-    vkp_pass_set(&builder, K_READS_POWERS, job->reads_powers);
     if (job->stage->finish.remaps) {
         memcpy(builder.pass.uniforms.table, scheduler->op->table, sizeof scheduler->op->table);
     }
@@ -182,6 +181,11 @@ int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted) {
     return vkp_power_of_two_below(vkp_min(wanted, scheduler->device->max_invocations));
 }
 
+int64_t vkp_whole_subgroups(const vkp_scheduler *scheduler, int64_t invocations) {
+    const int64_t subgroup = vkp_group_size(scheduler, vkp_max(scheduler->device->subgroup_size, 32));
+    return vkp_ceil_divide(invocations, subgroup) * subgroup;
+}
+
 int64_t vkp_pass_set_team(vkp_scheduler *scheduler, vkp_pass_builder *builder, int64_t team, int64_t taps,
                           int64_t budget) {
     const int64_t largest_team = vkp_group_size(scheduler, 1024);
@@ -191,7 +195,7 @@ int64_t vkp_pass_set_team(vkp_scheduler *scheduler, vkp_pass_builder *builder, i
     }
     if (vkp_ceil_divide(taps, team) > budget) {
         vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
-                             "one output needs more loop passes than the driver runs");
+                             "one output needs more iterations than the driver runs");
     }
     const int64_t group = vkp_max(team, vkp_group_size(scheduler, team > 1 ? 256 : 128));
     vkp_pass_set(builder, K_TEAM, team);

@@ -33,6 +33,9 @@ void vkp_pass_set_other_piece(vkp_pass_builder *builder, const vkp_region *piece
 /* The largest power of two up to `wanted` that the device allows in a group. */
 int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted);
 
+/* Rounds a group up to whole subgroups, so that no lane idles. Kernels may rely on a multiple of 32. */
+int64_t vkp_whole_subgroups(const vkp_scheduler *scheduler, int64_t invocations);
+
 /* That of a builder, until its kernel sets another. */
 static inline int64_t vkp_usual_group(const vkp_scheduler *scheduler) {
     return vkp_group_size(scheduler, 128);
@@ -41,14 +44,5 @@ static inline int64_t vkp_usual_group(const vkp_scheduler *scheduler) {
 /* Grows `team` until each member's share of `taps` fits `budget`, and sets the group size to hold it. */
 int64_t vkp_pass_set_team(vkp_scheduler *scheduler, vkp_pass_builder *builder, int64_t team, int64_t taps,
                           int64_t budget);
-
-static inline bool vkp_job_is_backward(const vkp_job *job) {
-    return job->kind == JOB_WINDOW_BACKWARD || job->kind == JOB_WINDOW_SLICES_BACKWARD ||
-           job->kind == JOB_ROI_BACKWARD || job->kind == JOB_UNPOOL_BACKWARD;
-}
-
-static inline bool vkp_job_is_sliced(const vkp_job *job) {
-    return job->kind == JOB_WINDOW_SLICES || job->kind == JOB_WINDOW_SLICES_BACKWARD;
-}
 
 #endif

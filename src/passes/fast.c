@@ -1,6 +1,6 @@
 #include "passes/fast.h"
 
-int64_t vkp_piece_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes) {
+int64_t vkp_vector_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes) {
     /* Resizing changes every size but the channels. */
     if (view->largest.stride[axis] != 1 || view->map.stride[axis] != 1 || (scheduler->resizable && axis != AXIS_C)) {
         return 0;
@@ -17,24 +17,12 @@ int64_t vkp_run_words(const vkp_view *view, int64_t lengths) {
 
 int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run) {
     const int64_t bytes = vkp_max(vkp_view_element_bytes(indices), 4);
-    return vkp_max(vkp_piece_words(scheduler, indices, axis, run * bytes), bytes / 4);
+    return vkp_max(vkp_vector_words(scheduler, indices, axis, run * bytes), bytes / 4);
 }
 
 int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view) {
-    const int64_t words = vkp_view_channels_last(view) ? vkp_piece_words(scheduler, view, AXIS_C, 16) : 0;
+    const int64_t words = vkp_view_channels_last(view) ? vkp_vector_words(scheduler, view, AXIS_C, 16) : 0;
     return vkp_max(words * 4 / vkp_view_element_bytes(view), 1);
-}
-
-int64_t vkp_ragged_lanes(const vkp_scheduler *scheduler, const vkp_view *view) {
-    const int64_t element = vkp_view_element_bytes(view), channels = view->map.size[AXIS_C];
-    if (element > 2 || !vkp_view_channels_last(view) || vkp_channel_lanes(scheduler, view) > 1 ||
-        view->map.stride[AXIS_C] != 1 || view->largest.stride[AXIS_C] != 1 || channels < (element == 1 ? 3 : 7)) {
-        return 1;
-    }
-    /* Two words take three loads, and one takes two. */
-    const int64_t word_lanes = 4 / element;
-    return 3 * vkp_ceil_divide(channels, 2 * word_lanes) <= 2 * vkp_ceil_divide(channels, word_lanes) ? 2 * word_lanes
-                                                                                                      : word_lanes;
 }
 
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images) {
@@ -75,7 +63,7 @@ static vkp_region images_of(const vkp_view *view, const vkp_region *piece) {
 
 void vkp_emit_by_images(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
                         int64_t items_per_image, int64_t items_per_group, int64_t repeats) {
-    const bool backward = vkp_job_is_backward(job);
+    const bool backward = job->backward;
     vkp_pass_set(builder, K_WHOLE, true);
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_N); vkp_pieces_next(scheduler, &pieces);) {

@@ -4,26 +4,35 @@
 
 #include "passes/builder.h"
 
-/* The words of the widest piece, up to `most_bytes`, into which every run along `axis` divides evenly and aligned; 0 if
- * that is less than a word. */
-int64_t vkp_piece_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes);
+/* The words of the widest vector, up to `most_bytes`, into which every run along `axis` divides evenly and aligned; 0
+ * if that is less than a word. */
+int64_t vkp_vector_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes);
 
-/* The words of the widest piece that is aligned at the start of every image, and divides each of the byte counts that
+/* The words of the widest vector that is aligned at the start of every image, and divides each of the byte counts that
  * are ORed in `lengths`. */
 int64_t vkp_run_words(const vkp_view *view, int64_t lengths);
 
-/* vkp_piece_words for indices, which always fill a word, when an item has `run` of them along `axis`. */
+/* vkp_vector_words for indices, which always fill a word, when an item has `run` of them along `axis`. */
 int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run);
 
-/* The channels in the view's widest piece across them; 1 if its channels are not last. */
+/* The channels in the view's widest vector across them; 1 if its channels are not last. */
 int64_t vkp_channel_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
-
-/* The channels worth reading at once in shifted words, where narrow ones are last but fill no aligned piece; else 1.
- * The last such piece of a cell overhangs it. */
-int64_t vkp_ragged_lanes(const vkp_scheduler *scheduler, const vkp_view *view);
 
 /* Whether the job has only buffers, each of which can hold `images` images at once, and a grid can cover them. */
 bool vkp_job_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, int64_t images);
+
+#define BUFFERS_NEED "tensors within the device's buffer range and grid"
+#define SHARED_NEED "more shared memory"
+#define LOOPS_NEED "more iterations than the driver runs"
+
+static inline bool vkp_fits_loops(const vkp_scheduler *scheduler, int64_t iterations) {
+    return scheduler->device->loop_budget == 0 || iterations <= vkp_scheduler_loop_budget(scheduler);
+}
+
+/* Whether the device holds all the job's groups at once, so that only the length of their work counts. */
+static inline bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_map_elements(&job->in[0].largest) <= 2 * vkp_resident_invocations(scheduler);
+}
 
 /* The bytes of shared memory that a kernel's arrays may take. */
 int64_t vkp_shared_room(const vkp_scheduler *scheduler);

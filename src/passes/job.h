@@ -1,23 +1,13 @@
-/* A job is one stage in one direction, over views. A kernel turns a job into passes. */
+/* A job is one stage in one direction, over views. A kernel turns a job into passes, and a chooser picks the kernel. */
 #ifndef VKP_PASSES_JOB_H
 #define VKP_PASSES_JOB_H
 
 #include "passes/scheduler.h"
 
-typedef enum vkp_job_kind {
-    JOB_WINDOW,
-    JOB_WINDOW_BACKWARD,
-    JOB_WINDOW_SLICES, /* All the operator's stages, which read one input. No generic kernel takes these two. */
-    JOB_WINDOW_SLICES_BACKWARD,
-    JOB_ROI,
-    JOB_ROI_BACKWARD,
-    JOB_UNPOOL,
-    JOB_UNPOOL_BACKWARD
-} vkp_job_kind;
-
 typedef struct vkp_job {
-    vkp_job_kind kind;
     const vkp_stage *stage;
+    bool backward;
+    bool fused; /* It is all the operator's stages from `stage` on, which are slices of one output. */
     /* Backward, these two are the gradients. */
     vkp_view in[VKP_MAX_LEVELS], out;
     /* Present if the results are converted: the view that is written. `out` then gives only their sizes and type. */
@@ -26,12 +16,15 @@ typedef struct vkp_job {
     vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
     vkp_view boxes, batch_indices, box_count, offsets;
     bool accumulates;
-    bool keeps_means;  /* A forward power sum stops before its root. */
-    bool reads_powers; /* Its input is such means. */
+    bool keeps_means; /* A forward power sum stops before its root. */
 } vkp_job;
 
 static inline const vkp_view *vkp_stored_view(const vkp_job *job) {
     return vkp_view_present(&job->converted) ? &job->converted : &job->out;
+}
+
+static inline const vkp_view *vkp_written_view(const vkp_job *job) {
+    return job->backward ? job->in : vkp_stored_view(job);
 }
 
 /* Whether the job has an image, or one of the steps from a picture to a network's input. */
@@ -41,36 +34,36 @@ static inline bool vkp_job_is_image_work(const vkp_job *job) {
            job->stage->window.axis[AXIS_W].resampling != RESAMPLE_NONE || job->stage->reduction.minimum || widens;
 }
 
-typedef enum vkp_fit {
-    FIT_NONE, /* The kernel cannot do the job. */
-    FIT_POOR, /* It can, but a later entry is faster. */
-    FIT_GOOD
-} vkp_fit;
-
+/* A fast kernel says what it can do, and nothing of how fast. It meets only jobs of its own family. */
 typedef struct vkp_kernel {
     const char *name;
-    vkp_fit (*fit)(const vkp_scheduler *scheduler, const vkp_job *job);
+    /* What the job lacks, as static words that follow "it needs"; null if the kernel can do it. */
+    const char *(*lack)(const vkp_scheduler *scheduler, const vkp_job *job);
     void (*emit)(vkp_scheduler *scheduler, const vkp_job *job);
-    bool takes_images;
+    bool takes_fused;
     bool takes_regions; /* Its passes may be given to vkp_pass_clip. */
 } vkp_kernel;
 
-/* Gives a job to the kernel that the request names, or else to the first that fits it well. False if none does. */
-bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given);
+/* For `lack`: each returns from it unless the need is met. */
+#define NEED(condition, words)                                                                                         \
+    if (!(condition)) {                                                                                                \
+        return words;                                                                                                  \
+    }
+#define NEED_ALL(lack)                                                                                                 \
+    for (const char *lacked = (lack); lacked;) {                                                                       \
+        return lacked;                                                                                                 \
+    }
 
-/* The generic kernels, which take every job. */
-void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job);
-void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
-void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job);
-void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
-void vkp_unpool_generic(vkp_scheduler *scheduler, const vkp_job *job);
-void vkp_unpool_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
+typedef struct vkp_choice {
+    const vkp_kernel *kernel;
+    bool (*suits)(const vkp_scheduler *scheduler, const vkp_job *job); /* Null for any job. */
+} vkp_choice;
 
-/* The generic unpooling's passes. Unless `grid` is null, they wait for it in the scratch and take their groups from it.
- */
-void vkp_unpool_anywhere(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *grid);
-
-/* Rounds an f32 gradient that several passes summed in the scratch into the real one. */
-void vkp_round_gradient(vkp_scheduler *scheduler, const vkp_view *sum, const vkp_view *gradient, bool accumulates);
+/* A job gets the first choice that suits it and can do it, or else the generic kernel, which can do any that is not
+ * fused. */
+typedef struct vkp_chooser {
+    void (*generic)(vkp_scheduler *scheduler, const vkp_job *job);
+    vkp_choice choices[10]; /* They end in a null kernel. */
+} vkp_chooser;
 
 #endif

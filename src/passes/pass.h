@@ -1,8 +1,9 @@
-/* From an operator and a device's limits to a list of passes. These are pure functions that allocate nothing. */
+/* A pass is one dispatch: a shader, its constants, its buffers and its grid. */
 #ifndef VKP_PASSES_PASS_H
 #define VKP_PASSES_PASS_H
 
 #include "core/description.h"
+#include "passes/device.h"
 #include "shaders/include/interface.h"
 
 #define PASS_MAX_BUFFERS 8
@@ -11,38 +12,12 @@
 #define PASS_SCRATCH (-1)
 #define PASS_SCRATCH_ALIGNMENT 16
 
-typedef struct vkp_device_traits {
-    uint32_t max_invocations; /* In one group, and along its x axis. */
-    uint32_t max_shared_bytes;
-    uint32_t max_groups;  /* Along any axis. */
-    uint32_t max_buffers; /* Storage buffers in one pass. */
-    uint32_t max_range;
-    uint32_t offset_alignment;
-    uint32_t subgroup_size;        /* 0 without subgroup arithmetic and shuffles in compute shaders. */
-    uint32_t resident_invocations; /* That it runs at once. A pass with fewer does not fill it. */
-    uint32_t loop_budget;    /* Loop passes after which the driver silently ends an invocation's loops; 0 if none. */
-    bool narrow_storage;     /* storageBuffer8BitAccess and storageBuffer16BitAccess are both enabled. */
-    bool exact_half_packing; /* packHalf2x16 is known to round to nearest even, with infinities, NaN and subnormals. */
-} vkp_device_traits;
-
 /* An image in place of a buffer. Its tensor is a float map of rank 4 with at most 4 channels. */
 typedef struct vkp_texels {
     int32_t format; /* TEXELS_*; TEXELS_SAMPLED for an input. */
     bool layered;   /* The view is a 2D array. */
     bool encodes;   /* The device decodes its sRGB texels, but the stored values are wanted. */
 } vkp_texels;
-
-typedef struct vkp_schedule_request {
-    const vkp_description *op;
-    /* For a resizable plan, the operator that it was made with; otherwise null. Every `op` that vkp_schedule accepts
-     * with it needs only the pipelines, and at most the passes and scratch, that `largest` itself needs. */
-    const vkp_description *largest;
-    const vkp_device_traits *device;
-    uint32_t alignment; /* Of the callers' offsets: a power of two up to 16. An element's size is always assumed. */
-    bool regions;       /* The passes will be given to vkp_pass_clip. */
-    vkp_texels input_image, output_image;
-    const char *kernel; /* The entry of the kernel list to use; null for the first that serves. */
-} vkp_schedule_request;
 
 typedef struct vkp_shader {
     const char *name;
@@ -91,8 +66,8 @@ typedef struct vkp_pass {
     vkp_texels input_image, output_image;
 
     vkp_pass_push push;
-    bool waits; /* It needs a barrier after the passes before it, which covers indirect arguments if any pass has them.
-                 */
+    /* It needs a barrier after the passes before it, which covers indirect arguments if any pass has them. */
+    bool waits;
     bool indirect;
     uint64_t indirect_offset; /* In the scratch. */
     uint32_t groups[3];
@@ -100,25 +75,15 @@ typedef struct vkp_pass {
     uint32_t item_extent[AXIS_COUNT]; /* The outputs of an item, in a pass that covers a piece; 0 stands for 1. */
 } vkp_pass;
 
-typedef struct vkp_schedule_summary {
-    const char *kernel; /* The chosen entry of the kernel list; static. */
-    uint32_t pass_count;
-    uint64_t scratch_bytes;
-    bool indirect;
-} vkp_schedule_summary;
+/* The items of a pass that cover the piece in `push`. */
+int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push);
 
-/* Writes the first `capacity` passes, and counts all of them. Errors: VKP_ERROR_DEVICE_LIMIT, VKP_ERROR_RESIZE if `op`
- * is not a smaller `largest`, VKP_ERROR_IMAGE and VKP_ERROR_REGION if the operator cannot have them, and
- * VKP_ERROR_PARAMETER_UNSUPPORTED if the named kernel does not exist or does not serve. */
-vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
-                        vkp_schedule_summary *summary, vkp_error *error);
+/* Folds a number of groups into three axes; false if even that exceeds the device. */
+bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]);
 
 /* The push constants and grid that confine a pass to a region of the output, from vkp_region_open. Returns false if
  * nothing is left of the pass; its barrier still applies. `push` starts as a copy of the pass's own. */
 bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const vkp_region *region, vkp_pass_push *push,
                    uint32_t groups[3]);
-
-/* The names in the kernel list, fastest first; null past its end. */
-const char *vkp_kernel_list_name(uint32_t index);
 
 #endif

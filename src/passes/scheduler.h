@@ -5,6 +5,30 @@
 #include "passes/view.h"
 
 #define SCHEDULE_MAX_PASSES 65536
+#define VKP_REASON_SIZE 384
+
+typedef struct vkp_schedule_request {
+    const vkp_description *op;
+    /* For a resizable plan, the operator that it was made with; otherwise null. Every `op` that vkp_schedule accepts
+     * with it needs only the pipelines, and at most the passes and scratch, that `largest` itself needs. */
+    const vkp_description *largest;
+    const vkp_device_traits *device;
+    uint32_t alignment; /* Of the callers' offsets: a power of two up to 16. An element's size is always assumed. */
+    bool regions;       /* The passes will be given to vkp_pass_clip. */
+    vkp_texels input_image, output_image;
+    const char *kernel; /* The entry of the kernel list to use; null for the fastest. */
+} vkp_schedule_request;
+
+typedef struct vkp_schedule_summary {
+    /* Static names: of each job's kernel, and of the last one that is not generic if there is one. A backward pass may
+     * run each stage forward first. */
+    const char *job_kernels[2 * VKP_MAX_STAGES], *kernel;
+    uint32_t job_count;
+    char generic_reason[VKP_REASON_SIZE]; /* Of the first job that got the generic kernel; otherwise empty. */
+    uint32_t pass_count;
+    uint64_t scratch_bytes;
+    bool indirect;
+} vkp_schedule_summary;
 
 typedef struct vkp_byte_range {
     uint64_t begin, end;
@@ -45,8 +69,18 @@ void vkp_scheduler_refuse(vkp_scheduler *scheduler, vkp_error_id id, const char 
 /* The bytes that one buffer of a pass may span, wherever the caller puts it. */
 uint64_t vkp_scheduler_range(const vkp_scheduler *scheduler);
 
-/* The loop passes that a kernel's main loops may spend in one invocation. */
+/* The iterations that a kernel's main loops may spend in one invocation. */
 int64_t vkp_scheduler_loop_budget(const vkp_scheduler *scheduler);
+
+/* The invocations that the device holds at once. A pass with fewer does not fill it. */
+static inline int64_t vkp_resident_invocations(const vkp_scheduler *scheduler) {
+    return (int64_t)scheduler->device->profile.cores * scheduler->device->profile.core_invocations;
+}
+
+/* The groups that it holds at once, of a kernel whose registers and shared memory leave a core room for so many. */
+static inline int64_t vkp_resident_groups(const vkp_scheduler *scheduler, int64_t on_a_core) {
+    return scheduler->device->profile.cores * on_a_core;
+}
 
 /* A packed view in the scratch, with the sizes of `like`. */
 vkp_view vkp_scratch_like(vkp_scheduler *scheduler, const vkp_view *like, vkp_type type, bool channels_last);
@@ -63,11 +97,5 @@ bool vkp_pieces_next_within(vkp_scheduler *scheduler, vkp_pieces *pieces, const 
 /* Adds a pass, with a barrier if it needs one. If it exceeds the device, the current piece is halved instead; without
  * `pieces`, the operator is refused. */
 void vkp_emit(vkp_scheduler *scheduler, const vkp_pass_builder *builder, vkp_pieces *pieces);
-
-/* The items of a pass that cover the piece in `push`. */
-int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push);
-
-/* Folds a number of groups into three axes; false if even that exceeds the device. */
-bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "core/tensor.h"
+#include "plan/choose.h"
 
 static vkp_status check_kernel(const char *name, vkp_error *error) {
     for (uint32_t i = 0; vkp_kernel_list_name(i); i++) {

@@ -2,7 +2,7 @@
 #ifndef VKP_PLAN_REQUEST_H
 #define VKP_PLAN_REQUEST_H
 
-#include "passes/pass.h"
+#include "passes/scheduler.h"
 
 vkp_status vkp_request_check(const vkp_schedule_request *request, vkp_error *error);
 

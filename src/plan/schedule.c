@@ -1,9 +1,12 @@
 /* From an operator's stages to jobs. */
+#include "plan/schedule.h"
+
 #include <string.h>
 
 #include "core/fail.h"
 #include "core/tensor.h"
-#include "passes/job.h"
+#include "kernels/window_gradient/window_backward_generic.h"
+#include "plan/choose.h"
 #include "plan/request.h"
 
 /* Boxes, batch indices and counts have a rank below 3, and take the leading axes. */
@@ -47,12 +50,9 @@ static void convert(const vkp_scheduler *scheduler, vkp_job *job) {
 }
 
 static vkp_job job_for(const vkp_scheduler *scheduler, const vkp_stage *stage, bool backward) {
-    static const vkp_job_kind kinds[][2] = {[STAGE_WINDOW] = {JOB_WINDOW, JOB_WINDOW_BACKWARD},
-                                            [STAGE_ROI] = {JOB_ROI, JOB_ROI_BACKWARD},
-                                            [STAGE_UNPOOL] = {JOB_UNPOOL, JOB_UNPOOL_BACKWARD}};
     vkp_job job = {
-        .kind = kinds[stage->kind][backward],
         .stage = stage,
+        .backward = backward,
         .out = view_of(scheduler, backward ? VKP_GRAD_OUTPUT : VKP_OUTPUT),
         .boxes = view_of(scheduler, VKP_BOXES),
         .batch_indices = view_of(scheduler, VKP_BATCH_INDICES),
@@ -121,7 +121,7 @@ static vkp_view intermediate_of(vkp_scheduler *scheduler) {
 static void schedule_slices(vkp_scheduler *scheduler) {
     const vkp_job all = job_for(scheduler, scheduler->op->stages, false);
     vkp_job together = all;
-    together.kind = JOB_WINDOW_SLICES;
+    together.fused = true;
     if (!vkp_run_job(scheduler, &together)) {
         run_slices(scheduler, &all, scheduler->op->stage_count);
     }
@@ -162,7 +162,7 @@ static void schedule_slices_backward(vkp_scheduler *scheduler) {
     vkp_job all = job_for(scheduler, op->stages, true);
     recompute(scheduler, &all, op->stage_count);
     vkp_job together = all;
-    together.kind = JOB_WINDOW_SLICES_BACKWARD;
+    together.fused = true;
     together.accumulates = op->accumulates;
     if (vkp_run_job(scheduler, &together)) {
         return;
@@ -204,7 +204,7 @@ vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, u
                                .resizable = request->largest != NULL,
                                .passes = passes,
                                .capacity = capacity,
-                               .summary.kernel = "",
+                               .summary.kernel = GENERIC_KERNEL,
                                .error = error};
     if (request->op->backward) {
         (is_sliced(request->op) ? schedule_slices_backward : schedule_backward)(&scheduler);
@@ -213,8 +213,9 @@ vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, u
     }
     VKP_TRY(scheduler.status);
     if (request->kernel && strcmp(request->kernel, scheduler.summary.kernel) != 0) {
-        return vkp_fail(error, VKP_ERROR_PARAMETER_UNSUPPORTED, "kernel is '%.40s', but that kernel does not serve %s",
-                        request->kernel, request->op->label);
+        return vkp_fail(error, VKP_ERROR_PARAMETER_UNSUPPORTED,
+                        "kernel is '%.40s', but that kernel does not serve (%s): %s", request->kernel,
+                        scheduler.summary.generic_reason, request->op->label);
     }
     *summary = scheduler.summary;
     return VKP_OK;

@@ -1,5 +1,6 @@
 #include "vulkan/plan.h"
 
+#include "plan/choose.h"
 #include "vulkan/images.h"
 
 /* The kernels gain nothing from more, and it is the least that a descriptor is aligned to. */
@@ -42,10 +43,14 @@ static vkp_status make_request(vkp_plan *plan, const vkp_plan_desc *desc, vkp_er
     return vkp_image_describe(plan->context, op, VKP_OUTPUT, &desc->output_image, &request->output_image, error);
 }
 
-static void fill_info(vkp_plan *plan, const vkp_schedule_summary *summary) {
+static void fill_info(vkp_plan *plan) {
+    const vkp_schedule_summary *summary = &plan->summary;
     const uint32_t alignment = plan->context->traits.offset_alignment;
     plan->info = (vkp_plan_info){
         .kernel = summary->kernel,
+        .stage_count = summary->job_count,
+        .stage_kernels = summary->job_kernels,
+        .generic_reason = summary->generic_reason[0] ? summary->generic_reason : NULL,
         .pass_count = summary->pass_count,
         /* Indirect arguments are read in an earlier stage, and only after a pass of the same run has written them. */
         .stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
@@ -67,17 +72,16 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
     const bool named = vkp_copy_name(plan->name, desc->name) > 0;
     vkp_copy_name(plan->title, named ? plan->name : plan->request.op->label);
 
-    vkp_schedule_summary summary;
-    VKP_TRY(vkp_schedule(&plan->request, NULL, 0, &summary, error));
-    fill_info(plan, &summary);
+    VKP_TRY(vkp_schedule(&plan->request, NULL, 0, &plan->summary, error));
+    fill_info(plan);
     /* The caller's string does not outlive this call. */
-    plan->request.kernel = desc->kernel ? summary.kernel : NULL;
-    const uint32_t count = summary.pass_count;
+    plan->request.kernel = desc->kernel ? plan->summary.kernel : NULL;
+    const uint32_t count = plan->summary.pass_count;
     if (count == 0) {
         return VKP_OK;
     }
     VKP_NEW(context->callbacks, plan->passes, count);
-    VKP_TRY(vkp_schedule(&plan->request, plan->passes, count, &summary, error));
+    VKP_TRY(vkp_schedule(&plan->request, plan->passes, count, &plan->summary, error));
     VKP_TRY(vkp_pipelines_create(context, plan->passes, count, plan->title, &plan->pipelines, error));
     if (!desc->resizable) {
         VKP_TRY(vkp_uniforms_acquire(context, count, &plan->uniforms, error));

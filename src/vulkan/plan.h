@@ -2,6 +2,7 @@
 #ifndef VKP_VULKAN_PLAN_H
 #define VKP_VULKAN_PLAN_H
 
+#include "plan/schedule.h"
 #include "vulkan/pipelines.h"
 #include "vulkan/uniforms.h"
 
@@ -15,6 +16,7 @@ struct vkp_plan {
     bool host_scratch;
 
     vkp_schedule_request request; /* Its `largest` is set if the plan is resizable. */
+    vkp_schedule_summary summary;
     vkp_pass *passes;
     vkp_pipelines pipelines;
     vkp_uniforms uniforms; /* None if the plan is resizable: each binding has its own. */

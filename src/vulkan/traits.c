@@ -3,7 +3,6 @@
 #define LEAST_RANGE_CAP 1024
 /* Shaders hold byte offsets in 32 bits, and may take their differences. */
 #define GREATEST_RANGE (UINT32_C(1) << 31)
-#define LARGE_GPU_INVOCATIONS (UINT32_C(1) << 18)
 #define LAVAPIPE_LOOP_BUDGET 65535
 
 vkp_limits vkp_minimum_limits(void) {
@@ -55,6 +54,8 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
     const uint32_t invocations = least(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
     const uint32_t buffers = least(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
     const uint32_t alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
+    vkp_device_profile profile = LARGE_GPU_PROFILE;
+    profile.cores = capped(profile.cores, caps->max_cores);
     const bool lavapipe = physical->driver_id == VK_DRIVER_ID_MESA_LLVMPIPE;
     return (vkp_device_traits){
         .max_invocations = capped(invocations, caps->max_invocations),
@@ -64,7 +65,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
         .max_range = capped(least(limits->maxStorageBufferRange, GREATEST_RANGE), caps->max_range),
         .offset_alignment = alignment > caps->offset_alignment ? alignment : caps->offset_alignment,
         .subgroup_size = caps->no_subgroups ? 0 : physical->info.subgroup_size,
-        .resident_invocations = LARGE_GPU_INVOCATIONS,
+        .profile = profile,
         .loop_budget = lavapipe ? LAVAPIPE_LOOP_BUDGET : 0,
         .narrow_storage = !caps->no_optional_features && features == ALL_FEATURES,
         .exact_half_packing = lavapipe || physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
@@ -79,6 +80,7 @@ vkp_limits vkp_traits_as_limits(const vkp_device_traits *traits) {
         .max_buffers = traits->max_buffers,
         .max_range = traits->max_range,
         .offset_alignment = traits->offset_alignment,
+        .max_cores = traits->profile.cores,
         .no_subgroups = traits->subgroup_size == 0,
         .no_optional_features = !traits->narrow_storage,
     };

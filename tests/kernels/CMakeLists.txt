@@ -4,7 +4,7 @@ set(support LIBRARIES vkpool_test_support)
 vkp_add_test(draws SOURCES test_draws.c ${support})
 vkp_add_test(schedule SOURCES test_schedule.c footprint.c ${support})
 
-foreach(name IN ITEMS bad_values bands blocks checks columns many_boxes operators pitfalls properties roi_gradients
+foreach(name IN ITEMS bad_values bands blocks checks many_boxes operators pitfalls properties roi_gradients
                       size window_shapes)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()

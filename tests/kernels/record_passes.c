@@ -7,7 +7,7 @@
 
 #include "bench/data.h"
 #include "formats/text.h"
-#include "passes/pass.h"
+#include "plan/schedule.h"
 #include "spirv/specialize.h"
 #include "vulkan/support.h"
 
@@ -18,12 +18,10 @@ static const struct {
     vkp_device_traits traits;
 } devices[] = {
     {"h100",
-     {1024, 49152, 65535, 32, 1U << 31, 16, .resident_invocations = 1U << 18, .narrow_storage = true,
-      .exact_half_packing = true}},
-    {"least", {128, 16384, 65535, 4, 1U << 27, 256, .resident_invocations = 1U << 18}},
-    {"swiftshader", {256, 32768, 65535, 30, 1U << 30, 256, .resident_invocations = 1U << 18}},
-    {"lavapipe",
-     {1024, 32768, 65535, 32, 1U << 27, 16, .resident_invocations = 1U << 18, .loop_budget = 65535, true, true}},
+     {1024, 49152, 65535, 32, 1U << 31, 16, LARGE_GPU_PROFILE, .narrow_storage = true, .exact_half_packing = true}},
+    {"least", {128, 16384, 65535, 4, 1U << 27, 256, LARGE_GPU_PROFILE}},
+    {"swiftshader", {256, 32768, 65535, 30, 1U << 30, 256, LARGE_GPU_PROFILE}},
+    {"lavapipe", {1024, 32768, 65535, 32, 1U << 27, 16, LARGE_GPU_PROFILE, .loop_budget = 65535, true, true}},
 };
 
 static uint64_t specialize(const vkp_pass *pass, const char *folder) {

@@ -77,16 +77,21 @@ function(vkp_shader path)
                "${definitions}const vkp_shader_variants vkp_shader_${name} = {\n${entries}};\n")
 endfunction()
 
-# vkp_kernel(<family>/<name> [NO_SHADER | <options of vkp_shader>...])
+# vkp_kernel(<family>/<name> [<options of vkp_shader>...])
 #
 # Lists the kernel that src/kernels/<family>/<name>.c defines, and builds the shader of that name.
 function(vkp_kernel path)
   cmake_path(GET path FILENAME name)
   set_property(GLOBAL APPEND_STRING PROPERTY vkp_declarations "extern const vkp_kernel vkp_kernel_${name};\n")
   set_property(GLOBAL APPEND_STRING PROPERTY vkp_kernel_table "&vkp_kernel_${name}, ")
-  if(NOT ARGN STREQUAL "NO_SHADER")
-    vkp_shader(${path} ${ARGN})
-  endif()
+  vkp_shader(${path} ${ARGN})
+endfunction()
+
+# vkp_choosers(<name>...) declares vkp_<name>_chooser.
+function(vkp_choosers)
+  foreach(name IN LISTS ARGN)
+    set_property(GLOBAL APPEND_STRING PROPERTY vkp_declarations "extern const vkp_chooser vkp_${name}_chooser;\n")
+  endforeach()
 endfunction()
 
 vkp_number_constants(shared "" "${shader_root}/include/*.glsl")

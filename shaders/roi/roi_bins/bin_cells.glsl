@@ -14,13 +14,13 @@ bool keeps_winners() {
     return REDUCTION == REDUCE_MAX && INDEX_TYPE != 0 && is_float(IN_TYPE);
 }
 
-uvec4 batch_pieces[CELLS_AT_ONCE];
+uvec4 batch_vectors[CELLS_AT_ONCE];
 int batch_positions[CELLS_AT_ONCE];
 
 // Goes on in row-major order from `cell`, and repeats `last` when it gets there.
 void load_batch(inout ivec2 cell, int left, ivec2 last) {
     [[unroll]] for (int i = 0; i < CELLS_AT_ONCE; i++) {
-        batch_pieces[i] = load_cell(0, level.origin + uint(cell[Y] * level.stride[Y] + cell[X] * level.stride[X]));
+        batch_vectors[i] = load_cell(0, level.origin + uint(cell[Y] * level.stride[Y] + cell[X] * level.stride[X]));
         batch_positions[i] = cell[Y] * IN_SIZE[W] + cell[X];
         cell = cell[X] < last[X] ? cell + ivec2(0, 1) : cell[Y] < last[Y] ? ivec2(cell[Y] + 1, left) : cell;
     }
@@ -29,10 +29,10 @@ void load_batch(inout ivec2 cell, int left, ivec2 last) {
 // Only the first `count` cells are new, which matters to sums alone.
 void add_batch(int count) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        ivec2 batch = running_cell(batch_pieces[0], lane, batch_positions[0]);
+        ivec2 batch = running_cell(batch_vectors[0], lane, batch_positions[0]);
         [[unroll]] for (int i = 1; i < CELLS_AT_ONCE; i++) {
-            uvec4 piece = REDUCTION == REDUCE_MAX || i < count ? batch_pieces[i] : uvec4(0u);
-            batch = running_add(batch, running_cell(piece, lane, batch_positions[i]));
+            uvec4 vector = REDUCTION == REDUCE_MAX || i < count ? batch_vectors[i] : uvec4(0u);
+            batch = running_add(batch, running_cell(vector, lane, batch_positions[i]));
         }
         running[lane] = running_add_many(running[lane], batch);
     }
@@ -40,7 +40,7 @@ void add_batch(int count) {
 
 void add_extremes() {
     [[unroll]] for (int i = 0; i < CELLS_AT_ONCE * LANES; i++) {
-        int lane = i % LANES, element = int(piece_element(batch_pieces[i / LANES], lane, IN_TYPE));
+        int lane = i % LANES, element = int(vector_element(batch_vectors[i / LANES], lane, IN_TYPE));
         running[lane] = ivec2(max(running[lane].x, element), min(running[lane].y, element));
     }
 }
@@ -48,7 +48,7 @@ void add_extremes() {
 void add_winners() {
     [[unroll]] for (int i = 0; i < CELLS_AT_ONCE * LANES; i++) {
         int lane = i % LANES;
-        uint element = piece_element(batch_pieces[i / LANES], lane, IN_TYPE) & element_mask(IN_TYPE);
+        uint element = vector_element(batch_vectors[i / LANES], lane, IN_TYPE) & element_mask(IN_TYPE);
         int sign = int(element) >> 31, rank = int(flip_negative(element) + key_rotation()) - sign;
         running[lane] = rank > running[lane].x ? ivec2(rank, 2 * batch_positions[i / LANES] - sign) : running[lane];
     }
@@ -106,9 +106,9 @@ uint pool_cells(ivec2 rows, ivec2 columns) {
 
 // Maxima skip every NaN, but under MAX_FIRST_CELL one in the first cell stays.
 void keep_first_nans(ivec2 cell) {
-    uvec4 piece = load_cell(0, level.origin + uint(cell[Y] * level.stride[Y] + cell[X] * level.stride[X]));
+    uvec4 vector = load_cell(0, level.origin + uint(cell[Y] * level.stride[Y] + cell[X] * level.stride[X]));
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        uint first = piece_element(piece, lane, IN_TYPE);
+        uint first = vector_element(vector, lane, IN_TYPE);
         first = (WINDOW_SIDE > 1 ? element_of_prepared_key(int(first)) : first) & element_mask(IN_TYPE);
         results[lane] = rank_of(first, IN_TYPE) == NAN_RANK ? first : results[lane];
     }

@@ -28,7 +28,7 @@ bool has_short_rows() {
 
 // The columns at hand, and their cells in the rows at hand.
 ivec2 column_taps[MOST_ROW_TAPS];
-uvec4 row_pieces[ROWS_AT_ONCE * MOST_ROW_TAPS];
+uvec4 row_vectors[ROWS_AT_ONCE * MOST_ROW_TAPS];
 float row_weights[ROWS_AT_ONCE];
 
 // Clearing an offset's low bits once spares the compiler doing so for each load.
@@ -41,7 +41,7 @@ void load_rows(int number, int row, int width) {
         ivec2 down = aligned_tap(row + i);
         row_weights[i] = intBitsToFloat(down.y);
         [[unroll]] for (int k = 0; k < width; k++) {
-            row_pieces[i * width + k] = load_cell(number, uint(column_taps[k].x + down.x));
+            row_vectors[i * width + k] = load_cell(number, uint(column_taps[k].x + down.x));
         }
     }
 }
@@ -50,7 +50,7 @@ void add_loaded_rows(int width) {
     [[unroll]] for (int k = 0; k < ROWS_AT_ONCE * width; k++) {
         float weight = row_weights[k / width] * intBitsToFloat(column_taps[k % width].y);
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            sums[lane] += weight * piece_float(row_pieces[k], lane, IN_TYPE);
+            sums[lane] += weight * vector_float(row_vectors[k], lane, IN_TYPE);
         }
     }
 }

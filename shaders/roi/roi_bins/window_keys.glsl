@@ -5,9 +5,9 @@
 int best[LANES];
 
 void add_window(uint address, bool first) {
-    uvec4 piece = load_cell(0, address);
+    uvec4 vector = load_cell(0, address);
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        int key = int(piece_element(piece, lane, IN_TYPE));
+        int key = int(vector_element(vector, lane, IN_TYPE));
         best[lane] = first ? key : max(best[lane], key);
     }
 }

@@ -9,8 +9,11 @@
 // NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
 //
 // Sums of bytes across channels are kept in pairs: lanes 0 and 1 of a word carry lanes 2 and 3 in their upper halves.
+#include "blocks.glsl"
 #include "window/interface.h"
 #include "window/window_means.glsl"
+
+OPTION(TAGGED);
 
 const uint TAG_BITS = 0xffffu;
 
@@ -18,9 +21,9 @@ bool compares_bits() {
     return uses_float_keys() || TAGGED != 0;
 }
 
-// A half holds MOST_PAIRED_TERMS of them.
+// A half holds the sum of 257 bytes, which is more than a block's window has.
 bool pairs_sums() {
-    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && ALONG_ROWS == 0 && LANES % 4 == 0;
+    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && LANES % 4 == 0;
 }
 
 // It makes a paired term unsigned.
@@ -33,16 +36,16 @@ int patch_origin; // The position of the patch's first tap in its plane. Places 
 uint greatest_unsigned = 0u;
 int greatest_signed = INT_LEAST, least_signed = INT_GREATEST;
 
-// Element i of a piece.
-ivec2 tap_value(uvec4 piece, int i, int place, bool on_input) {
+// Element i of a vector.
+ivec2 tap_value(uvec4 vector, int i, int place, bool on_input) {
     if (pairs_sums()) {
-        uint word = piece[i / 4] ^ uint(term_bias()) * 0x01010101u;
+        uint word = vector[i / 4] ^ uint(term_bias()) * 0x01010101u;
         return ivec2(i % 4 < 2 ? word >> 8 * (i % 4) & 0x00ff00ffu : 0u, 0);
     }
     if (!uses_keys() && TAGGED == 0) {
-        return running_cell(piece, i, on_input ? patch_origin + place : -1);
+        return running_cell(vector, i, on_input ? patch_origin + place : -1);
     }
-    uint element = piece_element(piece, i, IN_TYPE);
+    uint element = vector_element(vector, i, IN_TYPE);
     greatest_unsigned = max(greatest_unsigned, element);
     return TAGGED != 0 ? ivec2((element & ~TAG_BITS) + uvec2(TAG_BITS - uint(place), place)) : ivec2(element);
 }
@@ -54,9 +57,6 @@ ivec2 weighted_taps(ivec2 taps, int tap) {
 ivec2 add_taps(ivec2 earlier, ivec2 later) {
     if (compares_bits()) {
         return ivec2(max(earlier.x, later.x), min(earlier.y, later.y));
-    }
-    if (sums_floats() && TAPS[D] + TAPS[H] + TAPS[W] - 2 > MOST_PLAIN_LINE) {
-        return running_add_many(earlier, later);
     }
     return uses_keys() && IN_TYPE == TYPE_U8 ? ivec2(max(uint(earlier.x), uint(later.x)), 0)
                                              : running_add(earlier, later);

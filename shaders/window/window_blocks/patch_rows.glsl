@@ -1,9 +1,10 @@
-// Loading a row of the patch, the cells under a block's windows. With ALONG_ROWS the row is one run of memory; without,
-// each tap is a run of LANES channels. Runs are read in aligned pieces, or else in words that are shifted into place.
-#include "window/window_blocks/staged_rows.glsl"
-
-#define WORD_AT(address, last) (stages_rows() ? tile[(address) >> 2] : word_up_to(address, last))
+// Loading a row of the patch, the cells under a block's windows.
 #include "window/shifted_words.glsl"
+#include "window/window_walk.glsl"
+
+// The row is one run of memory, which is read in aligned vectors, or else in words that are shifted into place.
+// Otherwise each tap is a load of its own: a vector of LANES channels, or one element.
+OPTION(ALONG_ROWS);
 
 ivec2 patch_row[PATCH_COLUMNS * LANES];
 ivec4 adaptive_taps; // Along an adaptive axis a block is one output, and TAPS are those of the longest window.
@@ -53,11 +54,11 @@ bool element_lands(ivec4 start, int element) {
     return lands(W, start[W], element / LANES, BLOCK_COLUMNS);
 }
 
-// Of the piece that holds elements [first, first + count) of the row, those before 0 or past its end are not wanted.
+// Of the vector that holds elements [first, first + count) of the row, those before 0 or past its end are not wanted.
 uvec4 load_aligned(uint address, int first, int count) {
     int per_word = elements_per_word(IN_TYPE);
     int first_word = max(-first, 0) / per_word, last_word = (min(count, PATCH_COLUMNS * LANES - first) - 1) / per_word;
-    return first_word == last_word ? uvec4(in_word(address + uint(4 * first_word))) : in_piece(address, IN_WORDS);
+    return first_word == last_word ? uvec4(in_word(address + uint(4 * first_word))) : in_vector(address, IN_WORDS);
 }
 
 uint landing_bits(ivec4 start, int first, int count) {
@@ -69,36 +70,35 @@ uint landing_bits(ivec4 start, int first, int count) {
 }
 
 // Elements off the input are loaded from its edge and then replaced, so that no branch stands between loads.
-uvec4 load_whole_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
+uvec4 load_whole_vector(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
     ivec4 cell = start + reach;
-    int last = ALONG_ROWS != 0 ? IN_SIZE[W] * LANES - count : IN_SIZE[W] - 1;
-    int column = clamp(ALONG_ROWS != 0 ? cell[W] * LANES + first : cell[W], 0, last);
+    int last = ALONG_ROWS != 0 ? IN_SIZE[W] - count : IN_SIZE[W] - 1;
+    int column = clamp(ALONG_ROWS != 0 ? cell[W] + first : cell[W], 0, last);
     cell.yzw = ivec3(clamp(cell.yz, ivec2(0), IN_SIZE.yz - 1), ALONG_ROWS != 0 ? 0 : column);
     uint address = address_of(SLOT_IN, image, cell) + uint(ALONG_ROWS != 0 ? column * type_bytes(IN_TYPE) : 0);
     bool repeats = edges_repeat_harmlessly();
     bool inside = (repeats || row_lands) && ((repeats && ALONG_ROWS == 0) || element_lands(start, max(first, 0)));
-    uvec4 piece = load_aligned(address, first, count);
-    return inside ? piece : uvec4(neutral_word());
+    uvec4 vector = load_aligned(address, first, count);
+    return inside ? vector : uvec4(neutral_word());
 }
 
-uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
+uvec4 load_patch_vector(int image, ivec4 start, ivec4 reach, bool row_lands, int first, int count) {
     reach[W] += ALONG_ROWS != 0 ? 0 : first / LANES * patch_spacing()[W];
     if (IN_WORDS != 0) {
-        return load_whole_piece(image, start, reach, row_lands, first, count);
+        return load_whole_vector(image, start, reach, row_lands, first, count);
     }
     ivec4 parts = reach * IN_STRIDE;
-    uint offset =
-        uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first : first % LANES) * type_bytes(IN_TYPE));
-    uint base = address_of(SLOT_IN, image, start) - (stages_rows() ? staged_origin : 0u);
-    count = min(count, PATCH_COLUMNS * LANES - first);
-    uint last = address_of(SLOT_IN, image, IN_SIZE - 1);
-    if (count == 1 && ALONG_ROWS == 0) {
-        uvec4 piece = in_piece(min(base + offset, last), 0, IN_TYPE);
-        return row_lands && element_lands(start, first) ? piece : uvec4(neutral_word());
+    uint offset = uint(parts[D] + parts[H] + parts[W] + (ALONG_ROWS != 0 ? first * type_bytes(IN_TYPE) : 0));
+    uint base = address_of(SLOT_IN, image, start), last = address_of(SLOT_IN, image, IN_SIZE - 1);
+    bool first_lands = row_lands && element_lands(start, first);
+    if (ALONG_ROWS == 0) {
+        uvec4 element = in_vector(min(base + offset, last), 0, IN_TYPE);
+        return first_lands ? element : uvec4(neutral_word());
     }
+    count = min(count, PATCH_COLUMNS - first);
     uint word = load_shifted(base, offset, count, last);
-    if (count == 1 || ALONG_ROWS == 0) {
-        return uvec4(row_lands && element_lands(start, first) ? word : neutral_word());
+    if (count == 1) {
+        return uvec4(first_lands ? word : neutral_word());
     }
     uint kept = landing_bits(start, first, count) & (row_lands ? ~0u : 0u);
     return uvec4(word & kept | neutral_word() & ~kept);
@@ -107,14 +107,14 @@ uvec4 load_patch_piece(int image, ivec4 start, ivec4 reach, bool row_lands, int 
 void load_patch_row(int image, ivec4 start, int layer, int row, bool adds) {
     ivec4 reach = ivec4(0, layer, row, 0) * patch_spacing() - ivec4(0, PAD_BEFORE.yzw);
     bool row_lands = lands(D, start[D], layer, 1) && lands(H, start[H], row, BLOCK_ROWS);
-    int count = piece_elements(max(IN_WORDS, int(ALONG_ROWS != 0 || LANES > 1)), IN_TYPE);
-    int skew = ALONG_ROWS != 0 && IN_WORDS != 0 ? (count - PAD_BEFORE[W] * LANES % count) % count : 0;
+    int count = vector_elements(max(IN_WORDS, ALONG_ROWS), IN_TYPE);
+    int skew = ALONG_ROWS != 0 && IN_WORDS != 0 ? (count - PAD_BEFORE[W] % count) % count : 0;
     [[unroll]] for (int first = -skew; first < PATCH_COLUMNS * LANES; first += count) {
-        uvec4 piece = load_patch_piece(image, start, reach, row_lands, first, count);
+        uvec4 vector = load_patch_vector(image, start, reach, row_lands, first, count);
         [[unroll]] for (int i = max(first, 0); i < min(first + count, PATCH_COLUMNS * LANES); i++) {
             if (is_tap(W, BLOCK_COLUMNS, i / LANES)) {
                 int place = position_in_plane(ivec4(0, layer, row, i / LANES) * patch_spacing(), IN_SIZE);
-                ivec2 value = tap_value(piece, i - first, place, row_lands && element_lands(start, i));
+                ivec2 value = tap_value(vector, i - first, place, row_lands && element_lands(start, i));
                 patch_row[i] = adds ? add_taps(patch_row[i], value) : value;
             }
         }

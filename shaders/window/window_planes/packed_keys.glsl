@@ -37,7 +37,7 @@ uint packed_results(uint keys) {
     }
     uvec4 elements = uvec4(0u);
     [[unroll]] for (int lane = 0; lane < elements_per_word(IN_TYPE); lane++) {
-        elements[lane] = finish_maximum(piece_element(uvec4(word), lane, IN_TYPE));
+        elements[lane] = finish_maximum(vector_element(uvec4(word), lane, IN_TYPE));
     }
     return pack_elements(elements, IN_TYPE);
 }

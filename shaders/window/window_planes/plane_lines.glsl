@@ -5,6 +5,7 @@ struct Growth {
     int before, after, covered;
 };
 
+const int LONGEST_LINE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
 ivec2 line[LONGEST_LINE], starts[LONGEST_LINE], ends[LONGEST_LINE];
 
 ivec2 value_at(int i, int lane) {
@@ -20,7 +21,7 @@ bool is_short(Growth growth) {
     return REDUCTION == REDUCE_MAX && growth.before + growth.after <= 2 * growth.covered;
 }
 
-// Cut the line in runs as long as the window: any window is then the end of one run and the start of the next.
+// As in line_windows.glsl, but windows are cut short at the ends of the line.
 void scan_runs(int length, int run, int lane) {
     [[unroll]] for (int i = 0; i < length; i++) {
         int j = length - 1 - i;
@@ -58,15 +59,19 @@ void pool_line(int start, int step, int length, Growth growth) {
     }
 }
 
-// The whole group must call this.
+// The whole group must call this. Lines that lie side by side in the tile form a sheet.
 void pool_lines(int axis, Growth growth) {
     if (growth.before + growth.after == 0) {
         return;
     }
-    for (int first = 0; first < TILE_WORDS / line_length(axis); first += GROUP) {
+    int cell_words = CHANNELS_LAST != 0 ? UNITS : 1, row_words = cell_words * PITCH;
+    int length = axis == W ? HELD_COLUMNS : HELD_ROWS, abreast = axis == W ? cell_words : cell_words * HELD_COLUMNS;
+    for (int first = 0; first < TILE_WORDS / length; first += GROUP) {
         uint number = uint(first) + gl_LocalInvocationID.x;
-        if (number < uint(TILE_WORDS / line_length(axis))) {
-            pool_line(line_start(axis, number), line_step(axis), line_length(axis), growth);
+        if (number < uint(TILE_WORDS / length)) {
+            int sheet = abreast * length == TILE_WORDS ? 0 : int(number / uint(abreast));
+            int start = int(number) + sheet * ((axis == W ? row_words : HELD_ROWS * row_words) - abreast);
+            pool_line(start, axis == W ? cell_words : row_words, length, growth);
         }
     }
     barrier();

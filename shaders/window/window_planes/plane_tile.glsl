@@ -1,14 +1,17 @@
-// A group's tile in shared memory: UNITS boxes of LAYERS x HELD_ROWS x HELD_COLUMNS words. A word is one running value,
+// A group's tile in shared memory: UNITS planes of HELD_ROWS x HELD_COLUMNS words. A word is one running value,
 // or the packed keys of LANES channels: neighbours if channels are last, and else UNITS channels apart.
 #include "window/window_planes/tile_places.glsl"
 
-const int LAYERS = IN_SIZE_FIXED_1, TILE_WORDS = UNITS * LAYERS * HELD_ROWS * HELD_COLUMNS;
-const int LONGEST_SIDE = HELD_ROWS > HELD_COLUMNS ? HELD_ROWS : HELD_COLUMNS;
-const int LONGEST_LINE = LAYERS > LONGEST_SIDE ? LAYERS : LONGEST_SIDE;
+OPTION(UNITS);
+OPTION(PITCH);         // From one of a plane's rows to the next, in cells.
+OPTION(MOVES_AT_ONCE); // Of an invocation, between memory and the tile.
+OPTION(PACKED_PLANES); // The tile holds whole planes, whose rows follow each other in both tensors.
+
+const int TILE_WORDS = UNITS * HELD_ROWS * HELD_COLUMNS;
 
 // After the values come their positions if there are indices, and then a flag that asks for the kernel's slow path.
 // Variables of their own could push the tile off its 16-byte alignment.
-const int TILE_END = UNITS * LAYERS * HELD_ROWS * PITCH, TILE_FLAG = INDEX_TYPE != 0 ? 2 * TILE_END : TILE_END;
+const int TILE_END = UNITS * HELD_ROWS * PITCH, TILE_FLAG = INDEX_TYPE != 0 ? 2 * TILE_END : TILE_END;
 shared int tile[TILE_FLAG + 1];
 
 ivec2 tile_value(int place) {
@@ -22,12 +25,12 @@ void set_tile_value(int place, ivec2 value) {
     }
 }
 
-// Tile words that one move fills or drains. It is one piece, or with channels first a piece for each lane.
+// Tile words that one move fills or drains. It is one vector, or with channels first a vector for each lane.
 int words_per_move() {
-    return piece_elements(IN_WORDS, IN_TYPE) / (CHANNELS_LAST != 0 ? LANES : 1);
+    return vector_elements(IN_WORDS, IN_TYPE) / (CHANNELS_LAST != 0 ? LANES : 1);
 }
 
-int pieces_per_move() {
+int vectors_per_move() {
     return CHANNELS_LAST != 0 ? 1 : LANES;
 }
 
@@ -43,12 +46,11 @@ void place_tile(uint group) {
 // Words are numbered as the tensor's memory orders them. The cell is that of lane 0.
 ivec4 cell_of_word(uint number) {
     int channel = CHANNELS_LAST != 0 ? take_digit(number, UNITS) * LANES : 0, x = take_digit(number, HELD_COLUMNS);
-    bool has_one_box = CHANNELS_LAST != 0 || UNITS == 1;
-    if (has_one_box && LAYERS == 1) {
+    if (CHANNELS_LAST != 0 || UNITS == 1) {
         return corner + ivec4(channel, 0, number, x);
     }
-    int y = take_digit(number, HELD_ROWS), layer = take_digit(number, LAYERS);
-    return corner + ivec4(has_one_box ? channel : int(number), layer, y, x);
+    int y = take_digit(number, HELD_ROWS);
+    return corner + ivec4(number, 0, y, x);
 }
 
 ivec4 lane_offset(int lane) {
@@ -92,25 +94,4 @@ ivec4 offset_in_move(int word) {
 ivec4 cell_in_move(uint first, int word) {
     return CHANNELS_LAST == 0 && PACKED_PLANES != 0 ? cell_of_word(first + uint(word))
                                                     : cell_of_word(first) + offset_in_move(word);
-}
-
-int line_length(int axis) {
-    return axis == W ? HELD_COLUMNS : axis == H ? HELD_ROWS : LAYERS;
-}
-
-int line_step(int axis) {
-    return (CHANNELS_LAST != 0 ? UNITS : 1) * (axis == W ? 1 : axis == H ? PITCH : HELD_ROWS * PITCH);
-}
-
-// Lines lie side by side in sheets.
-int line_start(int axis, uint number) {
-    int abreast = (CHANNELS_LAST != 0 ? UNITS : 1) * (axis == W   ? 1
-                                                      : axis == H ? HELD_COLUMNS
-                                                                  : HELD_ROWS * HELD_COLUMNS);
-    int sheet = abreast * line_length(axis) == TILE_WORDS ? 0 : int(number / uint(abreast));
-    int sheet_words = axis == W ? line_step(H) : line_length(axis) * line_step(axis);
-    if (axis == D) {
-        return place_of_word(number - uint(sheet * abreast)) + sheet * sheet_words;
-    }
-    return int(number) + sheet * (sheet_words - abreast);
 }

@@ -1,5 +1,9 @@
 // Where a group's tile lies, for windows of stride 1. A tile never leaves the map. Where it is smaller, it overlaps its
 // neighbours by a halo, whose results it drops.
+#include "slice_constants.glsl"
+
+OPTION(HELD_ROWS); // Of the tile, with its halo.
+OPTION(HELD_COLUMNS);
 
 int image;
 ivec4 corner = ivec4(0), kept_first = ivec4(0), kept_count = ivec4(0);
@@ -32,6 +36,5 @@ bool is_kept_along(int axis, int held, ivec4 cell) {
 }
 
 bool is_kept(ivec4 cell) {
-    return is_kept_along(H, HELD_ROWS, cell) && is_kept_along(W, HELD_COLUMNS, cell) &&
-           (IN_SIZE[D] == OUT_SIZE[D] || cell[D] < OUT_SIZE[D]);
+    return is_kept_along(H, HELD_ROWS, cell) && is_kept_along(W, HELD_COLUMNS, cell);
 }

@@ -1,20 +1,20 @@
-// Sums in shared memory that any invocation may add to. Each sweep finds the top of the next window, if any.
+// Sums in shared memory that any invocation may add to. Each traversal finds the top of the next range, if any.
 //
 // The includer defines SUMS, a multiple of 4, and MOST_TERMS of one sum.
-#include "exponent_windows.glsl"
+#include "exponent_ranges.glsl"
 
 // A sum is high + low / 2^PART_BITS. The parts have room for every term, so neither carries. After them come the guess
-// at the first window, and the top of the next.
+// at the first range, and the top of the next.
 const int GUESS = 2 * SUMS, NEXT_TOP = GUESS + 1;
 shared int parts[NEXT_TOP + 1];
 
-// How far the first window reaches above the terms that it is guessed from.
+// How far the first range reaches above the terms that it is guessed from.
 const int GUESS_MARGIN = 2;
 
 // Adding it leaves a whole number of up to 22 bits in the last places of a float.
 const float ROUNDER = 12582912.0;
 
-// The sweep takes `width` exponents up to `top`, and `left` is the largest other one up to `ceiling`.
+// The traversal takes `width` exponents up to `top`, and `left` is the largest other one up to `ceiling`.
 int top, width, ceiling = NOT_FINITE, left = 0;
 
 int part_bits() {
@@ -26,7 +26,7 @@ int part_bits() {
 }
 
 // An f32 term is held exactly. For the narrower types, the least keeps 18 bits above the unit.
-void open_window(int exponent) {
+void open_range(int exponent) {
     top = exponent;
     width = top == NOT_FINITE ? 0 : min(2 * part_bits() - (IN_TYPE == TYPE_F32 ? 23 : 18), top);
 }
@@ -49,19 +49,19 @@ void clear_sums() {
 }
 
 // The whole group must call this, each with the greatest exponent among some of its terms.
-void guess_window(int exponent) {
+void guess_range(int exponent) {
     if (gl_LocalInvocationID.x % 8u == 0u) {
         atomicMax(parts[GUESS], exponent);
     }
     barrier();
-    open_window(guessed_top(parts[GUESS], GUESS_MARGIN));
+    open_range(guessed_top(parts[GUESS], GUESS_MARGIN));
 }
 
-bool in_window(float term) {
-    return in_window(term, top, width);
+bool in_range(float term) {
+    return in_range(term, top, width);
 }
 
-// For a term in the window.
+// For a term in the range.
 void add_term(int place, float term) {
     float scaled = intBitsToFloat(floatBitsToInt(term) + (part_bits() + 126 - top << 23));
     float high = exact_add(scaled, ROUNDER), rest = exact_add(scaled, -exact_add(high, -ROUNDER));
@@ -79,8 +79,8 @@ void pass_over(int place, float term) {
     }
 }
 
-// Returns the top of the next window; 0 if there is none. The whole group must call this.
-int end_sweep() {
+// Returns the top of the next range; 0 if there is none. The whole group must call this.
+int end_traversal() {
     if (left > 0) {
         atomicMax(parts[NEXT_TOP], left);
     }
@@ -89,13 +89,13 @@ int end_sweep() {
 }
 
 // The whole group must call this.
-void next_sweep(int next_top) {
+void next_traversal(int next_top) {
     barrier();
     clear_sums();
     start_sums();
     left = 0;
     ceiling = next_top;
-    open_window(next_top);
+    open_range(next_top);
 }
 
 float finite_sum(int place) {

@@ -70,8 +70,7 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, vkp
     for (int64_t group = PIXEL_GROUP; group <= vkp_group_size(scheduler, 1024); group *= 2) {
         const int64_t shared_bytes =
             4 * (vkp_pixel_lanes(job) * group + MOST_LIST_WORDS) + vkp_staging_bytes(job, tile);
-        if (vkp_roi_fits_loops(scheduler, taps / group + 16 * pixels) &&
-            vkp_fits_shared(scheduler, shared_bytes + 512)) {
+        if (vkp_fits_loops(scheduler, taps / group + 16 * pixels) && vkp_fits_shared(scheduler, shared_bytes + 512)) {
             return group;
         }
     }
@@ -91,17 +90,18 @@ static int count_slot(const vkp_job *job) {
     return job->in[0].memory == VIEW_IMAGE ? SLOT_IN : SLOT_INDEX;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     const uint64_t range = vkp_scheduler_range(scheduler);
-    if (job->kind != JOB_ROI || roi->levels != 1 || roi->channel_rule != CHANNEL_SAME || !has_arithmetic(job) ||
-        !vkp_job_has_pixels(scheduler, job) || vkp_view_span(&job->boxes, INT64_MAX) > range ||
-        vkp_view_span(&job->batch_indices, INT64_MAX) > range ||
-        (vkp_view_present(&job->box_count) && vkp_view_present(&job->batch_indices) && count_slot(job) == SLOT_INDEX) ||
-        group_for(scheduler, job, tile_for(job)) == 0) {
-        return FIT_NONE;
-    }
-    return vkp_job_is_image_work(job) ? FIT_GOOD : FIT_POOR;
+    NEED(roi->levels == 1 && roi->channel_rule == CHANNEL_SAME, "one map, whose channels all bins share")
+    NEED(has_arithmetic(job), "whole cells, or averages of samples")
+    NEED_ALL(vkp_pixels_lack(scheduler, job))
+    NEED(vkp_view_span(&job->boxes, INT64_MAX) <= range && vkp_view_span(&job->batch_indices, INT64_MAX) <= range,
+         BUFFERS_NEED)
+    NEED(!vkp_view_present(&job->box_count) || !vkp_view_present(&job->batch_indices) || count_slot(job) == SLOT_IN,
+         "an image, to read both a count and batch indices")
+    NEED(group_for(scheduler, job, tile_for(job)) > 0, LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -120,9 +120,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     if (vkp_view_present(&job->box_count)) {
         vkp_pass_bind(&builder, count_slot(job), &job->box_count, NULL, false);
         if (scheduler->device->loop_budget == 0) {
-            builder.groups =
-                vkp_min(builder.groups,
-                        vkp_ceil_divide(COUNTED_WAVES * (int64_t)scheduler->device->resident_invocations, PIXEL_GROUP));
+            builder.groups = vkp_min(builder.groups,
+                                     vkp_ceil_divide(COUNTED_WAVES * vkp_resident_invocations(scheduler), PIXEL_GROUP));
         }
     }
     if (builder.groups > 0) {
@@ -130,4 +129,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
 }
 
-const vkp_kernel vkp_kernel_image_crops = {"image_crops", fit, emit, true};
+const vkp_kernel vkp_kernel_image_crops = {"image_crops", lack, emit};

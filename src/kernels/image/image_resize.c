@@ -12,11 +12,10 @@ static vkp_pixel_tile tile_for(const vkp_job *job) {
     return tile;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE && vkp_windows_have_pixels(scheduler, job) &&
-                   vkp_pixel_grid_fits(scheduler, job, tile_for(job))
-               ? FIT_GOOD
-               : FIT_NONE;
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE, "nearest or bilinear resizing")
+    NEED_ALL(vkp_pixels_lack(scheduler, job))
+    return vkp_pixel_windows_lack(scheduler, job, tile_for(job));
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -26,4 +25,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_pixel_grid(scheduler, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, tile));
 }
 
-const vkp_kernel vkp_kernel_image_resize = {"image_resize", fit, emit, true};
+const vkp_kernel vkp_kernel_image_resize = {"image_resize", lack, emit};

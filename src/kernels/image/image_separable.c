@@ -36,20 +36,16 @@ static lines plan_lines(const vkp_job *job) {
     return plan;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
         const vkp_window_axis *window = vkp_axis_of(job, axis);
-        if (window->adaptive || window->dilation != 1 || window->size > LONGEST_LINE || window->stride > window->size) {
-            return FIT_NONE;
-        }
+        NEED(!window->adaptive && window->dilation == 1 && window->stride <= window->size,
+             "evenly spaced windows without gaps")
+        NEED(window->size <= LONGEST_LINE, "sides up to 48")
     }
-    if (job->stage->reduction.kind == REDUCE_WEIGHTED || !vkp_windows_have_pixels(scheduler, job) ||
-        !vkp_pixel_grid_fits(scheduler, job, plan_lines(job).tile)) {
-        return FIT_NONE;
-    }
-    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H), *across = vkp_axis_of(job, AXIS_W);
-    return vkp_job_is_image_work(job) && down->size * across->size >= 6 * down->stride * across->stride ? FIT_GOOD
-                                                                                                        : FIT_POOR;
+    NEED(job->stage->reduction.kind != REDUCE_WEIGHTED, "no weights")
+    NEED_ALL(vkp_pixels_lack(scheduler, job))
+    return vkp_pixel_windows_lack(scheduler, job, plan_lines(job).tile);
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -62,4 +58,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_pixel_grid(scheduler, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, plan.tile));
 }
 
-const vkp_kernel vkp_kernel_image_separable = {"image_separable", fit, emit, true};
+const vkp_kernel vkp_kernel_image_separable = {"image_separable", lack, emit};

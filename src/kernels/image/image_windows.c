@@ -56,7 +56,7 @@ static extent team_of(extent window, int64_t members) {
 static extent chunks_for(const vkp_scheduler *scheduler, const windows *plan, int64_t members) {
     const int64_t chunks = vkp_min(members, area(plan->usual) / LEAST_TAPS_EACH) / 2 / PIXEL_GROUP;
     if (area(plan->team) < PIXEL_GROUP || chunks < LEAST_CHUNKS ||
-        scheduler->device->max_groups < scheduler->device->resident_invocations / PIXEL_GROUP) {
+        scheduler->device->max_groups < vkp_resident_invocations(scheduler) / PIXEL_GROUP) {
         return (extent){1, 1};
     }
     const int64_t rows = vkp_min(chunks, vkp_ceil_divide(plan->usual.rows, plan->team.rows));
@@ -66,7 +66,7 @@ static extent chunks_for(const vkp_scheduler *scheduler, const windows *plan, in
 static windows plan_windows(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_map *input = &job->in[0].largest, *output = &job->out.largest;
     const int64_t pixels = vkp_map_elements(&vkp_stored_view(job)->largest) / vkp_pixel_lanes(job);
-    const int64_t members = vkp_max(scheduler->device->resident_invocations / pixels, USUAL_TEAM);
+    const int64_t members = vkp_max(vkp_resident_invocations(scheduler) / pixels, USUAL_TEAM);
     windows plan = {window_at(job, input, output, scheduler->resizable),
                     team_of(window_at(job, input, output, false), members)};
     plan.tile = vkp_pixel_tile_of(job, PIXEL_GROUP / area(plan.team), TILE_COLUMNS);
@@ -106,21 +106,18 @@ static bool has_full_windows(const vkp_scheduler *scheduler, const vkp_job *job)
     return !scheduler->resizable;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    if (job->stage->reduction.kind == REDUCE_WEIGHTED || vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE ||
-        !vkp_windows_have_pixels(scheduler, job)) {
-        return FIT_NONE;
-    }
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(job->stage->reduction.kind != REDUCE_WEIGHTED && vkp_axis_of(job, AXIS_W)->resampling == RESAMPLE_NONE,
+         "no weights or resampling")
+    NEED_ALL(vkp_pixels_lack(scheduler, job))
     const windows plan = plan_windows(scheduler, job);
     const extent widest = widest_window(scheduler, job);
     /* Windows that outgrow the usual size share the cells of one, so a tile of them takes about as long. */
     const int64_t batches =
         vkp_max(batches_of(&plan, plan.usual, plan.team), batches_of(&plan, widest, team_of(widest, PIXEL_GROUP)));
-    if ((job->stage->reduction.kind == REDUCE_MAX && area(widest) > ZERO_KEYS) ||
-        3 * batches > vkp_scheduler_loop_budget(scheduler) || !vkp_pixel_grid_fits(scheduler, job, plan.tile)) {
-        return FIT_NONE;
-    }
-    return vkp_job_is_image_work(job) ? FIT_GOOD : FIT_POOR;
+    NEED(job->stage->reduction.kind != REDUCE_MAX || area(widest) <= ZERO_KEYS, "smaller windows")
+    NEED(vkp_fits_loops(scheduler, 3 * batches), LOOPS_NEED)
+    return vkp_pixel_windows_lack(scheduler, job, plan.tile);
 }
 
 static void set_extent(vkp_pass_builder *builder, int rows, int columns, extent size) {
@@ -164,4 +161,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_pixel_grid(scheduler, &builder, grid);
 }
 
-const vkp_kernel vkp_kernel_image_windows = {"image_windows", fit, emit, true};
+const vkp_kernel vkp_kernel_image_windows = {"image_windows", lack, emit};

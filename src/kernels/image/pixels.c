@@ -9,25 +9,29 @@ int64_t vkp_pixel_lanes(const vkp_job *job) {
     return vkp_divisor_up_to(job->out.map.size[AXIS_C], 4);
 }
 
-bool vkp_job_has_pixels(const vkp_scheduler *scheduler, const vkp_job *job) {
+const char *vkp_pixels_lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_stage *stage = job->stage;
     const vkp_view *views[] = {job->in, vkp_stored_view(job)};
     for (int i = 0; i < 2; i++) {
         uint32_t grid[3];
-        if (views[i]->largest.size[AXIS_D] != 1 || vkp_map_elements(&views[i]->largest) == 0 ||
-            vkp_view_span(views[i], INT64_MAX) > vkp_scheduler_range(scheduler) ||
-            !vkp_fold_grid(scheduler->device, vkp_map_elements(&views[i]->largest), grid)) {
-            return false;
-        }
+        NEED(views[i]->largest.size[AXIS_D] == 1 && vkp_map_elements(&views[i]->largest) > 0, "planes")
+        NEED(vkp_view_span(views[i], INT64_MAX) <= vkp_scheduler_range(scheduler) &&
+                 vkp_fold_grid(scheduler->device, vkp_map_elements(&views[i]->largest), grid),
+             BUFFERS_NEED)
     }
     const bool copies = stage->reduction.kind == REDUCE_MAX && !stage->finish.remaps;
-    return (copies || vkp_type_in(job->out.map.type, TYPES_FLOAT)) && !vkp_view_present(&job->indices) &&
-           !job->keeps_means;
+    NEED(copies || vkp_type_in(job->out.map.type, TYPES_FLOAT), "float results, or plain maxima")
+    NEED(!vkp_view_present(&job->indices), "no indices")
+    return NULL;
 }
 
-bool vkp_windows_have_pixels(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return job->kind == JOB_WINDOW && !vkp_window_pools(job, AXIS_C) && vkp_axis_of(job, AXIS_D)->size == 1 &&
-           vkp_axis_of(job, AXIS_D)->pad_before == 0 && vkp_job_has_pixels(scheduler, job);
+const char *vkp_pixel_windows_lack(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile) {
+    const vkp_pixel_grid grid = vkp_pixel_grid_of(job, &vkp_stored_view(job)->largest, tile);
+    NEED(!vkp_window_pools(job, AXIS_C) && vkp_axis_of(job, AXIS_D)->size == 1 &&
+             vkp_axis_of(job, AXIS_D)->pad_before == 0,
+         "windows within a plane")
+    NEED(vkp_max(vkp_max(grid.x, grid.y), grid.z) <= scheduler->device->max_groups, BUFFERS_NEED)
+    return NULL;
 }
 
 vkp_pixel_tile vkp_pixel_tile_of(const vkp_job *job, int64_t pixels, int64_t columns) {
@@ -46,11 +50,6 @@ vkp_pixel_grid vkp_pixel_grid_of(const vkp_job *job, const vkp_map *output, vkp_
     const int64_t *size = output->size;
     return (vkp_pixel_grid){vkp_ceil_divide(size[AXIS_W], tile.columns), vkp_ceil_divide(size[AXIS_H], tile.rows),
                             size[AXIS_N] * size[AXIS_C] / (vkp_pixel_lanes(job) * tile.depth)};
-}
-
-bool vkp_pixel_grid_fits(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile) {
-    const vkp_pixel_grid grid = vkp_pixel_grid_of(job, &vkp_stored_view(job)->largest, tile);
-    return vkp_max(vkp_max(grid.x, grid.y), grid.z) <= scheduler->device->max_groups;
 }
 
 /* The words of a pixel, if it is one aligned vector; otherwise 0. */

@@ -15,11 +15,11 @@ typedef struct vkp_pixel_tile {
 /* The channels of a pixel. */
 int64_t vkp_pixel_lanes(const vkp_job *job);
 
-/* Whether the job reads planes, in arithmetic that floats give, without indices, and each tensor fits one buffer. */
-bool vkp_job_has_pixels(const vkp_scheduler *scheduler, const vkp_job *job);
+/* What the job lacks to be read as pixels, in arithmetic that floats give. */
+const char *vkp_pixels_lack(const vkp_scheduler *scheduler, const vkp_job *job);
 
-/* The same for windows, which must lie within those planes. */
-bool vkp_windows_have_pixels(const vkp_scheduler *scheduler, const vkp_job *job);
+/* What such a job's windows then lack, to have a group for each tile. */
+const char *vkp_pixel_windows_lack(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile);
 
 /* A tile of `pixels`, which is a power of two, that is `columns` wide where the output and its channels leave room. */
 vkp_pixel_tile vkp_pixel_tile_of(const vkp_job *job, int64_t pixels, int64_t columns);
@@ -30,9 +30,6 @@ typedef struct vkp_pixel_grid {
 } vkp_pixel_grid;
 
 vkp_pixel_grid vkp_pixel_grid_of(const vkp_job *job, const vkp_map *output, vkp_pixel_tile tile);
-
-/* Whether the device allows a group for each tile, at any size. */
-bool vkp_pixel_grid_fits(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile);
 
 /* The shared memory through which a tile is stored. */
 int64_t vkp_staging_bytes(const vkp_job *job, vkp_pixel_tile tile);

@@ -3,7 +3,6 @@
 #include "constants/boxes.h"
 #include "core/tensor.h"
 #include "kernels/list.h"
-#include "passes/fast.h"
 
 static int64_t outlines_per_box(const vkp_job *job, const vkp_records *records) {
     return records->has_outlines ? vkp_roi_channel_bins(&job->stage->roi) : 0;
@@ -39,7 +38,7 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
 
 bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
     const int64_t *size = job->in[0].largest.size;
-    const vkp_records records = {.has_edges = has_edges, .has_outlines = vkp_job_is_backward(job)};
+    const vkp_records records = {.has_edges = has_edges, .has_outlines = job->backward};
     return size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX) &&
            (uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
            vkp_job_fits_buffers(scheduler, job, INT64_MAX);
@@ -64,7 +63,7 @@ static vkp_pass_builder start_level(const vkp_scheduler *scheduler, const vkp_jo
     vkp_pass_builder builder = vkp_pass_start(scheduler, &one_level, shader, stores_elements);
     vkp_pass_set(&builder, K_GEOMETRY, roi->geometry);
     vkp_pass_set(&builder, K_HALF_GEOMETRY, roi->half_geometry);
-    vkp_pass_set(&builder, K_EDGE_INSET, vkp_job_is_backward(job) ? 0 : roi->edge_inset);
+    vkp_pass_set(&builder, K_EDGE_INSET, job->backward ? 0 : roi->edge_inset);
     vkp_pass_set(&builder, K_SAMPLES_Y, roi->samples[ROI_Y]);
     vkp_pass_set(&builder, K_SAMPLES_X, roi->samples[ROI_X]);
     vkp_pass_set(&builder, K_CHANNEL_RULE, roi->channel_rule);
@@ -124,17 +123,6 @@ vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_jo
     } else {
         vkp_pass_bind(&builder, SLOT_EXTRA, &records->view, NULL, false);
     }
-    if (records->order != ORDER_AS_GIVEN) {
-        vkp_pass_set(&builder, K_BOX_ORDER, records->order);
-        vkp_pass_bind(&builder, SLOT_INDEX, &records->ordered_rows, NULL, false);
-    }
-    return builder;
-}
-
-vkp_pass_builder vkp_start_box_pass(const vkp_scheduler *scheduler, const vkp_job *job,
-                                    const vkp_shader_variants shader) {
-    vkp_pass_builder builder = start_level(scheduler, job, 0, shader, false);
-    bind_boxes(&builder, job, SLOT_IN);
     return builder;
 }
 
@@ -144,10 +132,11 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     }
     records->view = vkp_scratch_bytes(scheduler, record_bytes(job, &job->out.map, records),
                                       record_bytes(job, &job->out.largest, records));
-    vkp_pass_builder builder = vkp_start_box_pass(scheduler, job, vkp_shader_boxes);
+    vkp_pass_builder builder = start_level(scheduler, job, 0, vkp_shader_boxes, false);
+    bind_boxes(&builder, job, SLOT_IN);
     vkp_pass_set(&builder, K_HAS_EDGES, records->has_edges);
     vkp_pass_set(&builder, K_OUTLINES, outlines_per_box(job, records));
-    vkp_pass_set(&builder, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !vkp_job_is_backward(job));
+    vkp_pass_set(&builder, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !job->backward);
     vkp_pass_set(&builder, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
     vkp_pass_set(&builder, K_ITEMS_PER_BOX, records->items_per_box);
     vkp_pass_set(&builder, K_ITEMS_PER_GROUP, vkp_max(records->items_per_group, 1));

@@ -2,7 +2,7 @@
 #ifndef VKP_KERNELS_ROI_ROI_H
 #define VKP_KERNELS_ROI_ROI_H
 
-#include "passes/builder.h"
+#include "passes/fast.h"
 
 /* How far the shaders' search for the samples that land may overshoot, at coordinates near 2^24. */
 #define ROI_SAMPLE_SLACK 80
@@ -14,8 +14,7 @@ typedef struct vkp_records {
     bool has_outlines; /* Never together with edges, if the boxes are position-sensitive. */
     /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
-    int order; /* An ORDER_...; see vkp_emit_box_order. */
-    vkp_view view, ordered_rows;
+    vkp_view view;
 } vkp_records;
 
 static inline bool vkp_roi_has_samples(const vkp_roi *roi) {
@@ -37,26 +36,17 @@ static inline int64_t vkp_expected_boxes(const vkp_job *job) {
     return vkp_min(job->out.largest.size[AXIS_N], vkp_view_present(&job->box_count) ? 128 : INT64_MAX);
 }
 
-/* The most loop passes that one bin takes, whatever its box. */
+/* The most iterations that one bin takes, whatever its box. */
 int64_t vkp_roi_taps_per_bin(const vkp_job *job);
 
 /* For fast kernels: whether every tensor, and the records, fit a buffer each. */
 bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
-
-/* For fast kernels: whether one invocation may spend that many loop passes. */
-static inline bool vkp_roi_fits_loops(const vkp_scheduler *scheduler, int64_t passes) {
-    return scheduler->device->loop_budget == 0 || passes <= vkp_scheduler_loop_budget(scheduler);
-}
 
 /* For fast kernels: whether whole cells are reduced to a float sum, or to a maximum that skips NaN. */
 bool vkp_roi_reduces_plainly(const vkp_job *job);
 
 /* Whether a kernel has the buffers and the time to read the boxes itself. */
 bool vkp_roi_may_read_boxes(const vkp_job *job);
-
-/* Starts a pass that reads the caller's boxes from SLOT_IN. */
-vkp_pass_builder vkp_start_box_pass(const vkp_scheduler *scheduler, const vkp_job *job,
-                                    const vkp_shader_variants shader);
 
 void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
@@ -66,5 +56,7 @@ vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_jo
 
 /* Takes the grid from the records' header, if the box pass put one there. */
 void vkp_roi_follow_count(const vkp_job *job, const vkp_records *records, vkp_pass_builder *builder);
+
+void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job);
 
 #endif

@@ -25,32 +25,25 @@ static bin_planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job
     const int64_t words_each = 24;
     const int64_t wanted =
         vkp_max(plan.group_boxes, vkp_ceil_divide(vkp_plane_cells(job->in) * plan.lanes, words_each));
-    plan.group = vkp_min(vkp_round_up(wanted, 32), most);
+    plan.group = vkp_min(vkp_whole_subgroups(scheduler, wanted), most);
     plan.groups = job->in[0].largest.size[AXIS_N] * vkp_ceil_divide(size[AXIS_N], plan.group_boxes) *
                   vkp_ceil_divide(size[AXIS_C], plan.lanes) * vkp_ceil_divide(vkp_bin_count(job), plan.run_bins);
     return plan;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI || roi->channel_rule != CHANNEL_BY_BIN || roi->levels != 1 ||
-        job->stage->reduction.kind != REDUCE_SUM ||
-        !(vkp_roi_has_samples(roi) ? vkp_roi_averages_samples(job) : vkp_roi_reduces_plainly(job)) ||
-        !vkp_has_packed_rows(scheduler, job->in) || !vkp_roi_fits_buffers(scheduler, job, false)) {
-        return FIT_NONE;
-    }
+    NEED(roi->channel_rule == CHANNEL_BY_BIN && roi->levels == 1 && job->stage->reduction.kind == REDUCE_SUM &&
+             (vkp_roi_has_samples(roi) ? vkp_roi_averages_samples(job) : vkp_roi_reduces_plainly(job)),
+         "position-sensitive float averages")
+    NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows of a fixed size")
     const bin_planes plan = plan_planes(scheduler, job);
     uint32_t grid[3];
-    if (!vkp_fits_shared(scheduler, shared_bytes(job, &plan)) || !vkp_fold_grid(scheduler->device, plan.groups, grid) ||
-        !vkp_roi_fits_loops(scheduler, plan.run_bins * (2 * vkp_roi_taps_per_bin(job) + 8))) {
-        return FIT_NONE;
-    }
-    /* Every plane is loaded whole, however few of its cells the boxes read. */
-    const int64_t cells_per_box = 32, images = job->in[0].largest.size[AXIS_N];
-    const bool reused = job->out.largest.size[AXIS_N] * cells_per_box >= images * vkp_plane_cells(job->in);
-    /* Channels-last planes are slow to load, and adaptive samples would be placed again for every few channels. */
-    const bool suits = !vkp_view_channels_last(job->in) && !vkp_roi_is_adaptive(roi);
-    return reused && suits && images <= 8 && !vkp_view_present(&job->box_count) ? FIT_GOOD : FIT_POOR;
+    NEED(vkp_roi_fits_buffers(scheduler, job, false) && vkp_fold_grid(scheduler->device, plan.groups, grid),
+         BUFFERS_NEED)
+    NEED(vkp_fits_shared(scheduler, shared_bytes(job, &plan)), SHARED_NEED)
+    NEED(vkp_fits_loops(scheduler, plan.run_bins * (2 * vkp_roi_taps_per_bin(job) + 8)), LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -63,9 +56,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_RUN_BINS, plan.run_bins);
     vkp_pass_set(&builder, K_GROUP_BOXES, plan.group_boxes);
     vkp_pass_set(&builder, K_SHARED_CELLS, vkp_plane_cells(job->in));
-
     vkp_pass_set_items(&builder, plan.groups, 1);
     vkp_emit(scheduler, &builder, NULL);
 }
 
-const vkp_kernel vkp_kernel_roi_bin_planes = {"roi_bin_planes", fit, emit};
+const vkp_kernel vkp_kernel_roi_bin_planes = {"roi_bin_planes", lack, emit};

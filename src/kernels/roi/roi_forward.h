@@ -3,7 +3,6 @@
 #define VKP_KERNELS_ROI_ROI_FORWARD_H
 
 #include "kernels/roi/roi.h"
-#include "passes/fast.h"
 
 static inline int64_t vkp_bin_count(const vkp_job *job) {
     return job->out.largest.size[AXIS_H] * job->out.largest.size[AXIS_W];

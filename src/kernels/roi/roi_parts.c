@@ -4,7 +4,7 @@
 #include "kernels/roi/roi_preparation.h"
 
 static bool staging_pays(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts) {
-    if (job->out.map.size[AXIS_C] <= parts->lanes || !(parts->by_piece || vkp_view_channels_last(job->in))) {
+    if (job->out.map.size[AXIS_C] <= parts->lanes || !(parts->by_vector || vkp_view_channels_last(job->in))) {
         return false;
     }
     if (vkp_view_channels_last(&job->out)) {
@@ -22,19 +22,22 @@ vkp_parts vkp_parts_start(const vkp_scheduler *scheduler, const vkp_job *job, in
         parts.lanes = vkp_min(parts.lanes, vkp_channel_lanes(scheduler, &job->in[level]));
     }
     parts.repacks = parts.lanes * element < least_bytes && vkp_repacking_pays(scheduler, job);
-    parts.by_piece = parts.repacks || parts.lanes > 1;
+    parts.by_vector = parts.repacks || parts.lanes > 1;
     /* The largest bin of a few boxes sets the time, so it gets an invocation for each channel; unless each would then
      * place its samples again. */
-    const bool tiny = vkp_map_elements(&job->out.largest) < 1 << 18 && !vkp_roi_places_samples(job);
+    const bool tiny =
+        vkp_map_elements(&job->out.largest) < vkp_resident_invocations(scheduler) && !vkp_roi_places_samples(job);
     const int64_t gathered_lanes = tiny ? 1 : 4;
     if (parts.repacks) {
         parts.lanes = 16 / element;
-    } else if (!parts.by_piece) {
+    } else if (!parts.by_vector) {
         parts.lanes = vkp_min(gathered_lanes, job->out.map.size[AXIS_C]);
     }
     parts.staged = staging_pays(scheduler, job, &parts);
     /* Where bins differ in size, the largest boxes hold up more problems. */
-    const int64_t few_items = !vkp_roi_has_samples(roi) ? 1 << 21 : vkp_roi_is_adaptive(roi) ? 1 << 20 : 1 << 19;
+    const int64_t few_items = vkp_resident_invocations(scheduler) * (!vkp_roi_has_samples(roi)  ? 8
+                                                                     : vkp_roi_is_adaptive(roi) ? 4
+                                                                                                : 2);
     parts.few = vkp_view_present(&job->box_count) || vkp_map_elements(&job->out.largest) < few_items * parts.lanes;
     return parts;
 }
@@ -43,7 +46,7 @@ static int64_t band_bins(const vkp_job *job, const vkp_parts *parts) {
     return parts->band_rows * job->out.largest.size[AXIS_W];
 }
 
-/* An odd number of 16-byte pieces spreads the items over the banks. */
+/* An odd number of 16-byte vectors spreads the items over the banks. */
 static int64_t stage_pitch(const vkp_job *job, const vkp_parts *parts) {
     return parts->staged ? 4 * (vkp_ceil_divide(parts->lanes * band_bins(job, parts), 4) | 1) : 0;
 }
@@ -77,8 +80,9 @@ int64_t vkp_parts_per_box(const vkp_job *job, const vkp_parts *parts) {
 
 int64_t vkp_part_group(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts, int64_t wanted) {
     const int64_t items = vkp_part_items(job, parts);
-    const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / 32, 1) * 32;
-    return vkp_round_up(vkp_even_share(items, most), 32);
+    const int64_t subgroup = vkp_whole_subgroups(scheduler, 1);
+    const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / subgroup, 1) * subgroup;
+    return vkp_whole_subgroups(scheduler, vkp_even_share(items, most));
 }
 
 vkp_job vkp_parts_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts) {
@@ -92,7 +96,7 @@ vkp_job vkp_parts_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp
 static int64_t output_words(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts) {
     const int64_t element = vkp_view_element_bytes(&job->out), channel_bytes = vkp_bin_count(job) * element;
     if (!parts->staged) {
-        return vkp_piece_words(scheduler, &job->out, AXIS_C, parts->lanes * element);
+        return vkp_vector_words(scheduler, &job->out, AXIS_C, parts->lanes * element);
     }
     if (vkp_view_channels_last(&job->out)) {
         return 0;
@@ -111,9 +115,9 @@ vkp_pass_builder vkp_start_parts_pass(const vkp_scheduler *scheduler, const vkp_
     const int64_t out_words = output_words(scheduler, job, parts);
     vkp_pass_builder builder =
         vkp_start_bins_pass(scheduler, job, records, pass, shader, pyramid_shader, out_words == 0);
-    vkp_pass_set(&builder, K_CHANNELS_LAST, parts->by_piece || vkp_view_channels_last(job->in));
+    vkp_pass_set(&builder, K_CHANNELS_LAST, parts->by_vector || vkp_view_channels_last(job->in));
     vkp_pass_set(&builder, K_LANES, parts->lanes);
-    vkp_pass_set(&builder, K_IN_WORDS, parts->by_piece ? parts->lanes * vkp_view_element_bytes(job->in) / 4 : 0);
+    vkp_pass_set(&builder, K_IN_WORDS, parts->by_vector ? parts->lanes * vkp_view_element_bytes(job->in) / 4 : 0);
     vkp_pass_set(&builder, K_OUT_WORDS, out_words);
     vkp_pass_set(&builder, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, parts->lanes));
     vkp_pass_set(&builder, K_CHUNK_ITEMS, parts->chunk_items);

@@ -5,14 +5,14 @@
 #include "kernels/roi/roi_forward.h"
 
 typedef struct vkp_parts {
-    bool repacks;  /* The maps are first copied into the scratch, channels last. */
-    bool by_piece; /* A cell's lanes are one piece. */
-    bool staged;   /* Results pass through shared memory. */
-    bool few;      /* The items are too few to fill a device, so they wait on latency. */
+    bool repacks;   /* The maps are first copied into the scratch, channels last. */
+    bool by_vector; /* A cell's lanes are one vector. */
+    bool staged;    /* Results pass through shared memory. */
+    bool few;       /* The items are too few to fill a device, so they wait on latency. */
     int64_t lanes, chunk_items, band_rows;
 } vkp_parts;
 
-/* Chooses all but the chunk and the band. The map is repacked, if that pays, unless its pieces have `least_bytes`. */
+/* Chooses all but the chunk and the band. The map is repacked, if that pays, unless its vectors have `least_bytes`. */
 vkp_parts vkp_parts_start(const vkp_scheduler *scheduler, const vkp_job *job, int64_t least_bytes);
 
 /* Cuts parts of about `most_items` at most, whose stage fits beside `other_bytes` of shared memory. The chunk is

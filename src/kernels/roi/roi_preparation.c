@@ -3,7 +3,6 @@
 #include "constants/roi.h"
 #include "kernels/list.h"
 #include "kernels/roi/roi_forward.h"
-#include "shaders/roi/interface.h"
 
 vkp_view vkp_padded_for_repacking(const vkp_view *view) {
     const int64_t lanes = vkp_view_quad_elements(view), channels = view->map.size[AXIS_C];
@@ -106,21 +105,23 @@ static int64_t plane_words(const vkp_scheduler *scheduler, const vkp_view *sourc
     return (bits & -bits) / 4;
 }
 
-static int64_t pieces_across(const vkp_view *source) {
+static int64_t vectors_across(const vkp_view *source) {
     return vkp_padded_for_repacking(source).map.size[AXIS_C] * vkp_view_element_bytes(source) / 16;
 }
 
-/* Neighbouring invocations store this many neighbouring pieces. */
+/* Neighbouring invocations store this many neighbouring vectors. */
 static int64_t repack_team(const vkp_scheduler *scheduler, const vkp_view *source) {
-    const int64_t repack_pieces = source->largest.stride[AXIS_C] == 1 ? 32 : plane_words(scheduler, source) > 1 ? 8 : 4;
-    return vkp_min(pieces_across(source), repack_pieces);
+    const int64_t repack_vectors = source->largest.stride[AXIS_C] == 1  ? 32
+                                   : plane_words(scheduler, source) > 1 ? 8
+                                                                        : 4;
+    return vkp_min(vectors_across(source), repack_vectors);
 }
 
 static vkp_records repack_items(const vkp_scheduler *scheduler, const vkp_view *source) {
     const int64_t *size = source->map.size, team = repack_team(scheduler, source);
     const int64_t run = vkp_max(4 * plane_words(scheduler, source) / vkp_view_element_bytes(source), 1);
     const int64_t loads = size[AXIS_D] * size[AXIS_H] * size[AXIS_W] / run;
-    return (vkp_records){.items_per_box = vkp_ceil_divide(pieces_across(source), team) * team * loads,
+    return (vkp_records){.items_per_box = vkp_ceil_divide(vectors_across(source), team) * team * loads,
                          .items_per_group = vkp_group_size(scheduler, 256)};
 }
 
@@ -128,7 +129,7 @@ static vkp_records repack_items(const vkp_scheduler *scheduler, const vkp_view *
 static vkp_view emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *source,
                             const vkp_records *counted) {
     const vkp_view padded = vkp_padded_for_repacking(source), absent = {0};
-    const vkp_job copy = {JOB_ROI, job->stage, .in = {*source},
+    const vkp_job copy = {job->stage, .in = {*source},
                           .out = vkp_scratch_like(scheduler, &padded, source->map.type, true)};
     const vkp_records items = repack_items(scheduler, source);
     vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_repack);
@@ -163,37 +164,11 @@ vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, cons
     vkp_view tables = *map;
     tables.map.size[AXIS_N] *= side * side;
     tables.largest.size[AXIS_N] *= side * side;
-    const vkp_job copy = {JOB_ROI, job->stage, .in = {*map},
-                          .out = vkp_scratch_like(scheduler, &tables, map->map.type, true)};
+    const vkp_job copy = {job->stage, .in = {*map}, .out = vkp_scratch_like(scheduler, &tables, map->map.type, true)};
     vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_key_windows);
     vkp_pass_set(&builder, K_WINDOW_SIDE, side);
     vkp_pass_set_items(&builder, vkp_map_elements(&map->map) * vkp_view_element_bytes(map) / 16,
                        builder.pass.constants[K_GROUP]);
     vkp_emit(scheduler, &builder, NULL);
     return copy.out;
-}
-
-/* A few boxes of a few channels all start at once, and need no order. Sorted boxes lie anywhere, so the maps must fit a
- * large GPU's cache. */
-bool vkp_largest_should_lead(const vkp_job *job) {
-    const int64_t least_boxes = 64, least_chunks = 400, most_map_bytes = 32 << 20;
-    const int64_t boxes = job->out.largest.size[AXIS_N],
-                  chunks = boxes * vkp_ceil_divide(job->out.map.size[AXIS_C], 64);
-    return vkp_roi_may_have_long_bins(job) && !vkp_view_present(&job->box_count) && !vkp_view_present(&job->offsets) &&
-           boxes >= least_boxes && chunks >= least_chunks && repacked_bytes(job) <= most_map_bytes;
-}
-
-void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
-    if (records->order == ORDER_AS_GIVEN) {
-        return;
-    }
-    const int64_t boxes = job->out.map.size[AXIS_N];
-    records->skipped = false;
-    records->ordered_rows = vkp_scratch_bytes(scheduler, 4 * vkp_max(boxes, 1), 4 * job->out.largest.size[AXIS_N]);
-    vkp_pass_builder builder = vkp_start_box_pass(scheduler, job, vkp_shader_box_order);
-    vkp_pass_set_group(&builder, vkp_group_size(scheduler, ORDERED_BOXES));
-    vkp_pass_set(&builder, K_BOX_ORDER, records->order);
-    vkp_pass_bind(&builder, SLOT_OUT, &records->ordered_rows, NULL, true);
-    vkp_pass_set_items(&builder, vkp_ceil_divide(boxes, ORDERED_BOXES), 1);
-    vkp_emit(scheduler, &builder, NULL);
 }

@@ -10,8 +10,8 @@ bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job);
 /* The side of the windows whose maxima are worth preparing; 1 for none. */
 int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job);
 
-/* The view with its channels rounded up to one 16-byte piece, or to pairs of them, which fill memory transactions. Only
- * its sizes and type hold. */
+/* The view with its channels rounded up to one 16-byte vector, or to pairs of them, which fill memory transactions.
+ * Only its sizes and type hold. */
 vkp_view vkp_padded_for_repacking(const vkp_view *view);
 
 /* A level's map. A position-sensitive one gets the output's channels, and its bins along D. */
@@ -25,14 +25,7 @@ vkp_records vkp_records_for_repacking(const vkp_scheduler *scheduler, const vkp_
 vkp_view vkp_emit_repacked_rows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records);
 
 /* The keys of the maxima of every window up to `side` a side, as `side` * `side` images for each of the map's. The map
- * has whole, aligned pieces of channels. */
+ * has whole, aligned vectors of channels. */
 vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, int64_t side);
-
-/* Whether adaptive boxes may differ so much in their work that the largest should start first. */
-bool vkp_largest_should_lead(const vkp_job *job);
-
-/* Unless the order is as given, lists the boxes in it. They are not counted on the device, and the job's own passes
- * then read records, and neither indices nor learnt offsets. */
-void vkp_emit_box_order(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
 #endif

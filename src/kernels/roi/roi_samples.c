@@ -1,7 +1,6 @@
 /* Bins whose samples are not separable, with a group to a part of a box. */
 #include "kernels/list.h"
 #include "kernels/roi/roi_parts.h"
-#include "kernels/roi/roi_preparation.h"
 
 typedef struct samples {
     vkp_parts parts;
@@ -28,35 +27,25 @@ static samples plan_samples(const vkp_scheduler *scheduler, const vkp_job *job) 
     return plan;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_roi *roi = &job->stage->roi;
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(vkp_roi_places_samples(job) && job->stage->roi.levels == 1, "samples on one map that are not separable")
     /* A team's channels share their samples. */
-    const bool one_class = !vkp_view_present(&job->offsets) || job->offsets.map.size[AXIS_C] == 2;
-    if (job->kind != JOB_ROI || !vkp_roi_places_samples(job) || roi->levels != 1 || !one_class ||
-        vkp_view_span(&job->offsets, INT64_MAX) > vkp_scheduler_range(scheduler) ||
-        !vkp_roi_fits_buffers(scheduler, job, false)) {
-        return FIT_NONE;
-    }
+    NEED(!vkp_view_present(&job->offsets) || job->offsets.map.size[AXIS_C] == 2, "offsets of one class")
+    NEED(vkp_view_span(&job->offsets, INT64_MAX) <= vkp_scheduler_range(scheduler) &&
+             vkp_roi_fits_buffers(scheduler, job, false),
+         BUFFERS_NEED)
     /* The shader numbers a bin's samples in an int. */
-    if (vkp_roi_taps_per_bin(job) > INT32_MAX / 2) {
-        return FIT_NONE;
-    }
+    NEED(vkp_roi_taps_per_bin(job) <= INT32_MAX / 2, "a smaller map")
     const samples plan = plan_samples(scheduler, job);
     const int64_t team = plan.parts.chunk_items, rounds = vkp_ceil_divide(vkp_roi_taps_per_bin(job), team);
     const int64_t items = vkp_ceil_divide(vkp_part_items(job, &plan.parts), plan.group);
-    if (!vkp_roi_fits_loops(scheduler, items * (rounds * (team + 2) + 32))) {
-        return FIT_NONE;
-    }
-    /* A team that reads many planes shares no memory transaction. */
-    return plan.parts.by_piece || vkp_view_channels_last(job->in) || team == 1 ? FIT_GOOD : FIT_POOR;
+    NEED(vkp_fits_loops(scheduler, items * (rounds * (team + 2) + 32)), LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const samples plan = plan_samples(scheduler, job);
-    vkp_records records = {.order = vkp_largest_should_lead(job) ? ORDER_BY_SIZE : ORDER_AS_GIVEN,
-                           .items_per_box = vkp_parts_per_box(job, &plan.parts),
-                           .items_per_group = 1};
-    vkp_emit_box_order(scheduler, job, &records);
+    vkp_records records = {.items_per_box = vkp_parts_per_box(job, &plan.parts), .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_job pooling = vkp_parts_repack(scheduler, job, &plan.parts);
     const bool shifted = vkp_view_present(&job->offsets);
@@ -72,4 +61,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit(scheduler, &builder, NULL);
 }
 
-const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", fit, emit};
+const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", lack, emit};

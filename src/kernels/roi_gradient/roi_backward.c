@@ -3,7 +3,7 @@
 
 int64_t vkp_lane_words(const vkp_scheduler *scheduler, const vkp_view *view, int64_t lanes) {
     const int64_t bytes = lanes * vkp_view_element_bytes(view);
-    return bytes <= 16 && 4 * vkp_piece_words(scheduler, view, AXIS_C, bytes) == bytes ? bytes / 4 : 0;
+    return bytes <= 16 && 4 * vkp_vector_words(scheduler, view, AXIS_C, bytes) == bytes ? bytes / 4 : 0;
 }
 
 int64_t vkp_winner_words(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes) {

@@ -5,9 +5,9 @@
 #include "kernels/roi/roi_forward.h"
 #include "shaders/roi_gradient/interface.h"
 
-/* The shared memory of sifting.glsl, and the loop passes that it takes at most. */
-#define SIFTING_BYTES (SIFTED_BOXES / 4)
-#define SIFTING_PASSES 80
+/* The shared memory of compaction.glsl, and the iterations that it takes at most. */
+#define COMPACTION_BYTES (COMPACTED_BOXES / 4)
+#define COMPACTION_ITERATIONS 80
 
 typedef struct vkp_map_tile {
     int64_t rows, columns, channels;
@@ -15,7 +15,7 @@ typedef struct vkp_map_tile {
     int64_t loaded_at_once, listed_boxes;
 } vkp_map_tile;
 
-/* The words of a piece that holds just an invocation's lanes; 0 if there is none. */
+/* The words of a vector that holds just an invocation's lanes; 0 if there is none. */
 int64_t vkp_lane_words(const vkp_scheduler *scheduler, const vkp_view *view, int64_t lanes);
 int64_t vkp_winner_words(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes);
 
@@ -26,5 +26,7 @@ int64_t vkp_groups_per_map_tile(const vkp_job *job, const vkp_map_tile *tile);
 /* Starts the pass over one level, with its grid set, and both gradients and any winners bound. */
 vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
                                          int level, const vkp_shader_variants shader, const vkp_map_tile *tile);
+
+void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
 
 #endif

@@ -8,10 +8,10 @@
 #define SUM_BYTES 8
 
 static int64_t room_for_sums(const vkp_scheduler *scheduler) {
-    return vkp_min(scheduler->device->max_shared_bytes, 49152) - SIFTING_BYTES - 4 * BAND_LIST - 128;
+    return vkp_min(scheduler->device->max_shared_bytes, 49152) - COMPACTION_BYTES - 4 * BAND_LIST - 128;
 }
 
-static bool loads_pieces(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes) {
+static bool loads_vectors(const vkp_scheduler *scheduler, const vkp_job *job, int64_t lanes) {
     return lanes > 1 && vkp_lane_words(scheduler, &job->out, lanes) > 0 && vkp_winner_words(scheduler, job, lanes) > 0;
 }
 
@@ -19,9 +19,9 @@ static vkp_map_tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *jo
     const int64_t *size = job->in[0].largest.size, row_bytes = SUM_BYTES * size[AXIS_W];
     const int64_t room = room_for_sums(scheduler);
     const bool channels_last = vkp_view_channels_last(&job->out);
-    const bool pieces = loads_pieces(scheduler, job, 4);
+    const bool vectors = loads_vectors(scheduler, job, 4);
     /* Eight channels fill a memory transaction, which pays for up to three bands. */
-    const bool wide = pieces && 8 * size[AXIS_H] * row_bytes <= 3 * room;
+    const bool wide = vectors && 8 * size[AXIS_H] * row_bytes <= 3 * room;
     vkp_map_tile plan = {.columns = size[AXIS_W], .channels = wide ? 8 : channels_last ? 4 : 1};
     /* A box is read once for each band that it touches, so bands must not get thin. */
     const int64_t least_rows = vkp_min(size[AXIS_H], 4);
@@ -29,7 +29,7 @@ static vkp_map_tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *jo
         plan.channels /= 2;
     }
     plan.rows = vkp_even_share(size[AXIS_H], vkp_max(room / (plan.channels * row_bytes), 1));
-    plan.lanes = vkp_min(plan.channels, pieces ? 4 : 2);
+    plan.lanes = vkp_min(plan.channels, vectors ? 4 : 2);
     plan.listed_boxes = BAND_LIST / plan.lanes;
     /* An image of few bins spends most of its time starting and storing, which smaller groups overlap. */
     const bool few_bins = job->out.largest.size[AXIS_N] * vkp_bin_count(job) <= 1024 * size[AXIS_N];
@@ -40,42 +40,23 @@ static vkp_map_tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *jo
     return plan;
 }
 
-/* Tiles cost little where no box is, are many even with few channels, and read channels-last gradients better. */
-static bool tiles_are_faster(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_map_tile *bands) {
-    const vkp_map *map = &job->in[0].largest;
-    const int64_t cells = map->size[AXIS_N] * vkp_plane_cells(job->in), channels = map->size[AXIS_C];
-    const int64_t bins = job->out.largest.size[AXIS_N] * vkp_bin_count(job);
-    const int64_t groups = vkp_count_map_tiles(map, bands) * vkp_groups_per_map_tile(job, bands);
-    const bool channels_last = vkp_view_channels_last(&job->out);
-    const bool few_bands = groups < (channels_last ? 64 : 8);
-    const bool sparse = channels_last ? bins <= cells : 8 * bins <= cells && groups > 512;
-    const int64_t large_map = 4 * bands->rows < map->size[AXIS_H] ? 1900000 : 3800000;
-    const bool large = channels_last && cells * channels >= large_map;
-    return (few_bands || ((sparse || large) && channels > 32)) &&
-           vkp_kernel_roi_backward_tiles.fit(scheduler, job) == FIT_GOOD;
-}
-
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    if (job->kind != JOB_ROI_BACKWARD || !vkp_view_present(&job->indices) || roi->levels != 1 ||
-        roi->channel_rule != CHANNEL_SAME || !vkp_roi_fits_buffers(scheduler, job, true)) {
-        return FIT_NONE;
-    }
+    NEED(vkp_view_present(&job->indices) && roi->levels == 1 && roi->channel_rule == CHANNEL_SAME,
+         "maxima of whole cells")
+    NEED(vkp_roi_fits_buffers(scheduler, job, true), BUFFERS_NEED)
     const vkp_map_tile plan = plan_bands(scheduler, job);
-    const int64_t boxes = job->out.largest.size[AXIS_N], bins = vkp_bin_count(job);
-    /* With fewer terms than this, a window holds 16 exponents or more. */
-    const int64_t most_terms = INT64_C(1) << 28, most_sweeps = 256 / 16 + 2;
+    NEED(SUM_BYTES * plan.columns <= room_for_sums(scheduler), SHARED_NEED)
+    /* The shader compares coordinates in 15 bits, and the last band may overhang. */
+    NEED(job->in[0].largest.size[AXIS_H] + plan.rows <= INT16_MAX, "a lower map")
+    /* With fewer terms than this, a range holds 16 exponents or more. */
+    const int64_t boxes = job->out.largest.size[AXIS_N], bins = vkp_bin_count(job), most_traversals = 256 / 16 + 2;
+    NEED(boxes * bins < INT64_C(1) << 28, "fewer bins")
     const int64_t rounds = vkp_ceil_divide(bins * plan.channels / plan.lanes, plan.group);
     const int64_t side_by_side = vkp_max(plan.group * plan.lanes / (bins * plan.channels), 1);
-    const int64_t per_list = rounds * (vkp_min(boxes, plan.listed_boxes) / side_by_side + 4) + SIFTING_PASSES;
-    const bool bounded = vkp_roi_fits_loops(scheduler, most_sweeps * (boxes / plan.listed_boxes + 1) * per_list);
-    /* The shader compares coordinates in 15 bits, and the last band may overhang. */
-    const bool low_enough = job->in[0].largest.size[AXIS_H] + plan.rows <= INT16_MAX;
-    const bool narrow_enough = SUM_BYTES * plan.columns <= room_for_sums(scheduler);
-    if (!bounded || !low_enough || !narrow_enough || boxes * bins >= most_terms) {
-        return FIT_NONE;
-    }
-    return tiles_are_faster(scheduler, job, &plan) ? FIT_POOR : FIT_GOOD;
+    const int64_t per_list = rounds * (vkp_min(boxes, plan.listed_boxes) / side_by_side + 4) + COMPACTION_ITERATIONS;
+    NEED(vkp_fits_loops(scheduler, most_traversals * (boxes / plan.listed_boxes + 1) * per_list), LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
@@ -84,7 +65,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_pass_builder builder =
         vkp_start_map_tile_pass(scheduler, job, &records, 0, vkp_shader_roi_backward_planes, &plan);
-    if (loads_pieces(scheduler, job, plan.lanes)) {
+    if (loads_vectors(scheduler, job, plan.lanes)) {
         vkp_pass_set(&builder, K_OUT_WORDS, vkp_lane_words(scheduler, &job->out, plan.lanes));
         vkp_pass_set(&builder, K_INDEX_WORDS, plan.lanes);
     }
@@ -94,4 +75,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit(scheduler, &builder, NULL);
 }
 
-const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", fit, emit};
+const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", lack, emit};

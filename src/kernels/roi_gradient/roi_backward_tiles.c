@@ -2,12 +2,10 @@
 #include "constants/roi_gradient.h"
 #include "kernels/list.h"
 #include "kernels/roi/roi_preparation.h"
-#include "kernels/roi_gradient/interleaved_bins.h"
 #include "kernels/roi_gradient/roi_backward.h"
-#include "shaders/roi_gradient/interface.h"
 
-/* Batches of loads in a pass of the loop over stamps. */
-#define STAMP_BATCHES 2
+/* Batches of loads in a pass of the loop over splats. */
+#define SPLAT_BATCHES 2
 
 /* The sums that an invocation keeps. */
 #define TILE_SUMS 32
@@ -16,8 +14,8 @@ static bool is_turned(const vkp_job *job) {
     return job->stage->roi.geometry == BOX_SAMPLES_ROTATED;
 }
 
-/* The most stamps that one box leaves on a tile. */
-static int64_t stamps_per_box(const vkp_job *job) {
+/* The most splats that one box leaves on a tile. */
+static int64_t splats_per_box(const vkp_job *job) {
     return job->stage->roi.channel_rule == CHANNEL_SAME ? vkp_bin_count(job) : 1;
 }
 
@@ -25,12 +23,12 @@ static int64_t team_size(const vkp_map_tile *plan) {
     return plan->channels / plan->lanes;
 }
 
-static int64_t stamps_per_team(const vkp_map_tile *plan) {
+static int64_t splats_per_team(const vkp_map_tile *plan) {
     return vkp_min(team_size(plan), PLAIN_WEIGHTED_TERMS);
 }
 
-static int64_t listed_stamps(const vkp_map_tile *plan) {
-    return plan->group / team_size(plan) * stamps_per_team(plan);
+static int64_t listed_splats(const vkp_map_tile *plan) {
+    return plan->group / team_size(plan) * splats_per_team(plan);
 }
 
 /* That spares a multiplication for each row and lane, and takes more room. */
@@ -42,58 +40,59 @@ static bool weighs_cells(const vkp_job *job, const vkp_map_tile *plan) {
 static int64_t shared_bytes(const vkp_job *job, const vkp_map_tile *plan) {
     const int64_t weights = weighs_cells(job, plan) ? plan->rows * plan->columns : 4 + plan->columns;
     const int64_t reused = vkp_max(8 * plan->group, (team_size(plan) + 4) * plan->columns);
-    return SIFTING_BYTES + 20 * plan->listed_boxes + 12 * listed_stamps(plan) +
-           4 * vkp_max(weights * listed_stamps(plan), reused);
+    return COMPACTION_BYTES + 20 * plan->listed_boxes + 12 * listed_splats(plan) +
+           4 * vkp_max(weights * listed_splats(plan), reused);
 }
 
-/* Whether storing the tiles takes longer than adding their stamps. */
-static bool has_few_stamps(const vkp_job *job) {
+/* Whether storing the tiles takes longer than adding their splats. */
+static bool has_few_splats(const vkp_job *job) {
     int64_t cells = 0;
     for (int level = 0; level < job->stage->roi.levels; level++) {
         cells += job->in[level].largest.size[AXIS_N] * vkp_plane_cells(&job->in[level]);
     }
-    const int64_t cells_per_stamp = is_turned(job) ? 2 : 4;
-    return vkp_expected_boxes(job) * stamps_per_box(job) * cells_per_stamp <= cells;
+    const int64_t cells_per_splat = is_turned(job) ? 2 : 4;
+    return vkp_expected_boxes(job) * splats_per_box(job) * cells_per_splat <= cells;
 }
 
 static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t channels = job->out.map.size[AXIS_C];
-    const bool channels_last = vkp_view_channels_last(job->in), few = has_few_stamps(job);
+    const bool channels_last = vkp_view_channels_last(job->in), few = has_few_splats(job);
     vkp_map_tile plan = {.columns = 8, .lanes = 1, .loaded_at_once = 4};
     if (channels > 32 && (job->stage->roi.channel_rule == CHANNEL_SAME || (few && !channels_last))) {
-        /* A square tile gets the fewest stamps, but short rows of a channels-first map are slow to store. */
+        /* A square tile gets the fewest splats, but short rows of a channels-first map are slow to store. */
         const int64_t row_cells = is_turned(job) ? 4 : 8;
         plan.columns = channels_last ? 4 : few ? 2 * row_cells : row_cells;
         plan.lanes = plan.columns == 8 && !is_turned(job) ? 4 : 2;
     }
     plan.rows = TILE_SUMS / (plan.columns * plan.lanes);
-    /* A team has a stamp of each list for each of its invocations, and loads whole batches of them. */
+    /* A team has a splat of each list for each of its invocations, and loads whole batches of them. */
     const int64_t covering = vkp_max(2 * vkp_ceil_divide(channels, plan.lanes) - 1, plan.loaded_at_once);
     plan.channels = vkp_group_size(scheduler, vkp_min(covering, 128)) * plan.lanes;
     return plan;
 }
 
-/* A tile takes its stamps one list after another. More teams shorten that, while the device has room for them all at
+/* A tile takes its splats one list after another. More teams shorten that, while the device has room for them all at
  * once; and two even out the tiles of very many boxes. */
-static int64_t wanted_group(const vkp_job *job, int level, const vkp_map_tile *plan) {
+static int64_t wanted_group(const vkp_scheduler *scheduler, const vkp_job *job, int level, const vkp_map_tile *plan) {
     const int64_t tiles = vkp_max(vkp_count_map_tiles(&job->in[level].largest, plan), 1);
     const int64_t groups = vkp_max(tiles * vkp_groups_per_map_tile(job, plan), 1);
     /* A bin lies on several tiles, and some tiles are far busier than most. */
-    const int64_t busiest = 8 * vkp_expected_boxes(job) * stamps_per_box(job) / (job->stage->roi.levels * tiles);
-    const int64_t full_device = 3 << 15;
+    const int64_t busiest = 8 * vkp_expected_boxes(job) * splats_per_box(job) / (job->stage->roi.levels * tiles);
+    /* The sums take so many registers that a core holds only this share of its invocations. */
+    const int64_t full_device = vkp_resident_invocations(scheduler) * 3 / 8;
     const int64_t least = vkp_max((busiest >= 2048 ? 2 : 1) * team_size(plan), 32);
     return vkp_max(vkp_min(vkp_min(full_device / groups, busiest), 512), least);
 }
 
 static void set_group(const vkp_job *job, vkp_map_tile *plan, int64_t group) {
     plan->group = group;
-    /* Each stamp searches the list for its box, unless every box has just one. */
+    /* Each splat searches the list for its box, unless every box has just one. */
     plan->listed_boxes = job->stage->roi.channel_rule == CHANNEL_SAME ? vkp_min(group, 64) : group;
 }
 
 static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, int level) {
     vkp_map_tile plan = shape_tiles(scheduler, job);
-    set_group(job, &plan, vkp_group_size(scheduler, wanted_group(job, level, &plan)));
+    set_group(job, &plan, vkp_group_size(scheduler, wanted_group(scheduler, job, level, &plan)));
     while (plan.group > team_size(&plan) && !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
         set_group(job, &plan, plan.group / 2);
     }
@@ -102,7 +101,7 @@ static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *jo
 
 /* The most samples of one bin that are tried for a tile. Adaptive ones are half a cell apart or more, or alone in their
  * bin. */
-static int64_t samples_per_stamp(const vkp_roi *roi, const vkp_map_tile *plan) {
+static int64_t samples_per_splat(const vkp_roi *roi, const vkp_map_tile *plan) {
     int64_t along[2];
     for (int axis = ROI_Y; axis <= ROI_X; axis++) {
         along[axis] = roi->samples[axis] > 0 ? roi->samples[axis] : 2 * (plan->rows + plan->columns + ROI_SAMPLE_SLACK);
@@ -113,23 +112,23 @@ static int64_t samples_per_stamp(const vkp_roi *roi, const vkp_map_tile *plan) {
 }
 
 static bool fits_loops(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_map_tile *plan) {
-    const int64_t boxes = job->out.largest.size[AXIS_N], siftings = boxes / SIFTED_BOXES + 1;
-    /* If a gradient is not finite, everything is done twice, and the second time a stamp takes a pass. */
-    const int64_t samples = samples_per_stamp(&job->stage->roi, plan);
-    const int64_t per_list = 2 * (plan->listed_boxes + samples + 32) + stamps_per_team(plan) * 5 / 4;
-    const int64_t lists = boxes * stamps_per_box(job) / listed_stamps(plan) + boxes / plan->listed_boxes + siftings;
+    const int64_t boxes = job->out.largest.size[AXIS_N], compactions = boxes / COMPACTED_BOXES + 1;
+    /* If a gradient is not finite, everything is done twice, and the second time a splat takes a pass. */
+    const int64_t samples = samples_per_splat(&job->stage->roi, plan);
+    const int64_t per_list = 2 * (plan->listed_boxes + samples + 32) + splats_per_team(plan) * 5 / 4;
+    const int64_t lists = boxes * splats_per_box(job) / listed_splats(plan) + boxes / plan->listed_boxes + compactions;
     const int64_t merging_and_storing = 64;
-    return vkp_roi_fits_loops(scheduler, lists * per_list + 2 * siftings * SIFTING_PASSES + merging_and_storing);
+    return vkp_fits_loops(scheduler, lists * per_list + 2 * compactions * COMPACTION_ITERATIONS + merging_and_storing);
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    bool fits = job->kind == JOB_ROI_BACKWARD && vkp_roi_fits_buffers(scheduler, job, false) &&
-                stamps_per_box(job) <= INT32_MAX / SIFTED_BOXES;
-    for (int level = 0; fits && level < job->stage->roi.levels; level++) {
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(vkp_roi_fits_buffers(scheduler, job, false), BUFFERS_NEED)
+    NEED(splats_per_box(job) <= INT32_MAX / COMPACTED_BOXES, "fewer bins")
+    for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);
-        fits = fits_loops(scheduler, job, &plan);
+        NEED(fits_loops(scheduler, job, &plan), LOOPS_NEED)
     }
-    return fits ? FIT_GOOD : FIT_NONE;
+    return NULL;
 }
 
 /* A tile's invocations lie across the channels, and so should the gradients that they load. */
@@ -148,35 +147,27 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     records.has_outlines = true;
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_view source = repacks ? vkp_emit_repacked_rows(scheduler, job, &records) : job->out;
-    const bool interleaves = vkp_interleaving_pays(scheduler, job);
-    const vkp_view by_bins = interleaves ? vkp_scratch_by_bins(scheduler, job) : (vkp_view){0};
-    vkp_job stamping = *job;
-    stamping.accumulates = job->accumulates && !interleaves;
     /* The coarsest level has the fewest tiles and the longest lists, so it starts first. */
     for (int level = job->stage->roi.levels - 1; level >= 0; level--) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);
-        const vkp_view own = vkp_map_by_bins(job, level), *gradient = interleaves ? &by_bins : &own;
-        const int64_t row_words = vkp_piece_words(scheduler, gradient, AXIS_W, 4 * vkp_view_element_bytes(gradient));
+        const vkp_view gradient = vkp_map_by_bins(job, level);
+        const int64_t row_words = vkp_vector_words(scheduler, &gradient, AXIS_W, 4 * vkp_view_element_bytes(&gradient));
         vkp_pass_builder builder =
-            vkp_start_map_tile_pass(scheduler, &stamping, &records, level, vkp_shader_roi_backward_tiles, &plan);
-        vkp_pass_bind(&builder, SLOT_IN, gradient, NULL, true);
-        vkp_pass_set(&builder, K_IN_TYPE, gradient->map.type);
-        vkp_pass_set(&builder, K_IN_SIZE, gradient->map.size[AXIS_C]);
+            vkp_start_map_tile_pass(scheduler, job, &records, level, vkp_shader_roi_backward_tiles, &plan);
+        vkp_pass_bind(&builder, SLOT_IN, &gradient, NULL, true);
+        vkp_pass_set(&builder, K_IN_SIZE, gradient.map.size[AXIS_C]);
         vkp_pass_bind(&builder, SLOT_OUT, &source, NULL, false);
         vkp_pass_set(&builder, K_OUT_WORDS, vkp_lane_words(scheduler, &source, plan.lanes));
         vkp_pass_set(&builder, K_IN_WORDS,
-                     vkp_view_channels_last(&job->in[level]) ? vkp_lane_words(scheduler, gradient, plan.lanes)
+                     vkp_view_channels_last(&job->in[level]) ? vkp_lane_words(scheduler, &gradient, plan.lanes)
                                                              : row_words);
         vkp_pass_set(&builder, K_INDEX_WORDS, vkp_winner_words(scheduler, job, plan.lanes));
         vkp_pass_set(&builder, K_WEIGHS_CELLS, weighs_cells(job, &plan));
         vkp_pass_set(&builder, K_TEAM, team_size(&plan));
-        vkp_pass_set(&builder, K_LISTED_STAMPS, listed_stamps(&plan));
-        vkp_pass_set(&builder, K_BATCHES, STAMP_BATCHES);
+        vkp_pass_set(&builder, K_LISTED_SPLATS, listed_splats(&plan));
+        vkp_pass_set(&builder, K_BATCHES, SPLAT_BATCHES);
         vkp_emit(scheduler, &builder, NULL);
-    }
-    if (interleaves) {
-        vkp_emit_interleaving(scheduler, job, &by_bins);
     }
 }
 
-const vkp_kernel vkp_kernel_roi_backward_tiles = {"roi_backward_tiles", fit, emit};
+const vkp_kernel vkp_kernel_roi_backward_tiles = {"roi_backward_tiles", lack, emit};

@@ -1,4 +1,6 @@
 /* Unpooling: the last element that names a cell claims it, and the cell then gathers from its owner. */
+#include "kernels/unpool/unpool.h"
+
 #include "constants/unpool.h"
 #include "kernels/list.h"
 #include "passes/builder.h"

@@ -2,14 +2,15 @@
  * meet an index outside its window. */
 #include "constants/unpool.h"
 #include "kernels/list.h"
-#include "kernels/window/blocks.h"
+#include "kernels/unpool/unpool.h"
+#include "kernels/window_gradient/gathering.h"
 
 #define GRID_BYTES 16
 
 /* The gradient of a maximum has the same shape. */
 static vkp_job as_gradient(const vkp_job *job, vkp_stage *stage) {
     *stage = (vkp_stage){.reduction.kind = REDUCE_MAX, .window = job->stage->window};
-    return (vkp_job){JOB_WINDOW_BACKWARD, stage, .in = {job->out}, .out = job->in[0], .indices = job->indices};
+    return (vkp_job){stage, .backward = true, .in = {job->out}, .out = job->in[0], .indices = job->indices};
 }
 
 /* Otherwise no block would look at some elements. */
@@ -28,17 +29,13 @@ static int64_t most_elements(const vkp_job *job) {
     return vkp_max(vkp_map_elements(&job->in[0].map), vkp_map_elements(&job->out.map));
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    if (job->kind != JOB_UNPOOL || !every_window_lands(job) || most_elements(job) == 0 ||
-        most_elements(job) > INT32_MAX) {
-        return FIT_NONE;
-    }
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     uint32_t grid[3];
+    NEED(every_window_lands(job) && most_elements(job) > 0, "windows that all lie on the output")
+    NEED(vkp_fold_grid(scheduler->device, most_elements(job), grid), BUFFERS_NEED)
     vkp_stage stage;
     const vkp_job gradient = as_gradient(job, &stage);
-    return vkp_fold_grid(scheduler->device, most_elements(job), grid)
-               ? vkp_kernel_window_backward_blocks.fit(scheduler, &gradient)
-               : FIT_NONE;
+    return vkp_gathering_lack(scheduler, &gradient);
 }
 
 static void set_grid(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
@@ -67,4 +64,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_unpool_anywhere(scheduler, job, &grid);
 }
 
-const vkp_kernel vkp_kernel_unpool_blocks = {"unpool_blocks", fit, emit};
+const vkp_kernel vkp_kernel_unpool_blocks = {"unpool_blocks", lack, emit};

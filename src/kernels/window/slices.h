@@ -1,8 +1,8 @@
-/* The slices of a spatial pyramid, in an order in which each widens the one before it. One window is one slice. */
+/* The slices of an SPP, in an order in which each widens the one before it. One window of stride 1 is one slice. */
 #ifndef VKP_KERNELS_WINDOW_SLICES_H
 #define VKP_KERNELS_WINDOW_SLICES_H
 
-#include "passes/builder.h"
+#include "kernels/window/window.h"
 
 #define MOST_SLICES 4
 
@@ -11,11 +11,10 @@ typedef struct vkp_slices {
     int count;
 } vkp_slices;
 
-/* False if there is no such order, or a window does not slide. */
-bool vkp_order_slices(const vkp_scheduler *scheduler, const vkp_job *job, vkp_slices *slices);
+/* What the job lacks to have such an order, with each output's own cell in its window. */
+const char *vkp_slices_lack(const vkp_scheduler *scheduler, const vkp_job *job);
 
-/* The most cells under one output's windows, in all the slices. */
-int64_t vkp_slices_taps(const vkp_job *job, const vkp_slices *slices);
+vkp_slices vkp_order_slices(const vkp_scheduler *scheduler, const vkp_job *job);
 
 void vkp_pass_set_slices(vkp_pass_builder *builder, const vkp_job *job, const vkp_slices *slices);
 

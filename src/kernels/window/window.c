@@ -15,12 +15,6 @@ bool vkp_window_is_global(const vkp_job *job, int axis) {
     return job->out.largest.size[axis] == 1 && (window->adaptive || covers);
 }
 
-bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const uint64_t range = vkp_scheduler_range(scheduler);
-    const int64_t images = job->in[0].largest.size[AXIS_N];
-    return vkp_view_span(&job->means, images) <= range && vkp_view_span(&job->forward_input, images) <= range;
-}
-
 /* They spare a resizable plan its divisions, and are exact while an output's index times their number fits 32 bits. */
 static void set_ratios(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder) {
     bool exact = true;
@@ -63,15 +57,6 @@ vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp
     return builder;
 }
 
-vkp_view vkp_window_pooled_from(const vkp_job *job, int first) {
-    vkp_view view = {PASS_SCRATCH, PASS_SCRATCH_ALIGNMENT, 0, job->in[0].map, job->in[0].largest};
-    for (int axis = first; axis < AXIS_COUNT; axis++) {
-        view.map.size[axis] = job->out.map.size[axis];
-        view.largest.size[axis] = job->out.largest.size[axis];
-    }
-    return view;
-}
-
 int64_t vkp_longest_part(int64_t cells, int64_t parts) {
     int64_t common = parts;
     for (int64_t rest = cells % parts; rest != 0;) {
@@ -103,6 +88,20 @@ int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, i
     const int64_t outputs = job->out.largest.size[axis];
     return window->adaptive ? longest_part(scheduler, outputs, job->in[0].largest.size[axis])
                             : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
+}
+
+int64_t vkp_axis_taps(const vkp_job *job, int axis) {
+    return vkp_axis_of(job, axis)->adaptive
+               ? vkp_longest_part(job->in[0].largest.size[axis], job->out.largest.size[axis])
+               : vkp_axis_of(job, axis)->size;
+}
+
+int64_t vkp_window_taps_in_all(const vkp_job *job) {
+    int64_t taps = 1;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        taps = vkp_min(taps * vkp_axis_taps(job, axis), INT32_MAX);
+    }
+    return taps;
 }
 
 int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job) {

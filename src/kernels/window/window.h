@@ -2,7 +2,7 @@
 #ifndef VKP_KERNELS_WINDOW_WINDOW_H
 #define VKP_KERNELS_WINDOW_WINDOW_H
 
-#include "passes/builder.h"
+#include "passes/fast.h"
 
 #define MOST_INTEGER_TAPS 1024 /* The fast kernels divide integer sums by no more. */
 
@@ -15,14 +15,6 @@ static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
 
 #define UNPOOLED_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1})
 #define GLOBAL_AXIS ((vkp_window_axis){.size = 1, .stride = 1, .dilation = 1, .adaptive = true})
-
-/* What a backward job has saved for each output: a power sum's means, or a maximum's indices. */
-static inline const vkp_view *vkp_saved_view(const vkp_job *job) {
-    return vkp_view_present(&job->means) ? &job->means : &job->indices;
-}
-
-/* Whether a power sum's means and forward input, if it has them, each fit one buffer whole. */
-bool vkp_powers_fit_buffers(const vkp_scheduler *scheduler, const vkp_job *job);
 
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
@@ -39,15 +31,21 @@ static inline bool vkp_windows_are_global(const vkp_job *job) {
     return vkp_window_is_global(job, AXIS_D) && vkp_window_is_global(job, AXIS_H) && vkp_window_is_global(job, AXIS_W);
 }
 
-/* The input, with the axes from `first` on already as long as the output's. Only its sizes and type hold. */
-vkp_view vkp_window_pooled_from(const vkp_job *job, int first);
-
 /* The most cells in one of `parts` adaptive windows over `cells`. */
 int64_t vkp_longest_part(int64_t cells, int64_t parts);
 
 /* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
 int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+
+static inline int64_t vkp_windows_over_a_cell(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_window_overlap(scheduler, job, AXIS_D) * vkp_window_overlap(scheduler, job, AXIS_H) *
+           vkp_window_overlap(scheduler, job, AXIS_W);
+}
+
+/* The taps of the longest window along an axis, on the input or not; and their product, held below 2^31. */
+int64_t vkp_axis_taps(const vkp_job *job, int axis);
+int64_t vkp_window_taps_in_all(const vkp_job *job);
 
 /* The divisor that every window has at every size; 0 if there is none. */
 int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job);
@@ -58,5 +56,7 @@ void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, 
 /* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */
 void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region);
 void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region);
+
+void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job);
 
 #endif

@@ -1,144 +1,184 @@
 /* Overlapping windows on planes of any size: down the columns under a band of outputs, and then along its rows in
  * shared memory. */
-#include <assert.h>
-
 #include "constants/window_bands.h"
 #include "kernels/list.h"
-#include "kernels/window/band_shape.h"
-#include "shaders/window/interface.h"
+#include "kernels/window/window.h"
 
-/* A line is held in registers. */
-#define MOST_LINE_TAPS 64
-static_assert(MOST_LINE_TAPS <= MOST_PAIRED_TERMS, "A pair of sums must hold a column of bytes.");
+#define MOST_LINE_TAPS 64 /* A line is held in registers. */
+#define MOST_STRIDE 16
+#define QUAD_BYTES 16
+#define LEAST_GROUP 128
+/* With channels last an invocation takes so many registers that two larger groups would not share a core. */
+#define MOST_CELL_ITEMS 320
 
-static bool serves(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int kind = job->stage->reduction.kind;
-    if (job->kind != JOB_WINDOW || scheduler->resizable || vkp_view_present(&job->indices) || kind == REDUCE_WEIGHTED ||
-        vkp_window_pools(job, AXIS_C) || !vkp_job_fits_buffers(scheduler, job, 1)) {
-        return false;
+typedef struct bands {
+    bool channels_last;
+    int64_t quad_columns, column_outputs, row_outputs;
+    int64_t outputs[AXIS_COUNT]; /* Of one band. */
+} bands;
+
+static bool slides(const vkp_job *job) {
+    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1;
+}
+
+/* Along a row of the band, for each channel or quad of them. */
+static int64_t held_quads(const vkp_job *job, const bands *plan) {
+    const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
+    if (plan->outputs[AXIS_W] >= job->out.map.size[AXIS_W]) {
+        return vkp_ceil_divide(job->in[0].map.size[AXIS_W], plan->quad_columns);
     }
-    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        const vkp_window_axis *window = vkp_axis_of(job, axis);
-        if (window->adaptive || window->dilation != 1 || window->size > MOST_LINE_TAPS || window->stride > 16 ||
-            window->pad_before > MOST_LINE_TAPS) {
+    const int64_t from_first = (plan->outputs[AXIS_W] - 1) * across->stride + across->size - across->pad_before;
+    return vkp_ceil_divide(across->pad_before, plan->quad_columns) + vkp_ceil_divide(from_first, plan->quad_columns);
+}
+
+/* With channels last, rows start in different banks. */
+static int64_t pitch_of(const vkp_job *job, const bands *plan) {
+    return plan->channels_last ? (held_quads(job, plan) | 1) * plan->outputs[AXIS_C] / 4 : held_quads(job, plan);
+}
+
+static int64_t band_bytes(const vkp_job *job, const bands *plan) {
+    return QUAD_BYTES * (plan->channels_last ? 1 : plan->outputs[AXIS_C]) * plan->outputs[AXIS_H] * pitch_of(job, plan);
+}
+
+static int64_t column_items(const vkp_job *job, const bands *plan) {
+    return plan->outputs[AXIS_C] * plan->quad_columns / 4 * plan->outputs[AXIS_H] / plan->column_outputs *
+           held_quads(job, plan);
+}
+
+static int64_t bands_in_image(const vkp_job *job, const bands *plan) {
+    int64_t count = 1;
+    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
+        count *= vkp_ceil_divide(job->out.map.size[axis], plan->outputs[axis]);
+    }
+    return count;
+}
+
+/* Of one cell in a band: two memory transactions. Narrow elements make do with one if that lets the band span a row, or
+ * at least a few windows. Bands start at a transaction if the cells do, and otherwise share the channels evenly. */
+static int64_t cell_quads(const vkp_job *job) {
+    const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
+    const int64_t quads = vkp_ceil_divide(size[AXIS_C], 4), least = TRANSACTION_BYTES / element / 4;
+    const int64_t row = vkp_max(size[AXIS_W], 1), windows = INT64_C(3) * vkp_axis_of(job, AXIS_W)->size;
+    const int64_t fitting = MOST_CELL_ITEMS / (row * least <= MOST_CELL_ITEMS ? row : windows);
+    const int64_t most = slides(job) && element < 4 ? vkp_clamp(fitting, least, 2 * least) : 2 * least;
+    return size[AXIS_C] * element % TRANSACTION_BYTES == 0 ? vkp_min(quads, most / least * least)
+                                                           : vkp_even_share(quads, most);
+}
+
+/* An item of either step covers about this many cells; long columns take twice as many, to share more of their taps. */
+static void choose_items(const vkp_job *job, bands *plan) {
+    const int64_t across = vkp_axis_of(job, AXIS_W)->stride, down = vkp_axis_of(job, AXIS_H)->stride;
+    const int64_t column_cells = vkp_axis_of(job, AXIS_H)->size > 16 && !plan->channels_last ? 8 : 4, row_cells = 8;
+    plan->column_outputs = vkp_even_share(job->out.map.size[AXIS_H], vkp_max(column_cells / down, 2));
+    plan->row_outputs = vkp_power_of_two_below(vkp_max(row_cells / across, 1));
+    if (plan->channels_last) {
+        plan->row_outputs = vkp_even_share(job->out.map.size[AXIS_W], vkp_max(plan->row_outputs, 2));
+        plan->outputs[AXIS_C] = 4 * cell_quads(job);
+        return;
+    }
+    plan->row_outputs = vkp_min(plan->row_outputs, vkp_view_quad_elements(&job->out));
+    while (plan->row_outputs * across % 4 != 0) {
+        plan->row_outputs *= 2;
+    }
+}
+
+/* The band takes as much of a row as has room. A whole row leaves room for more rows, and then for more planes. */
+static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
+    const int64_t *size = job->out.map.size;
+    /* A core then holds two, four or eight groups. */
+    const int64_t wanted_bytes = plan->channels_last ? 31600 : plan->column_outputs > 4 ? 15200 : 7400;
+    const int64_t room = vkp_min(wanted_bytes, vkp_shared_room(scheduler));
+    const int64_t row_items = vkp_ceil_divide(size[AXIS_W], plan->row_outputs);
+    plan->outputs[AXIS_H] = plan->column_outputs;
+    for (int64_t items = vkp_min(row_items, room / 4);; items = items * 15 / 16) {
+        if (items == 0) {
             return false;
         }
+        plan->outputs[AXIS_W] = plan->row_outputs * vkp_even_share(row_items, items);
+        const bool crowds = plan->channels_last && slides(job) && column_items(job, plan) > MOST_CELL_ITEMS;
+        if (band_bytes(job, plan) <= room && (!crowds || items <= 2)) {
+            break;
+        }
     }
-    const int64_t column_taps = (int64_t)vkp_axis_of(job, AXIS_D)->size * vkp_axis_of(job, AXIS_H)->size;
-    return column_taps <= MOST_LINE_TAPS &&
-           (kind == REDUCE_MAX || column_taps + vkp_axis_of(job, AXIS_W)->size <= PLAIN_TERMS) &&
-           (!vkp_job_sums_integers(job) || vkp_small_window_taps(job) <= MOST_INTEGER_TAPS);
+    for (int axis = AXIS_H; axis >= AXIS_C; axis -= AXIS_H - AXIS_C) {
+        const int64_t busy_groups = vkp_resident_groups(scheduler, 4),
+                      most_items = plan->channels_last ? LEAST_GROUP : INT64_MAX;
+        const int64_t times = vkp_min(vkp_min(most_items / column_items(job, plan), room / band_bytes(job, plan)),
+                                      size[AXIS_N] * bands_in_image(job, plan) / busy_groups);
+        plan->outputs[axis] *= vkp_even_share(vkp_ceil_divide(size[axis], plan->outputs[axis]), vkp_max(times, 1));
+    }
+    return true;
 }
 
-/* With channels first, the largest window that is faster in blocks. */
-static int64_t most_block_taps(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_bands *plan) {
-    const int64_t element = vkp_view_element_bytes(job->in);
-    if (vkp_axis_of(job, AXIS_H)->size == 1) {
-        return plan->in_words == 0 && element == 4 ? 8 : MOST_BLOCK_TERMS;
-    }
-    if (!vkp_bands_slide(job)) {
-        return plan->in_words == 0 && element == 4 && job->in[0].map.size[AXIS_W] > 32 ? 24 : 49;
-    }
-    if (element == 2 && plan->in_words == 0 && job->stage->reduction.kind == REDUCE_SUM &&
-        vkp_kernel_window_blocks.fit(scheduler, job) == FIT_GOOD) {
-        return 169;
-    }
-    return element == 4 ? 25 : element == 2 ? 81 : MOST_BLOCK_TERMS;
+static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, const bands *plan) {
+    const int64_t most = vkp_min(plan->channels_last ? MOST_CELL_ITEMS : 512, vkp_group_size(scheduler, 512));
+    return vkp_max(vkp_whole_subgroups(scheduler, vkp_even_share(column_items(job, plan), most)),
+                   vkp_group_size(scheduler, LEAST_GROUP));
 }
 
-/* They fill only part of a quad, and blocks take them as rows. But a large strided window may suit no other kernel. */
-static bool suits_few_channels(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
-    if (vkp_bands_slide(job)) {
-        return vkp_job_sums_bytes(job) && taps > 100;
+/* False if no band has room. */
+static bool plan_bands(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
+    *plan = (bands){.channels_last = vkp_view_channels_last(job->in), .outputs = {1, 1, 1, 1, 1}};
+    plan->quad_columns = plan->channels_last ? 1 : 4;
+    choose_items(job, plan);
+    /* A wide window may leave room for only one memory transaction of each cell. */
+    const int64_t least_channels = TRANSACTION_BYTES / vkp_view_element_bytes(job->in);
+    while (!choose_band(scheduler, job, plan)) {
+        if (plan->outputs[AXIS_C] <= least_channels) {
+            return false;
+        }
+        plan->outputs[AXIS_C] = least_channels;
     }
-    return taps > MOST_BLOCK_TERMS && vkp_kernel_window_axes.fit(scheduler, job) != FIT_GOOD &&
-           vkp_kernel_window_teams.fit(scheduler, job) != FIT_GOOD;
+    return true;
 }
 
-/* Teams are faster for windows that lie apart, and two passes where a band of channels is mostly halo. Blocks load
- * ragged channels in shifted words, many times each. */
-static bool suits_cells(const vkp_scheduler *scheduler, const vkp_job *job, int64_t taps) {
-    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
-    const int64_t element = vkp_view_element_bytes(job->in);
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
-    const int64_t lanes = vkp_channel_lanes(scheduler, job->in);
-    const bool ragged = lanes == 1;
-    if (job->in[0].map.size[AXIS_C] < 4) {
-        return suits_few_channels(scheduler, job, taps);
+    const int64_t taps = vkp_window_taps_in_all(job);
+    NEED(!scheduler->resizable, "a fixed size")
+    NEED(!vkp_view_present(&job->indices) && kind != REDUCE_WEIGHTED, "no indices or weights")
+    NEED(!vkp_window_pools(job, AXIS_C) && !vkp_window_pools(job, AXIS_D), "windows within a plane")
+    for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
+        NEED(!window->adaptive && window->dilation == 1, "evenly spaced windows without dilation")
+        NEED(vkp_max(window->size, window->pad_before) <= MOST_LINE_TAPS && window->stride <= MOST_STRIDE,
+             "sides up to 64 and strides up to 16")
     }
-    if (!vkp_bands_slide(job)) {
-        return taps > 81 && down->size > down->stride;
-    }
-    if (element == 1 && lanes == 4) {
-        /* Bytes that are aligned only to words are not paired. Still, cells of one word make long runs. */
-        return job->in[0].map.size[AXIS_C] == 4 && taps > 64 && taps < 512;
-    }
-    if (element < 4) {
-        /* Maxima of narrow elements are faster in kernels that keep whole words of keys. */
-        return kind != REDUCE_MAX && taps > (ragged && element == 1 ? 48 : 64) && taps < 512;
-    }
-    /* A band raises each cell several times, and loads the rows of a window that lie off the map. */
-    return kind != REDUCE_POWER && down->size <= job->in[0].map.size[AXIS_H] && taps > 64 &&
-           taps < (ragged ? 256 : 512);
-}
-
-static bool suits(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_bands *plan) {
-    const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
-    const int64_t taps = vkp_small_window_taps(job);
-    /* A quad of bytes is a small load. Blocks take wider ones, and so do the two passes of a maximum. */
-    if (vkp_view_element_bytes(job->in) == 1 && !plan->channels_last && vkp_bands_slide(job) &&
-        (vkp_job_uses_keys(job) ? &vkp_kernel_window_axes : &vkp_kernel_window_blocks)->fit(scheduler, job) ==
-            FIT_GOOD) {
-        return false;
-    }
-    if (taps > MOST_BLOCK_TERMS && vkp_job_sums_integers(job) && down->size > down->stride) {
-        return true; /* These take no two passes. */
-    }
-    if (vkp_axis_of(job, AXIS_D)->size > 1) {
-        /* Each layer is loaded again for each window that holds it, which only a cheap addition of quads can afford. */
-        return !plan->channels_last && plan->in_words > 0 && vkp_bands_slide(job) && down->size > 1 &&
-               job->stage->reduction.kind == REDUCE_SUM && !vkp_job_sums_integers(job);
-    }
-    if (job->out.map.size[AXIS_W] < 4 && taps <= MOST_BLOCK_TERMS) {
-        return false;
-    }
-    return plan->channels_last ? suits_cells(scheduler, job, taps) : taps > most_block_taps(scheduler, job, plan);
-}
-
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    vkp_bands plan;
-    if (!serves(scheduler, job) || !vkp_plan_bands(scheduler, job, &plan)) {
-        return FIT_NONE;
-    }
+    NEED(kind == REDUCE_MAX || (vkp_axis_taps(job, AXIS_H) + vkp_axis_taps(job, AXIS_W) <= PLAIN_TERMS &&
+                                (!vkp_job_sums_integers(job) || taps <= MOST_INTEGER_TAPS)),
+         "shorter sums")
+    NEED(job->in[0].map.stride[vkp_view_channels_last(job->in) ? AXIS_C : AXIS_W] == 1, "adjacent columns or channels")
+    NEED(vkp_job_fits_buffers(scheduler, job, 1), BUFFERS_NEED)
+    bands plan;
+    NEED(plan_bands(scheduler, job, &plan), SHARED_NEED)
     /* Settling the sign of a zero may walk a window, for each of an invocation's outputs. */
     const int64_t outputs = plan.outputs[AXIS_C] * plan.outputs[AXIS_H] * plan.outputs[AXIS_W];
-    const int64_t each = outputs / plan.group + 4 * plan.row_outputs;
-    if (each * (vkp_job_uses_keys(job) ? vkp_small_window_taps(job) + 4 : 4) > vkp_scheduler_loop_budget(scheduler)) {
-        return FIT_NONE;
-    }
-    return suits(scheduler, job, &plan) ? FIT_GOOD : FIT_POOR;
+    const int64_t each = outputs / group_for(scheduler, job, &plan) + 4 * plan.row_outputs;
+    NEED(vkp_fits_loops(scheduler, each * (vkp_job_uses_keys(job) ? taps + 4 : 4)), LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    vkp_bands plan;
-    if (!vkp_plan_bands(scheduler, job, &plan)) {
-        return;
-    }
-    vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_bands, plan.out_words == 0);
+    bands plan;
+    plan_bands(scheduler, job, &plan);
+    const int run_axis = plan.channels_last ? AXIS_C : AXIS_W;
+    const int64_t quad_words = vkp_view_element_bytes(job->in);
+    const int64_t run_bytes = (plan.channels_last ? 4 : plan.row_outputs) * vkp_view_element_bytes(&job->out);
+    const int64_t out_words = vkp_vector_words(scheduler, &job->out, run_axis, run_bytes);
+    vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_bands, out_words == 0);
     vkp_window_fix_divisor(scheduler, job, &builder);
-    vkp_pass_set_group(&builder, plan.group);
+    vkp_pass_set_group(&builder, group_for(scheduler, job, &plan));
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_pass_set(&builder, K_BAND + axis - AXIS_C, plan.outputs[axis]);
     }
-    vkp_pass_set(&builder, K_BAND_PITCH, plan.pitch);
-    vkp_pass_set(&builder, K_HELD_QUADS, plan.held_quads);
+    vkp_pass_set(&builder, K_BAND_PITCH, pitch_of(job, &plan));
+    vkp_pass_set(&builder, K_HELD_QUADS, held_quads(job, &plan));
     vkp_pass_set(&builder, K_COLUMN_OUTPUTS, plan.column_outputs);
     vkp_pass_set(&builder, K_ROW_OUTPUTS, plan.row_outputs);
-    vkp_pass_set(&builder, K_LANES, plan.lanes);
-    vkp_pass_set(&builder, K_STAGED, plan.staged);
-    vkp_pass_set(&builder, K_IN_WORDS, plan.in_words);
-    vkp_pass_set(&builder, K_OUT_WORDS, plan.out_words);
-    vkp_emit_by_images(scheduler, job, &builder, plan.per_image, 1, 1);
+    vkp_pass_set(&builder, K_IN_WORDS,
+                 vkp_vector_words(scheduler, job->in, run_axis, 4 * quad_words) == quad_words ? quad_words : 0);
+    vkp_pass_set(&builder, K_OUT_WORDS, out_words);
+    vkp_emit_by_images(scheduler, job, &builder, bands_in_image(job, &plan), 1, 1);
 }
 
-const vkp_kernel vkp_kernel_window_bands = {"window_bands", fit, emit};
+const vkp_kernel vkp_kernel_window_bands = {"window_bands", lack, emit};

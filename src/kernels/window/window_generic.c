@@ -1,26 +1,25 @@
-/* The kernels that take any window, forward and backward. */
+/* The kernel that takes any forward window. */
 #include "kernels/list.h"
 #include "kernels/window/window.h"
 
-/* Enough invocations to fill a large GPU. */
-#define BUSY_INVOCATIONS (INT64_C(1) << 17)
 #define LEAST_TAPS_PER_MEMBER 8
 
 /* One pass's share of a window: the axes that it reduces, from `source` to `destination`. */
-typedef struct sweep {
+typedef struct window_share {
     bool walked[AXIS_COUNT];
     vkp_view source, destination;
     bool first, last;
-} sweep;
+} window_share;
 
-static int64_t team_for(const vkp_job *job, const sweep *share, int64_t taps) {
+static int64_t team_for(const vkp_scheduler *scheduler, const vkp_job *job, const window_share *share, int64_t taps) {
     /* Along a row, neighbouring members read neighbouring cells, where neighbouring outputs would not. */
     const bool along_rows = share->walked[AXIS_W] && !vkp_view_channels_last(job->in);
     const int64_t spacing = job->in[0].largest.size[AXIS_W] / job->out.largest.size[AXIS_W];
     const int64_t items = vkp_map_elements(&share->destination.largest);
     int64_t team = 1;
-    while (team < 256 && taps / team >= 2 * (int64_t)LEAST_TAPS_PER_MEMBER &&
-           (items * team < BUSY_INVOCATIONS || (along_rows && 2 * team <= vkp_min(spacing, 32)))) {
+    while (
+        team < 256 && taps / team >= 2 * (int64_t)LEAST_TAPS_PER_MEMBER &&
+        (items * team < vkp_resident_invocations(scheduler) / 2 || (along_rows && 2 * team <= vkp_min(spacing, 32)))) {
         team *= 2;
     }
     return team;
@@ -36,7 +35,7 @@ static vkp_region results_in(const vkp_scheduler *scheduler, const vkp_job *job,
     return piece;
 }
 
-static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep *share) {
+static void emit_share(vkp_scheduler *scheduler, const vkp_job *job, const window_share *share) {
     vkp_job step = *job;
     step.in[0].memory = share->source.memory;
     step.out.memory = share->destination.memory;
@@ -55,7 +54,7 @@ static void emit_sweep(vkp_scheduler *scheduler, const vkp_job *job, const sweep
     const bool letterbox = share->last && scheduler->op->conversion.letterbox && vkp_view_present(&job->converted);
     vkp_region whole = vkp_map_whole(&share->destination.map);
     whole.end[AXIS_C] = texels ? 1 : whole.end[AXIS_C];
-    const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(job, share, taps), taps,
+    const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(scheduler, job, share, taps), taps,
                                                       vkp_scheduler_loop_budget(scheduler) / (texels ? 4 : 1));
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, whole, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
@@ -92,9 +91,9 @@ static bool goes_by_axis(const vkp_scheduler *scheduler, const vkp_job *job) {
 }
 
 void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
-    /* Axes of a single tap only move the coordinate, and go with the first sweep. */
+    /* Axes of a single tap only move the coordinate, and go with the first pass. */
     int long_axes[AXIS_COUNT], long_count = 0;
-    sweep share = {.source = job->in[0], .first = true};
+    window_share share = {.source = job->in[0], .first = true};
     const bool by_axis = goes_by_axis(scheduler, job);
     for (int axis = AXIS_W; axis >= AXIS_C; axis--) {
         if (by_axis && vkp_window_reach(scheduler, job, axis) > 1) {
@@ -113,48 +112,13 @@ void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
             }
         }
         share.destination = vkp_scratch_like(scheduler, &shape, VKP_I64, vkp_view_channels_last(job->in));
-        emit_sweep(scheduler, job, &share);
-        share = (sweep){.source = share.destination};
+        emit_share(scheduler, job, &share);
+        share = (window_share){.source = share.destination};
     }
     if (long_count > 0) {
         share.walked[long_axes[long_count - 1]] = true;
     }
     share.destination = *vkp_stored_view(job);
     share.last = true;
-    emit_sweep(scheduler, job, &share);
-}
-
-void vkp_window_backward_generic(vkp_scheduler *scheduler, const vkp_job *job) {
-    vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_backward_generic, true);
-    vkp_pass_set(&builder, K_REDUCTION,
-                 job->stage->reduction.kind == REDUCE_MAX ? REDUCE_SUM : job->stage->reduction.kind);
-    int64_t taps = 1;
-    for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-        taps *= vkp_window_overlap(scheduler, job, axis);
-    }
-    const int64_t items_per_group =
-        vkp_pass_set_team(scheduler, &builder, 1, taps, vkp_scheduler_loop_budget(scheduler));
-    const vkp_view *saved = vkp_saved_view(job);
-    vkp_pieces pieces;
-    for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
-        vkp_region outputs = pieces.piece;
-        for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-            vkp_window_to_outputs(job, axis, &outputs);
-        }
-        vkp_pass_bind(&builder, SLOT_IN, job->in, &pieces.piece, true);
-        vkp_pass_bind(&builder, SLOT_OUT, &job->out, &outputs, false);
-        vkp_pass_bind(&builder, SLOT_INDEX, saved, &outputs, false);
-        vkp_pass_bind(&builder, SLOT_EXTRA, &job->forward_input, &pieces.piece, false);
-        vkp_pass_cover(scheduler, &builder, &pieces.piece, &job->in[0].map, items_per_group);
-        vkp_emit(scheduler, &builder, &pieces);
-    }
-}
-
-void vkp_round_gradient(vkp_scheduler *scheduler, const vkp_view *sum, const vkp_view *gradient, bool accumulates) {
-    vkp_stage copy = {.reduction.kind = REDUCE_SUM, .finish = {.multiplier = 1.0F, .fixed_divisor = 1}};
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        copy.window.axis[axis] = UNPOOLED_AXIS;
-    }
-    const vkp_job job = {JOB_WINDOW_BACKWARD, &copy, .in = {*gradient}, .out = *sum, .accumulates = accumulates};
-    vkp_window_backward_generic(scheduler, &job);
+    emit_share(scheduler, job, &share);
 }

@@ -2,7 +2,6 @@
 #include "constants/window_teams.h"
 #include "kernels/list.h"
 #include "kernels/window/window.h"
-#include "passes/fast.h"
 
 /* These keep plain f32 sums accurate, and loops short. A member adds its loads in batches. */
 #define MOST_LOADS_PER_MEMBER 256
@@ -11,13 +10,12 @@
 #define MOST_LANES INT64_C(8)
 #define TEAM_GROUP 256
 #define SLICE_BYTES 64 /* The least of a cell that a group takes, if it has so much. */
-#define BUSY_MEMBERS (INT64_C(1) << 17)
 
 typedef struct teams {
     vkp_stage stage;
     vkp_job job;
     int64_t lanes, words;
-    bool whole_rows, ragged, ragged_cells;
+    bool whole_rows, unaligned;
     int64_t team, group_items, chunks;
 } teams;
 
@@ -52,15 +50,15 @@ static int64_t loads_along(const teams *plan, const vkp_map *in, const vkp_map *
     const int64_t cells = in->size[axis];
     const int64_t reach = window->adaptive ? vkp_longest_part(cells, out->size[axis]) : vkp_min(window->size, cells);
     const int64_t per_load = axis == AXIS_W ? cells_per_load(plan) : 1;
-    return vkp_ceil_divide(reach + (plan->ragged ? per_load - 1 : 0), per_load);
+    return vkp_ceil_divide(reach + (plan->unaligned ? per_load - 1 : 0), per_load);
 }
 
 static int64_t window_loads(const teams *plan, const vkp_map *in, const vkp_map *out) {
     return loads_along(plan, in, out, AXIS_D) * loads_along(plan, in, out, AXIS_H) * loads_along(plan, in, out, AXIS_W);
 }
 
-/* A row's pieces start and end outside it, so each image must end with a whole piece. */
-static int64_t row_piece_words(const vkp_scheduler *scheduler, const vkp_view *in) {
+/* A row's vectors start and end outside it, so each image must end with a whole vector. */
+static int64_t row_vector_words(const vkp_scheduler *scheduler, const vkp_view *in) {
     if (vkp_view_channels_last(in) || in->largest.stride[AXIS_W] != 1 || in->map.stride[AXIS_W] != 1) {
         return 0;
     }
@@ -79,7 +77,7 @@ static int64_t fitting_group(const vkp_scheduler *scheduler, const teams *plan, 
     return group;
 }
 
-/* With channels last, `side_by_side` teams read neighbouring pieces of a cell. */
+/* With channels last, `side_by_side` teams read neighbouring vectors of a cell. */
 static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     const bool channels_last = vkp_view_channels_last(plan->job.in);
     const int64_t member_loads = channels_last ? 6 : 3;
@@ -98,7 +96,7 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
 }
 
 static int64_t cell_items(const teams *plan) {
-    return vkp_ceil_divide(plan->job.out.map.size[AXIS_C], plan->lanes);
+    return plan->job.out.map.size[AXIS_C] / plan->lanes;
 }
 
 static int64_t image_items(const teams *plan, const vkp_map *out) {
@@ -114,86 +112,68 @@ static int64_t loads_per_member(const teams *plan) {
                            plan->team * plan->chunks);
 }
 
-/* Windows are long, and too few to fill a large GPU. Groups that each take a narrow slice of the channels do that in
- * one pass: many small ones, or for the cheap sums one large group to a unit. Between those, units would get unequal
+/* Windows are long, and too few to fill the device. Groups that each take a narrow slice of the channels do that in
+ * one pass: many small ones, or for the cheap sums one large group to a core. Between those, cores would get unequal
  * work. Otherwise groups share a window, and a second pass follows. */
 static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
-    const int64_t piece_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
-    const int64_t cell_bytes = vkp_view_cell_bytes(plan->job.in);
+    const int64_t vector_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
+    const int64_t cell_bytes = vkp_view_cell_bytes(plan->job.in), cores = vkp_resident_groups(scheduler, 1);
+    const int64_t busy_members = vkp_resident_invocations(scheduler) / 2;
     for (int64_t bytes = 128; bytes >= SLICE_BYTES && plan->stage.reduction.kind == REDUCE_SUM; bytes -= 32) {
-        const int64_t slice = vkp_min(side_by_side, bytes / piece_bytes), slices = item_count(plan) / slice;
-        if (slices >= 64 && slices <= 128 && (bytes == SLICE_BYTES || cell_bytes % bytes == 0)) {
+        const int64_t slice = vkp_min(side_by_side, bytes / vector_bytes), slices = item_count(plan) / slice;
+        if (2 * slices >= cores && slices <= cores && (bytes == SLICE_BYTES || cell_bytes % bytes == 0)) {
             form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
             return;
         }
     }
-    const int64_t slice = vkp_min(side_by_side, SLICE_BYTES / piece_bytes);
-    if (item_count(plan) / slice * TEAM_GROUP >= BUSY_MEMBERS) {
+    const int64_t slice = vkp_min(side_by_side, SLICE_BYTES / vector_bytes);
+    if (item_count(plan) / slice * TEAM_GROUP >= busy_members) {
         form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), slice);
         return;
     }
     const int64_t least_chunk_loads = 6;
-    plan->chunks = vkp_max(plan->chunks, vkp_min(BUSY_MEMBERS / (item_count(plan) * plan->team),
+    plan->chunks = vkp_max(plan->chunks, vkp_min(busy_members / (item_count(plan) * plan->team),
                                                  loads_per_member(plan) * plan->chunks / least_chunk_loads));
-}
-
-/* Four cells of three bytes fill three words, which take half the loads of four separate cells. */
-static bool has_runs_of_pixels(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_map *in = &job->in[0].map;
-    return in->size[AXIS_C] == 3 && in->stride[AXIS_W] == 3 && vkp_view_element_bytes(job->in) == 1 &&
-           !scheduler->resizable && !vkp_view_present(&job->indices) && vkp_window_reach(scheduler, job, AXIS_W) >= 4;
 }
 
 static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams *plan) {
     *plan =
         (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), MOST_LANES)};
     plan->job.stage = &plan->stage;
-    plan->ragged_cells = vkp_ragged_lanes(scheduler, job->in) > 1;
-    if (plan->ragged_cells) {
-        plan->lanes = job->in[0].map.size[AXIS_C] > 2 * MOST_LANES ? MOST_LANES : vkp_ragged_lanes(scheduler, job->in);
-    }
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
-    plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_piece_words(scheduler, in);
-    if (plan->ragged_cells && has_runs_of_pixels(scheduler, &plan->job)) {
-        plan->lanes = plan->words = 3;
-    }
+    plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_vector_words(scheduler, in);
     /* A resized map may get other pads. */
     plan->whole_rows =
         vkp_window_is_global(&plan->job, AXIS_W) && (!scheduler->resizable || plan->stage.window.axis[AXIS_W].adaptive);
-    plan->ragged = plan->lanes == 1 && cells_per_load(plan) > 1 &&
-                   (!plan->whole_rows || vkp_piece_words(scheduler, in, AXIS_W, 16) < plan->words);
+    plan->unaligned = plan->lanes == 1 && cells_per_load(plan) > 1 &&
+                      (!plan->whole_rows || vkp_vector_words(scheduler, in, AXIS_W, 16) < plan->words);
 
-    const int64_t idle_groups = 256;
     const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(cell_items(plan), 32) : 1;
     form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), side_by_side);
-    if (item_count(plan) <= idle_groups * plan->group_items && loads_per_member(plan) * plan->chunks >= 32) {
+    if (item_count(plan) <= vkp_resident_groups(scheduler, 2) * plan->group_items &&
+        loads_per_member(plan) * plan->chunks >= 32) {
         spread(scheduler, plan, side_by_side);
     }
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    if (job->kind != JOB_WINDOW || vkp_window_pools(job, AXIS_C) || job->stage->reduction.kind == REDUCE_WEIGHTED ||
-        job->in[0].map.type != job->out.map.type || !vkp_job_fits_buffers(scheduler, job, 1)) {
-        return FIT_NONE;
-    }
-    int64_t overlap = 1, taps = 1;
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(!vkp_window_pools(job, AXIS_C), "windows within a channel")
+    NEED(job->stage->reduction.kind != REDUCE_WEIGHTED && job->in[0].map.type == job->out.map.type,
+         "no weights, and an output of the input's type")
+    NEED(vkp_job_fits_buffers(scheduler, job, 1), BUFFERS_NEED)
+    int64_t taps = 1;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
-        if (job->stage->window.axis[axis].dilation != 1) {
-            return FIT_NONE;
-        }
-        overlap *= job->stage->window.axis[axis].adaptive ? 1 : vkp_window_overlap(scheduler, job, axis);
+        NEED(vkp_axis_of(job, axis)->dilation == 1, "windows without dilation")
         taps *= vkp_window_reach(scheduler, job, axis);
     }
     teams plan;
     plan_teams(scheduler, job, &plan);
-    const int64_t partial_bytes = vkp_map_elements(&job->out.largest) / 4 * plan.chunks;
-    if (taps > INT32_MAX / 2 || taps / (plan.team * plan.chunks) > vkp_scheduler_loop_budget(scheduler) ||
-        plan.chunks > MOST_CHUNKS ||
-        (plan.chunks > 1 && (uint64_t)(partial_bytes + plan.chunks) > vkp_scheduler_range(scheduler) / 32)) {
-        return FIT_NONE;
-    }
-    return overlap <= 9 ? FIT_GOOD : FIT_POOR;
+    const int64_t partials = vkp_map_elements(&job->out.largest) * plan.chunks;
+    NEED(taps <= INT32_MAX / 2 && plan.chunks <= MOST_CHUNKS, "smaller windows")
+    NEED(plan.chunks == 1 || (uint64_t)partials <= vkp_scheduler_range(scheduler) / 8, BUFFERS_NEED)
+    NEED(vkp_fits_loops(scheduler, taps / (plan.team * plan.chunks)), LOOPS_NEED)
+    return NULL;
 }
 
 static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_view *partials, bool merges) {
@@ -211,11 +191,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_pass_set(&builder, K_WINDOW_LOADS, window_loads(plan, in, out));
     vkp_pass_set(&builder, K_CHUNKS, plan->chunks);
     vkp_pass_set(&builder, K_MERGES, merges);
-    vkp_pass_set(&builder, K_RAGGED_ROWS, plan->ragged);
-    vkp_pass_set(&builder, K_RAGGED_CELLS, plan->ragged_cells);
-    const bool has_pixels = !merges && plan->ragged_cells && cells_per_load(plan) > 1;
-    vkp_pass_set(&builder, K_PARTIAL_PIECES,
-                 has_pixels && (!plan->whole_rows || in->size[AXIS_W] % cells_per_load(plan) != 0));
+    vkp_pass_set(&builder, K_UNALIGNED_ROWS, plan->unaligned);
     vkp_pass_set(&builder, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_pass_bind(&builder, SLOT_EXTRA, partials, NULL, true);
     vkp_emit_by_images(scheduler, job, &builder, image_items(plan, out), plan->group_items, merges ? 1 : plan->chunks);
@@ -242,4 +218,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
 }
 
-const vkp_kernel vkp_kernel_window_teams = {"window_teams", fit, emit};
+const vkp_kernel vkp_kernel_window_teams = {"window_teams", lack, emit};

@@ -1,8 +1,6 @@
-/* The gradient of maxima, and of whole spatial pyramids, added to tiles of cells in shared memory. */
+/* The gradient of maxima, and of all the slices of an SPP at once, added to tiles of cells in shared memory. */
 #include "constants/window_backward_tiles.h"
 #include "kernels/list.h"
-#include "kernels/window/blocks.h"
-#include "kernels/window/plane_tiles.h"
 #include "kernels/window/slices.h"
 
 #define CELL_BYTES 8
@@ -11,7 +9,7 @@
 typedef struct tiles {
     vkp_job job; /* With the largest window. */
     vkp_slices slices;
-    int run_axis; /* Pieces lie along it. */
+    int run_axis; /* Vectors lie along it. */
     int64_t lanes, item_rows, in_words, terms;
     int64_t cells[AXIS_COUNT];
 } tiles;
@@ -53,18 +51,18 @@ static double outputs_read(const tiles *plan) {
            (double)(plan->lanes * plan->item_rows);
 }
 
-static int64_t piece_cells(const tiles *plan) {
+static int64_t vector_cells(const tiles *plan) {
     return vkp_max(4 * plan->in_words / vkp_view_element_bytes(plan->job.in), 1);
 }
 
 /* Of the even tiles with at most `room` cells in a channel, the one that reads the fewest outputs and spare cells. */
 static void shape_tile(tiles *plan, int64_t room) {
     const int64_t *size = plan->job.in[0].map.size;
-    const int64_t grain = plan->run_axis == AXIS_W ? piece_cells(plan) : 1;
+    const int64_t grain = plan->run_axis == AXIS_W ? vector_cells(plan) : 1;
     tiles tried = *plan;
     double least = 0;
-    for (int64_t pieces = vkp_min(size[AXIS_W], room) / grain; pieces > 0; pieces = pieces * 7 / 8) {
-        tried.cells[AXIS_W] = grain * vkp_even_share(size[AXIS_W] / grain, pieces);
+    for (int64_t vectors = vkp_min(size[AXIS_W], room) / grain; vectors > 0; vectors = vectors * 7 / 8) {
+        tried.cells[AXIS_W] = grain * vkp_even_share(size[AXIS_W] / grain, vectors);
         const int64_t rows = room / tried.cells[AXIS_W];
         for (int64_t layers = vkp_min(size[AXIS_D], rows); layers > 0; layers = layers * 3 / 4) {
             tried.cells[AXIS_D] = vkp_even_share(size[AXIS_D], layers);
@@ -98,71 +96,57 @@ static int64_t terms_at_once(const tiles *plan) {
 static void choose_tile(const vkp_scheduler *scheduler, tiles *plan) {
     const vkp_job *job = &plan->job;
     const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
-    const int64_t tile_bytes = 15200;
+    const int64_t tile_bytes = 15200; /* Four groups share a core. */
     const int64_t tile_channels = vkp_is_brief(scheduler, job) ? 4 : 8;
     const int64_t most_lanes = 4;
+    /* For the pitch, and the flags of fixed_sums.glsl. */
     const int64_t padding = plan->run_axis == AXIS_C ? 96 : 36;
     const int64_t room = vkp_min(tile_bytes, vkp_shared_room(scheduler)) / CELL_BYTES - padding;
     const int64_t out_element = vkp_view_element_bytes(&job->out);
-    /* Each slice starts with a piece. */
+    /* Each slice starts with a vector. */
     const int64_t most_bytes = (plan->run_axis == AXIS_C ? most_lanes | size[AXIS_C] : most_lanes) * out_element;
-    plan->lanes = vkp_max(4 * vkp_piece_words(scheduler, &job->out, plan->run_axis, most_bytes) / out_element, 1);
+    plan->lanes = vkp_max(4 * vkp_vector_words(scheduler, &job->out, plan->run_axis, most_bytes) / out_element, 1);
     plan->item_rows = vkp_even_share(job->out.map.size[AXIS_H], vkp_max(terms_at_once(plan) / plan->lanes, 1));
     plan->cells[AXIS_C] = plan->run_axis == AXIS_C ? vkp_min(size[AXIS_C], tile_channels) : 1;
-    plan->in_words = vkp_piece_words(scheduler, job->in, plan->run_axis,
-                                     plan->run_axis == AXIS_C ? plan->cells[AXIS_C] * element : 16);
+    plan->in_words = vkp_vector_words(scheduler, job->in, plan->run_axis,
+                                      plan->run_axis == AXIS_C ? plan->cells[AXIS_C] * element : 16);
     shape_tile(plan, room / plan->cells[AXIS_C]);
-    /* Small planes leave room for more channels, while there are groups enough for a large GPU. */
-    const int64_t busy_groups = 512;
+    /* Small planes leave room for more channels, while there are groups enough for the device. */
+    const int64_t busy_groups = vkp_resident_groups(scheduler, 4);
     const int64_t groups = size[AXIS_N] * over_axes(plan, tiles_along);
     const int64_t times = vkp_min(room / (plan->cells[AXIS_C] * pitch_of(plan)), groups / busy_groups);
     plan->cells[AXIS_C] *= vkp_even_share(tiles_along(plan, AXIS_C), vkp_max(times, 1));
 }
 
-static bool plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, tiles *plan) {
-    *plan = (tiles){.job = *job, .slices = {{job->stage}, 1}, .cells = {1, 1, 1, 1, 1}};
-    const bool sliced = job->kind == JOB_WINDOW_SLICES_BACKWARD;
-    if ((job->kind != JOB_WINDOW_BACKWARD && !sliced) || job->stage->reduction.kind != REDUCE_MAX ||
-        scheduler->resizable || scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR ||
-        !vkp_job_fits_buffers(scheduler, job, 1) ||
-        (sliced ? !vkp_order_slices(scheduler, job, &plan->slices) : vkp_window_pools(job, AXIS_C))) {
-        return false;
+static tiles plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
+    tiles plan = {.job = *job, .slices = vkp_order_slices(scheduler, job), .cells = {1, 1, 1, 1, 1}};
+    for (int i = 0; i < plan.slices.count; i++) {
+        plan.job.stage = plan.slices.stages[i];
+        plan.terms += vkp_windows_over_a_cell(scheduler, &plan.job);
     }
-    for (int i = 0; i < plan->slices.count; i++) {
-        plan->job.stage = plan->slices.stages[i];
-        plan->terms += vkp_window_overlap(scheduler, &plan->job, AXIS_D) *
-                       vkp_window_overlap(scheduler, &plan->job, AXIS_H) *
-                       vkp_window_overlap(scheduler, &plan->job, AXIS_W);
-    }
-    if (plan->terms > MOST_CELL_TERMS) {
-        return false;
-    }
-    plan->run_axis = vkp_view_channels_last(job->in) ? AXIS_C : AXIS_W;
-    choose_tile(scheduler, plan);
-    return true;
+    plan.run_axis = vkp_view_channels_last(job->in) ? AXIS_C : AXIS_W;
+    choose_tile(scheduler, &plan);
+    return plan;
 }
 
-static vkp_fit fit(const vkp_scheduler *scheduler, const vkp_job *job) {
-    tiles plan;
-    /* Gradients of very different sizes take many sweeps. */
-    const int64_t most_sweeps = 32;
-    if (!plan_tiles(scheduler, job, &plan) ||
-        most_sweeps * plan.slices.count * (over_axes(&plan, items_along) / 64 + 2) >
-            vkp_scheduler_loop_budget(scheduler)) {
-        return FIT_NONE;
-    }
-    /* Blocks gather faster from a few outputs, and so does a spread. Dilated windows span more than they hold. */
-    const bool has_blocks = vkp_kernel_window_backward_blocks.fit(scheduler, job) == FIT_GOOD;
-    const int64_t least_terms = !has_blocks ? 16 : plan.run_axis == AXIS_C ? 32 : 25;
-    const int64_t terms = has_blocks ? vkp_min(plan.terms, vkp_small_window_taps(job)) : plan.terms;
-    return plan.slices.count > 1 || terms >= least_terms ? FIT_GOOD : FIT_POOR;
+static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
+    NEED(job->stage->reduction.kind == REDUCE_MAX && scheduler->op->index_rule != INDEX_IN_TENSOR_COLUMN_MAJOR,
+         "maxima with row-major indices")
+    NEED(!scheduler->resizable, "a fixed size")
+    NEED(job->fused || !vkp_window_pools(job, AXIS_C), "windows within a channel")
+    NEED_ALL(job->fused ? vkp_slices_lack(scheduler, job) : NULL)
+    NEED(vkp_job_fits_buffers(scheduler, job, 1), BUFFERS_NEED)
+    const tiles plan = plan_tiles(scheduler, job);
+    NEED(plan.terms <= MOST_CELL_TERMS, "less overlap")
+    /* Gradients of very different sizes take many traversals. */
+    const int64_t most_traversals = 32;
+    NEED(vkp_fits_loops(scheduler, most_traversals * plan.slices.count * (over_axes(&plan, items_along) / 64 + 2)),
+         LOOPS_NEED)
+    return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    tiles plan;
-    if (!plan_tiles(scheduler, job, &plan)) {
-        return;
-    }
+    const tiles plan = plan_tiles(scheduler, job);
     vkp_pass_builder builder =
         vkp_start_window_pass(scheduler, &plan.job, vkp_shader_window_backward_tiles, plan.in_words == 0);
     const int64_t items = plan.slices.count * over_axes(&plan, items_along);
@@ -172,8 +156,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t each = vkp_ceil_divide(items, most_group), at_once = vkp_even_share(each, most_at_once);
     const int64_t turns = vkp_round_up(each, at_once);
     const int64_t drainers = vkp_ceil_divide(over_axes(&plan, cells_along), terms_at_once(&plan));
-    vkp_pass_set_group(&builder,
-                       vkp_min(vkp_round_up(vkp_max(vkp_ceil_divide(items, turns), drainers), 32), most_group));
+    vkp_pass_set_group(
+        &builder,
+        vkp_min(vkp_whole_subgroups(scheduler, vkp_max(vkp_ceil_divide(items, turns), drainers)), most_group));
     vkp_pass_set_slices(&builder, job, &plan.slices);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_pass_set(&builder, K_TILE + axis - AXIS_C, plan.cells[axis]);
@@ -190,4 +175,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_by_images(scheduler, job, &builder, over_axes(&plan, tiles_along), 1, 1);
 }
 
-const vkp_kernel vkp_kernel_window_backward_tiles = {"window_backward_tiles", fit, emit};
+const vkp_kernel vkp_kernel_window_backward_tiles = {"window_backward_tiles", lack, emit, .takes_fused = true};

@@ -1,22 +1,22 @@
-// What the boxes leave on a group's tile, as a list of stamps. A stamp is a bin: the address of its gradient, and its
+// What the boxes leave on a group's tile, as a list of splats. A splat is a bin: the address of its gradient, and its
 // weights. There is a weight for each cell; but an upright bin on a large tile has a quad of weights on up to four
 // rows, then those on the columns, which multiply. A maximum has a bit for each of its cells, and the address of its
 // winner.
 
-// In the end the teams' sums, and then the results, take the stamps' room.
+// In the end the teams' sums, and then the results, take the splats' room.
 const int COLUMN_QUADS = TILE_COLUMNS / 4, TEAMS = GROUP / TEAM, MERGED_QUADS = 4;
-const int STAMP_QUADS = WEIGHS_CELLS != 0 ? TILE_ROWS * COLUMN_QUADS : 1 + COLUMN_QUADS;
+const int SPLAT_QUADS = WEIGHS_CELLS != 0 ? TILE_ROWS * COLUMN_QUADS : 1 + COLUMN_QUADS;
 const int SUMMED_WEIGHTS = GEOMETRY == BOX_SAMPLES_ROTATED ? TILE_ROWS * TILE_COLUMNS : 4 + TILE_COLUMNS;
-const int WEIGHT_QUADS = LISTED_STAMPS * STAMP_QUADS, STAGED_QUADS = (TEAM + 4) * COLUMN_QUADS;
+const int WEIGHT_QUADS = LISTED_SPLATS * SPLAT_QUADS, STAGED_QUADS = (TEAM + 4) * COLUMN_QUADS;
 const int TEAM_QUADS = TEAMS > 1 ? MERGED_QUADS *GROUP / 2 : 0;
 const int SUM_QUADS = TEAM_QUADS > STAGED_QUADS ? TEAM_QUADS : STAGED_QUADS;
 shared vec4 quads[WEIGHT_QUADS > SUM_QUADS ? WEIGHT_QUADS : SUM_QUADS];
-shared uint stamp_addresses[LISTED_STAMPS], winner_addresses[INDEX_TYPE != 0 ? LISTED_STAMPS : 1];
-shared uint stamp_cells[INDEX_TYPE != 0 ? LISTED_STAMPS : 1];
+shared uint splat_addresses[LISTED_SPLATS], winner_addresses[INDEX_TYPE != 0 ? LISTED_SPLATS : 1];
+shared uint splat_cells[INDEX_TYPE != 0 ? LISTED_SPLATS : 1];
 
-// A listed box's number, the row and the column of its first stamp, and its stamps in a row; then its stamps in all.
+// A listed box's number, the row and the column of its first splat, and its splats in a row; then its splats in all.
 shared ivec4 listed[LISTED_BOXES];
-shared int stamp_counts[LISTED_BOXES];
+shared int splat_counts[LISTED_BOXES];
 
 ivec2 corner;
 ivec2 own_bin; // The one that position-sensitive channels hear from.
@@ -26,7 +26,7 @@ vec2 span_of_tile(Box box, int axis) {
 }
 
 // The bins [x, y) along an axis that may weigh on the tile.
-ivec2 stamps_along(Box box, int axis) {
+ivec2 splats_along(Box box, int axis) {
     vec2 span = span_of_tile(box, axis);
     if (GEOMETRY == BOX_SAMPLES_CENTRED || GEOMETRY == BOX_SAMPLES_ROTATED) {
         span += vec2(0.5, -0.5) * box.bin[axis] / float(max(sample_count(box, axis), 1));
@@ -40,20 +40,20 @@ void list_box(int slot, int row) {
         return;
     }
     Box box = load_box(row);
-    ivec2 ys = stamps_along(box, Y), xs = stamps_along(box, X);
+    ivec2 ys = splats_along(box, Y), xs = splats_along(box, X);
     listed[slot] = ivec4(row, ys.x, xs.x, xs.y - xs.x);
-    stamp_counts[slot] = max(ys.y - ys.x, 0) * max(xs.y - xs.x, 0);
+    splat_counts[slot] = max(ys.y - ys.x, 0) * max(xs.y - xs.x, 0);
 }
 
-// The slot of the listed box that has stamp `number`, the stamp's number within that box, and the stamps of all boxes.
-ivec3 find_stamp(int number, int boxes) {
+// The slot of the listed box that has splat `number`, the splat's number within that box, and the splats of all boxes.
+ivec3 find_splat(int number, int boxes) {
     if (CHANNEL_RULE == CHANNEL_BY_BIN) {
         return ivec3(min(number, boxes - 1), 0, boxes);
     }
     ivec3 found = ivec3(0);
     for (int slot = 0; slot < boxes; slot++) {
         found.xy = number >= found.z ? ivec2(slot, number - found.z) : found.xy;
-        found.z += stamp_counts[slot];
+        found.z += splat_counts[slot];
     }
     return found;
 }
@@ -62,7 +62,7 @@ int tile_lines(int axis) {
     return axis == Y ? TILE_ROWS : TILE_COLUMNS;
 }
 
-// One stamp's weights until they are listed, by lines unless it is rotated; and what their additions lost.
+// One splat's weights until they are listed, by lines unless it is rotated; and what their additions lost.
 float weights[SUMMED_WEIGHTS], lost_weights[SUMMED_WEIGHTS];
 
 // No more adaptive samples than this along an axis weigh on a cell either. More stated ones need a compensated sum.
@@ -129,7 +129,7 @@ uint cells_in_bin(Box box, ivec2 bin) {
     return cells;
 }
 
-void weigh_stamp(Box box, ivec2 bin) {
+void weigh_splat(Box box, ivec2 bin) {
     if (GEOMETRY == BOX_SAMPLES_ROTATED) {
         weigh_turned_bin(box, bin);
     } else {
@@ -138,28 +138,28 @@ void weigh_stamp(Box box, ivec2 bin) {
     }
 }
 
-// Lists what find_stamp found. A slot without a stamp gets no weight, and an address that is safe to load.
-void list_stamp(int slot, bool exists, ivec2 found) {
+// Lists what find_splat found. A slot without a splat gets no weight, and an address that is safe to load.
+void list_splat(int slot, bool exists, ivec2 found) {
     ivec4 visit = listed[found.x];
     uint row = uint(found.y);
     int column = take_digit(row, max(visit.w, 1));
     ivec2 bin = exists ? visit.yz + ivec2(row, column) : ivec2(0);
-    stamp_addresses[slot] = address_of(SLOT_OUT, visit.x, ivec4(0, 0, bin));
+    splat_addresses[slot] = address_of(SLOT_OUT, visit.x, ivec4(0, 0, bin));
     if (INDEX_TYPE != 0) {
         winner_addresses[slot] = address_of(SLOT_INDEX, visit.x, ivec4(0, 0, bin));
-        stamp_cells[slot] = exists ? cells_in_bin(load_box(visit.x), bin) : 0u;
+        splat_cells[slot] = exists ? cells_in_bin(load_box(visit.x), bin) : 0u;
         return;
     }
     [[unroll]] for (int i = 0; i < SUMMED_WEIGHTS; i++) {
         weights[i] = lost_weights[i] = 0.0;
     }
     if (exists) {
-        weigh_stamp(load_box(visit.x), bin);
+        weigh_splat(load_box(visit.x), bin);
     }
     bool multiplies = WEIGHS_CELLS != 0 && GEOMETRY != BOX_SAMPLES_ROTATED;
-    [[unroll]] for (int quad = 0; quad < STAMP_QUADS; quad++) {
+    [[unroll]] for (int quad = 0; quad < SPLAT_QUADS; quad++) {
         int i = 4 * (multiplies ? 1 + quad % COLUMN_QUADS : quad);
         vec4 four = vec4(weights[i], weights[i + 1], weights[i + 2], weights[i + 3]);
-        quads[slot * STAMP_QUADS + quad] = multiplies ? weights[quad / COLUMN_QUADS] * four : four;
+        quads[slot * SPLAT_QUADS + quad] = multiplies ? weights[quad / COLUMN_QUADS] * four : four;
     }
 }

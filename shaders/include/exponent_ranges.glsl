@@ -1,10 +1,10 @@
-// Floats that are summed as integers, so that their order does not matter. A sweep over the terms takes those within
-// one window of exponents.
-#ifndef EXPONENT_WINDOWS_GLSL
-#define EXPONENT_WINDOWS_GLSL
+// Floats that are summed as integers, so that their order does not matter. A traversal over the terms takes those
+// within one range of exponents.
+#ifndef EXPONENT_RANGES_GLSL
+#define EXPONENT_RANGES_GLSL
 #include "numbers.glsl"
 
-// Infinities and NaN have a window of their own, where a sum only notes which infinities it met; NaN is both.
+// Infinities and NaN have a range of their own, where a sum only notes which infinities it met; NaN is both.
 const int NOT_FINITE = 255, MET_POSITIVE = 1, MET_NEGATIVE = 2;
 
 int exponent_of(float term) {
@@ -12,11 +12,11 @@ int exponent_of(float term) {
 }
 
 // Of `width` exponents up to `top`. Doubling drops the sign.
-bool in_window(float term, int top, int width) {
+bool in_range(float term, int top, int width) {
     return 2u * floatBitsToUint(term) - (uint(top - width + 1) << 24) < uint(width) << 24;
 }
 
-// The top of the first window, from the greatest exponent among some terms. Where those are all 0, 1 is as good a guess
+// The top of the first range, from the greatest exponent among some terms. Where those are all 0, 1 is as good a guess
 // as any.
 int guessed_top(int exponent, int margin) {
     return min((exponent > 0 ? exponent : 127) + margin, NOT_FINITE - 1);

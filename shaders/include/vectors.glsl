@@ -1,6 +1,6 @@
-// Taking pieces apart and putting them together, for the fast kernels.
-#ifndef PIECES_GLSL
-#define PIECES_GLSL
+// Taking vectors apart and putting them together, for the fast kernels.
+#ifndef VECTORS_GLSL
+#define VECTORS_GLSL
 #include "elements.glsl"
 
 OPTION(LANES); // Channels in an item.
@@ -12,23 +12,23 @@ int elements_per_word(int type) {
     return 4 / type_bytes(type);
 }
 
-int piece_elements(int words, int type) {
+int vector_elements(int words, int type) {
     return words == 0 ? 1 : words * 4 / type_bytes(type);
 }
 
-// A single element is loaded as a piece that holds it first.
-uvec4 element_as_piece(uint word, uint address, int type) {
+// A single element is loaded as a vector that holds it first.
+uvec4 element_as_vector(uint word, uint address, int type) {
     return uvec4(type_bytes(type) == 4 ? word : word >> 8u * (address & 3u), 0u, 0u, 0u);
 }
 
-uint piece_element(uvec4 piece, int i, int type) {
+uint vector_element(uvec4 vector, int i, int type) {
     int per_word = elements_per_word(type);
-    return loose_element(piece[i / per_word], uint(i % per_word * type_bytes(type)), type);
+    return loose_element(vector[i / per_word], uint(i % per_word * type_bytes(type)), type);
 }
 
-float piece_float(uvec4 piece, int i, int type) {
+float vector_float(uvec4 vector, int i, int type) {
     int per_word = elements_per_word(type);
-    return float_in_word(piece[i / per_word], i % per_word, type);
+    return float_in_word(vector[i / per_word], i % per_word, type);
 }
 
 // Puts an element at position i of a word, whose lower positions are filled and higher ones still zero.

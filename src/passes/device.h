@@ -1,0 +1,32 @@
+/* What planning knows of a device. */
+#ifndef VKP_PASSES_DEVICE_H
+#define VKP_PASSES_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How much work fills the device. It moves thresholds, and never decides what a kernel can do. */
+typedef struct vkp_device_profile {
+    uint32_t cores;            /* They run groups side by side. */
+    uint32_t core_invocations; /* That one holds at once. */
+} vkp_device_profile;
+
+/* An H100, with its cores rounded down to a power of two. */
+#define LARGE_GPU_PROFILE                                                                                              \
+    { .cores = 128, .core_invocations = 2048 }
+
+typedef struct vkp_device_traits {
+    uint32_t max_invocations; /* In one group, and along its x axis. */
+    uint32_t max_shared_bytes;
+    uint32_t max_groups;  /* Along any axis. */
+    uint32_t max_buffers; /* Storage buffers in one pass. */
+    uint32_t max_range;
+    uint32_t offset_alignment;
+    vkp_device_profile profile;
+    uint32_t subgroup_size;  /* 0 without subgroup arithmetic and shuffles in compute shaders. */
+    uint32_t loop_budget;    /* Iterations after which the driver silently ends an invocation's loops; 0 if none. */
+    bool narrow_storage;     /* storageBuffer8BitAccess and storageBuffer16BitAccess are both enabled. */
+    bool exact_half_packing; /* packHalf2x16 is known to round to nearest even, with infinities, NaN and subnormals. */
+} vkp_device_traits;
+
+#endif

@@ -1,0 +1,75 @@
+#include "plan/choose.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "kernels/list.h"
+#include "plan/restate.h"
+
+const char *vkp_kernel_list_name(uint32_t index) {
+    for (uint32_t i = 0; i < index; i++) {
+        if (!vkp_kernels[i]) {
+            return NULL;
+        }
+    }
+    return vkp_kernels[index] ? vkp_kernels[index]->name : GENERIC_KERNEL;
+}
+
+static const vkp_chooser *chooser_of(const vkp_job *job) {
+    static const vkp_chooser *const choosers[][3] = {
+        [STAGE_WINDOW] = {&vkp_window_chooser, &vkp_window_gradient_chooser, &vkp_image_window_chooser},
+        [STAGE_ROI] = {&vkp_roi_chooser, &vkp_roi_gradient_chooser, &vkp_image_roi_chooser},
+        [STAGE_UNPOOL] = {&vkp_unpool_chooser, &vkp_unpool_gradient_chooser}};
+    return choosers[job->stage->kind][job->backward ? 1 : vkp_job_is_image_work(job) ? 2 : 0];
+}
+
+static const char *lack_of(const vkp_scheduler *scheduler, const vkp_kernel *kernel, const vkp_job *job) {
+    NEED(kernel->takes_fused || !job->fused, "a single stage")
+    NEED(kernel->takes_regions || !scheduler->request->regions, "a plan without regions")
+    return kernel->lack(scheduler, job);
+}
+
+static bool is_wanted(const vkp_scheduler *scheduler, const vkp_choice *choice, const vkp_job *job) {
+    const char *named = scheduler->request->kernel;
+    return named ? strcmp(named, choice->kernel->name) == 0 : !choice->suits || choice->suits(scheduler, job);
+}
+
+/* Says what keeps each fast kernel, or the one that was named, from a job. */
+static void explain(vkp_scheduler *scheduler, const vkp_chooser *chooser, const vkp_job *job) {
+    char *reason = scheduler->summary.generic_reason;
+    const char *named = scheduler->request->kernel;
+    vkp_text text = vkp_text_start(reason, VKP_REASON_SIZE);
+    for (const vkp_choice *choice = chooser->choices; choice->kernel; choice++) {
+        const char *name = choice->kernel->name, *lack = lack_of(scheduler, choice->kernel, job);
+        if (!strstr(reason, name) && (!named || strcmp(named, name) == 0)) {
+            vkp_text_add(&text, "%s%s %s%s", reason[0] ? "; " : "", name, lack ? "needs " : "would be slower",
+                         lack ? lack : "");
+        }
+    }
+    if (!reason[0]) {
+        vkp_text_add(&text, named ? "the plan names a kernel of no such stage" : "such a stage has no fast kernel");
+    }
+}
+
+bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given) {
+    vkp_stage stage;
+    const vkp_job job = vkp_restate(scheduler, given, &stage);
+    const vkp_chooser *chooser = chooser_of(&job);
+    vkp_schedule_summary *summary = &scheduler->summary;
+    for (const vkp_choice *choice = chooser->choices; choice->kernel; choice++) {
+        if (is_wanted(scheduler, choice, &job) && !lack_of(scheduler, choice->kernel, &job)) {
+            summary->kernel = summary->job_kernels[summary->job_count++] = choice->kernel->name;
+            choice->kernel->emit(scheduler, &job);
+            return true;
+        }
+    }
+    if (job.fused) {
+        return false;
+    }
+    if (!summary->generic_reason[0]) {
+        explain(scheduler, chooser, &job);
+    }
+    summary->job_kernels[summary->job_count++] = GENERIC_KERNEL;
+    chooser->generic(scheduler, &job);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* From an operator and a device's limits to a list of passes. It is a pure function, and allocates nothing. */
+#ifndef VKP_PLAN_SCHEDULE_H
+#define VKP_PLAN_SCHEDULE_H
+
+#include "passes/scheduler.h"
+
+/* Writes the first `capacity` passes, and counts all of them. Errors: VKP_ERROR_DEVICE_LIMIT, VKP_ERROR_RESIZE if `op`
+ * is not a smaller `largest`, VKP_ERROR_IMAGE and VKP_ERROR_REGION if the operator cannot have them, and
+ * VKP_ERROR_PARAMETER_UNSUPPORTED if the named kernel does not exist or does not serve. */
+vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
+                        vkp_schedule_summary *summary, vkp_error *error);
+
+#endif
