@@ -55,7 +55,7 @@ VKP_API vkp_status vkp_acl_pooling_configure(const vkp_acl_pooling_desc *desc, v
 
 typedef struct vkp_acl_roi_pooling_desc {
     int32_t pooled_width, pooled_height; /* Required. */
-    float spatial_scale;                 /* Required: map size over image size. */
+    float spatial_scale;                 /* Map size over image size. 0: 1. */
     uint64_t reserved[8];
 } vkp_acl_roi_pooling_desc;
 

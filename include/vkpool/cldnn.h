@@ -18,7 +18,7 @@ typedef struct vkp_cldnn_roi_pooling_desc {
     vkp_cldnn_mode mode;
     bool position_sensitive;
     int32_t pooled_width, pooled_height;    /* Required. */
-    float spatial_scale;                    /* Required; clDNN's default is 1. */
+    float spatial_scale;                    /* Map size over image size. 0: 1. */
     int32_t output_dim;                     /* The output's channels, when position sensitive. */
     int32_t spatial_bins_x, spatial_bins_y; /* Sub-boxes when bilinear, samples of a bin when deformable. 0: 1. */
 

@@ -9,17 +9,15 @@
 #define VKPOOL_DARKNET_H
 
 #include "op.h"
+#include "optional.h"
 
 VKP_BEGIN_DECLARATIONS
-
-/* A section's `padding=0`. A desc's 0 means, in this field as in the others, that the section leaves the key out. */
-#define VKP_DARKNET_NO_PADDING INT32_MIN
 
 typedef struct vkp_darknet_maxpool_desc {
     int32_t stride;              /* Only the default of the next three. 0: 1. */
     int32_t stride_x, stride_y;  /* 0: stride. */
     int32_t size;                /* 0: stride. */
-    int32_t padding;             /* The total of both sides. 0: size - 1. For none, VKP_DARKNET_NO_PADDING. */
+    vkp_optional total_padding;  /* `padding` in a section, `pad` in a layer: of both sides. Left out: size - 1. */
     int32_t maxpool_depth;       /* Not 0: pool across channels, and ignore the window. */
     int32_t out_channels;        /* With maxpool_depth. 0: 1. */
     int32_t antialiasing;        /* 2: a 2x2 blur follows. Any other value but 0: a 3x3 blur. */
@@ -36,7 +34,7 @@ typedef struct vkp_darknet_local_avgpool_desc {
     int32_t stride;
     int32_t stride_x, stride_y;
     int32_t size;
-    int32_t padding;
+    vkp_optional total_padding;
     uint64_t reserved[8];
 } vkp_darknet_local_avgpool_desc;
 

@@ -83,7 +83,7 @@ VKP_API vkp_status vkp_onnx_max_unpool(const vkp_onnx_max_unpool_desc *desc, con
 
 typedef struct vkp_onnx_max_roi_pool_desc {
     vkp_list pooled_shape; /* Required: height and width. */
-    float spatial_scale;   /* Required; ONNX's default is 1. */
+    float spatial_scale;   /* Map size over image size. 0: 1. */
     uint64_t reserved[8];
 } vkp_onnx_max_roi_pool_desc;
 
@@ -105,7 +105,7 @@ typedef enum vkp_onnx_coordinate_mode {
 
 typedef struct vkp_onnx_roi_align_desc {
     int32_t output_height, output_width; /* 0: 1. */
-    float spatial_scale;                 /* Required; ONNX's default is 1. */
+    float spatial_scale;                 /* Map size over image size. 0: 1. */
     int32_t sampling_ratio;              /* Samples per bin and axis. 0: one for each cell that the bin spans. */
     vkp_onnx_roi_mode mode;
     vkp_onnx_coordinate_mode coordinate_transformation_mode;

@@ -1,6 +1,8 @@
 /* Operators. A front end, such as vkpool/torch.h, makes one from its framework's parameters; the reference or a Vulkan
  * plan runs it. Nothing here needs a device or allocates, and any thread may call it on operators that no other thread
- * is changing. A call that fails leaves its results as they were. */
+ * is changing. A call that fails leaves its results as they were.
+ *
+ * In every desc, a field that is left out has its framework's default. */
 #ifndef VKPOOL_OP_H
 #define VKPOOL_OP_H
 

@@ -30,12 +30,11 @@ typedef struct vkp_torch_avg_pool_desc {
     vkp_list stride;      /* Empty: kernel_size. */
     vkp_list padding;     /* On both sides, and at most half of kernel_size. Empty: 0. */
     bool ceil_mode;
-    bool count_include_pad;   /* PyTorch's default is true: start from vkp_torch_avg_pool_defaults. */
+    bool exclude_padding;     /* PyTorch's count_include_pad=False. */
     int32_t divisor_override; /* 0: none. Not in 1-D. */
     uint64_t reserved[8];
 } vkp_torch_avg_pool_desc;
 
-VKP_API vkp_torch_avg_pool_desc vkp_torch_avg_pool_defaults(void);
 VKP_API vkp_status vkp_torch_avg_pool(const vkp_torch_avg_pool_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                       vkp_error *error);
 
@@ -100,13 +99,12 @@ VKP_API vkp_status vkp_torch_interpolate(const vkp_torch_interpolate_desc *desc,
 
 typedef struct vkp_torch_spp_desc {
     vkp_list kernel_sizes; /* Required: odd, and at most 9 slices in all. SPPF with k = 5 is 5, 9, 13. */
-    bool include_input;    /* The default is true: start from vkp_torch_spp_defaults. */
+    bool exclude_input;    /* Only the maxima: the key include_input=0. */
     bool reverse;          /* The last size first and the input last, as Darknet's route layer has them. */
     uint64_t reserved[8];
 } vkp_torch_spp_desc;
 
 /* YOLO's spatial pyramid pooling: the input and its maxima of stride 1, joined on the channel axis. Rank 4 only. */
-VKP_API vkp_torch_spp_desc vkp_torch_spp_defaults(void);
 VKP_API vkp_status vkp_torch_spp(const vkp_torch_spp_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                  vkp_error *error);
 

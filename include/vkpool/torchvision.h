@@ -1,7 +1,7 @@
 /* torchvision's ROI operators, all with a backward pass. Maps have rank 4, in f32, f16 or bf16. Boxes are rows of
  * batch index, x1, y1, x2, y2 in image pixels, in f32 or the maps' type; the geometry is always f32. The output is
  * {boxes, channels, height, width}. `output_size` holds one value, or height and width. A scale is map size over image
- * size; torchvision's default is 1, and 0 is refused.
+ * size.
  *
  * These are pure functions: any thread may call them, they keep no pointer, and one that fails leaves `op` as it was.
  * Errors: VKP_ERROR_PARAMETER, VKP_ERROR_TENSOR_*, and those of any description. */
@@ -10,12 +10,13 @@
 
 #include "list.h"
 #include "op.h"
+#include "optional.h"
 
 VKP_BEGIN_DECLARATIONS
 
 typedef struct vkp_torchvision_roi_pool_desc {
     vkp_list output_size; /* Required. */
-    float spatial_scale;  /* Required. */
+    float spatial_scale;  /* 0: 1. */
     uint64_t reserved[8];
 } vkp_torchvision_roi_pool_desc;
 
@@ -28,7 +29,7 @@ VKP_API vkp_status vkp_torchvision_ps_roi_pool(const vkp_torchvision_roi_pool_de
 
 typedef struct vkp_torchvision_roi_align_desc {
     vkp_list output_size;   /* Required. */
-    float spatial_scale;    /* Required. */
+    float spatial_scale;    /* 0: 1. */
     int32_t sampling_ratio; /* Samples per bin and axis. 0 or less: one for each cell that the bin spans. */
     bool aligned;
     uint64_t reserved[8];
@@ -39,7 +40,7 @@ VKP_API vkp_status vkp_torchvision_roi_align(const vkp_torchvision_roi_align_des
 
 typedef struct vkp_torchvision_ps_roi_align_desc {
     vkp_list output_size;   /* Required. */
-    float spatial_scale;    /* Required. */
+    float spatial_scale;    /* 0: 1. */
     int32_t sampling_ratio; /* As for roi_align. */
     uint64_t reserved[8];
 } vkp_torchvision_ps_roi_align_desc;
@@ -49,16 +50,15 @@ VKP_API vkp_status vkp_torchvision_ps_roi_align(const vkp_torchvision_ps_roi_ali
                                                 const vkp_tensors *tensors, vkp_op *op, vkp_error *error);
 
 typedef struct vkp_torchvision_multiscale_roi_align_desc {
-    vkp_list output_size;   /* Required. */
-    vkp_real_list scales;   /* Required: one for each map, finest first. */
-    int32_t sampling_ratio; /* As for roi_align. */
-    float canonical_scale;  /* The defaults are 224 and 4: start from the function below. */
-    int32_t canonical_level;
+    vkp_list output_size;             /* Required. */
+    vkp_real_list scales;             /* Required: one for each map, finest first. */
+    int32_t sampling_ratio;           /* As for roi_align. */
+    float canonical_scale;            /* The side of a box that takes the level below. 0: 224. */
+    vkp_optional canonical_box_level; /* torchvision's canonical_level. Left out: 4. */
     uint64_t reserved[8];
 } vkp_torchvision_multiscale_roi_align_desc;
 
 /* MultiScaleRoIAlign on `tensors->input` and `tensors->coarser`. Each box's area chooses its map when it runs. */
-VKP_API vkp_torchvision_multiscale_roi_align_desc vkp_torchvision_multiscale_roi_align_defaults(void);
 VKP_API vkp_status vkp_torchvision_multiscale_roi_align(const vkp_torchvision_multiscale_roi_align_desc *desc,
                                                         const vkp_tensors *tensors, vkp_op *op, vkp_error *error);
 

@@ -13,6 +13,7 @@
 #include "nnapi.h"
 #include "onnx.h"
 #include "op.h"
+#include "optional.h"
 #include "problem.h"
 #include "reference.h"
 #include "tensor.h"

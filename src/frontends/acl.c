@@ -4,6 +4,7 @@
 
 #include "core/numbers.h"
 #include "frontends/roi.h"
+#include "frontends/settings.h"
 
 static vkp_status check_integer_input(const vkp_builder *builder) {
     const vkp_tensor *input = &builder->op.tensors[VKP_INPUT];
@@ -99,7 +100,7 @@ static vkp_status describe_roi_pooling(vkp_builder *builder, const void *given) 
     VKP_TRY(vkp_build_boxes(builder, BOX_CELLS_ROUNDED_LENGTH, TYPE_BIT(VKP_U16), 5));
     VKP_TRY(vkp_build_bins(builder, "pooled_width", ROI_X, desc->pooled_width));
     VKP_TRY(vkp_build_bins(builder, "pooled_height", ROI_Y, desc->pooled_height));
-    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    VKP_TRY(vkp_add_scale(builder, desc->spatial_scale));
     return add_output(builder, requantize_bin);
 }
 
@@ -150,17 +151,12 @@ static const vkp_operator pooling = {
 static const vkp_key roi_pooling_keys[] = {
     REQUIRED_KEY(vkp_acl_roi_pooling_desc, pooled_width, INTEGER, "bins across a box"),
     REQUIRED_KEY(vkp_acl_roi_pooling_desc, pooled_height, INTEGER, "bins down a box"),
-    KEY(vkp_acl_roi_pooling_desc, spatial_scale, REAL, "1", SCALE_HELP),
+    SCALE_KEY(vkp_acl_roi_pooling_desc),
 };
-
-static void default_roi_pooling(void *desc) {
-    ((vkp_acl_roi_pooling_desc *)desc)->spatial_scale = 1;
-}
 
 static const vkp_operator roi_pooling = {
     .info = {"acl.roi_pooling", "CLROIPoolingLayer: the maximum of each bin of a box", false},
     OPERATOR_KEYS(vkp_acl_roi_pooling_desc, roi_pooling_keys),
-    .defaults = default_roi_pooling,
     .input = {TYPES_F32_F16 | TYPE_BIT(VKP_U8), 4, 4, false},
     .needs = {.box_columns = 5, .box_type = VKP_U16},
     .describe = describe_roi_pooling,

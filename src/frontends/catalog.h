@@ -1,4 +1,4 @@
-/* All the operators, and the keys that they share. */
+/* All the operators. */
 #ifndef VKP_FRONTENDS_CATALOG_H
 #define VKP_FRONTENDS_CATALOG_H
 
@@ -7,11 +7,5 @@
 
 /* Errors: VKP_ERROR_UNKNOWN_OPERATOR. */
 vkp_status vkp_find_operator(vkp_word name, const vkp_operator **entry, vkp_error *error);
-
-/* An operator's own keys, then the shared ones, then null. */
-const vkp_key *vkp_key_at(const vkp_operator *entry, size_t index);
-
-/* Errors: VKP_ERROR_UNKNOWN_KEY. */
-vkp_status vkp_find_key(const vkp_operator *entry, vkp_word name, size_t *index, vkp_error *error);
 
 #endif

@@ -113,7 +113,7 @@ static vkp_status describe_roi_pooling(vkp_builder *builder, const void *given) 
     VKP_TRY(vkp_build_boxes(builder, geometry, TYPE_BIT(builder->input.type), 5));
     VKP_TRY(vkp_build_bins(builder, "pooled_width", ROI_X, desc->pooled_width));
     VKP_TRY(vkp_build_bins(builder, "pooled_height", ROI_Y, desc->pooled_height));
-    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    VKP_TRY(vkp_add_scale(builder, desc->spatial_scale));
     return add_geometry(builder, desc);
 }
 
@@ -122,7 +122,7 @@ static const vkp_key roi_pooling_keys[] = {
     KEY(vkp_cldnn_roi_pooling_desc, position_sensitive, BOOLEAN, "0", "each bin, or sub-box, has a channel of its own"),
     REQUIRED_KEY(vkp_cldnn_roi_pooling_desc, pooled_width, INTEGER, "bins across a box"),
     REQUIRED_KEY(vkp_cldnn_roi_pooling_desc, pooled_height, INTEGER, "bins down a box"),
-    KEY(vkp_cldnn_roi_pooling_desc, spatial_scale, REAL, "1", SCALE_HELP),
+    SCALE_KEY(vkp_cldnn_roi_pooling_desc),
     KEY(vkp_cldnn_roi_pooling_desc, output_dim, INTEGER, "0", "the output's channels, when position sensitive"),
     COUNT_KEY(vkp_cldnn_roi_pooling_desc, spatial_bins_x, "1", "sub-boxes, or a deformable bin's samples, across"),
     COUNT_KEY(vkp_cldnn_roi_pooling_desc, spatial_bins_y, "1", "sub-boxes, or a deformable bin's samples, down"),
@@ -131,10 +131,6 @@ static const vkp_key roi_pooling_keys[] = {
     KEY(vkp_cldnn_roi_pooling_desc, trans_std, REAL, "0", "deformable: multiplies the offsets"),
     KEY(vkp_cldnn_roi_pooling_desc, no_trans, BOOLEAN, "0", "deformable: there are no offsets"),
 };
-
-static void default_roi_pooling(void *desc) {
-    *(vkp_cldnn_roi_pooling_desc *)desc = (vkp_cldnn_roi_pooling_desc){.spatial_scale = 1};
-}
 
 static vkp_status settle_roi_pooling(vkp_settings *settings, vkp_problem_inputs *needs, vkp_error *error) {
     (void)error;
@@ -147,7 +143,6 @@ static vkp_status settle_roi_pooling(vkp_settings *settings, vkp_problem_inputs 
 static const vkp_operator roi_pooling = {
     .info = {"cldnn.roi_pooling", "OpenVINO's ROIPooling, PSROIPooling and DeformablePSROIPooling", false},
     OPERATOR_KEYS(vkp_cldnn_roi_pooling_desc, roi_pooling_keys),
-    .defaults = default_roi_pooling,
     .input = {TYPES_F32_F16, 4, 4, false},
     .needs = {.box_columns = 5},
     .settle = settle_roi_pooling,

@@ -22,9 +22,8 @@ const vkp_key vkp_convert_keys[CONVERT_KEY_COUNT] = {
 
 /* Null if the key has its default. */
 static const void *stated_field(const vkp_extra_keys *keys, const vkp_key *key) {
-    static const vkp_list unstated = {0};
     const void *field = (const char *)keys + key->offset;
-    return vkp_values_equal(key, &unstated, field) ? NULL : field;
+    return vkp_value_is_zero(key, field) ? NULL : field;
 }
 
 bool vkp_keys_convert(const vkp_extra_keys *keys) {

@@ -5,8 +5,6 @@
 #include "core/numbers.h"
 #include "frontends/frontend.h"
 
-_Static_assert(VKP_DARKNET_NO_PADDING - (int64_t)STATED_ZERO == 0, "no padding is a stated zero");
-
 /* A layer's window, with its defaults filled in. */
 typedef struct layer_window {
     int32_t size, padding;
@@ -22,7 +20,7 @@ static vkp_status read_window(const vkp_builder *builder, const vkp_darknet_loca
     VKP_TRY(vkp_build_at_least(builder, keys->size ? "size" : "stride", window->size, 1));
     VKP_TRY(vkp_build_at_least(builder, keys->stride_y ? "stride_y" : "stride", window->stride[0], 1));
     VKP_TRY(vkp_build_at_least(builder, keys->stride_x ? "stride_x" : "stride", window->stride[1], 1));
-    window->padding = vkp_or_default(keys->padding, window->size - 1);
+    window->padding = vkp_stated_or(keys->total_padding, window->size - 1);
     if (window->padding < 0) {
         return vkp_fail(builder->error, VKP_ERROR_PARAMETER_UNSUPPORTED,
                         "padding is %d, but must be at least 0: cropping is not supported", window->padding);
@@ -82,8 +80,8 @@ static vkp_status describe_maxpool(vkp_builder *builder, const void *given) {
     if (desc->maxpool_depth != 0) {
         return add_channel_window(builder, desc);
     }
-    const vkp_darknet_local_avgpool_desc keys = {desc->stride, desc->stride_x, desc->stride_y,
-                                                 desc->size,   desc->padding,  {0}};
+    const vkp_darknet_local_avgpool_desc keys = {desc->stride, desc->stride_x,      desc->stride_y,
+                                                 desc->size,   desc->total_padding, {0}};
     layer_window window;
     VKP_TRY(read_window(builder, &keys, &window));
     const bool blurs = desc->antialiasing != 0;
@@ -115,7 +113,7 @@ static vkp_status describe_avgpool(vkp_builder *builder, const void *given) {
     COUNT_KEY(desc, stride, "1", "the default of stride_x, stride_y and size"),                                        \
         COUNT_KEY(desc, stride_x, "stride", "the step across"), COUNT_KEY(desc, stride_y, "stride", "the step down"),  \
         COUNT_KEY(desc, size, "stride", "the side of the window"),                                                     \
-        COUNT_KEY(desc, padding, "size - 1", "the padding of both sides together")
+        OPTIONAL_KEY("padding", desc, total_padding, "size - 1", "the padding of both sides together")
 
 static const vkp_key maxpool_keys[] = {
     WINDOW_KEYS(vkp_darknet_maxpool_desc),

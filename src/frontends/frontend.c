@@ -4,14 +4,6 @@
 
 #include "frontends/values.h"
 
-vkp_settings vkp_settings_start(const vkp_operator *entry) {
-    vkp_settings settings = {.entry = entry};
-    if (entry->defaults) {
-        entry->defaults(settings.desc);
-    }
-    return settings;
-}
-
 vkp_status vkp_list_read(const vkp_builder *builder, const char *name, const vkp_list *list, uint32_t flags,
                          int32_t count, int32_t least, int32_t *values) {
     if (list->count == 0) {
@@ -64,14 +56,12 @@ static vkp_status check_desc(const vkp_operator *entry, const void *desc, vkp_er
 }
 
 static void label_keys(vkp_text *label, const vkp_operator *entry, const char *desc) {
-    const vkp_settings defaults = vkp_settings_start(entry);
     for (size_t i = 0; i < entry->key_count; ++i) {
         const vkp_key *key = &entry->keys[i];
         if (key->flags & KEY_EXTRA) {
             continue;
         }
-        if (key->info.required ||
-            !vkp_values_equal(key, desc + key->offset, (const char *)defaults.desc + key->offset)) {
+        if (key->info.required || !vkp_value_is_zero(key, desc + key->offset)) {
             vkp_value_print(label, key, desc + key->offset);
         }
     }

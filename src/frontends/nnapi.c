@@ -3,7 +3,7 @@
 #include <float.h>
 
 #include "core/numbers.h"
-#include "frontends/frontend.h"
+#include "frontends/settings.h"
 
 #define EIGHTH 0.125F
 #define GREATEST_F16 65504
@@ -416,7 +416,7 @@ vkp_status vkp_nnapi_operation(vkp_nnapi_operation_code code, const double *oper
     if (!entry) {
         return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "code is %d, which is no vkp_nnapi_operation_code", (int)code);
     }
-    vkp_settings settings = vkp_settings_start(entry);
+    vkp_settings settings = {.entry = entry};
     vkp_layout layout = VKP_NHWC;
     VKP_TRY(read_operands(&settings, operands, count, &layout, error));
     if (tensors->input.layout != layout) {

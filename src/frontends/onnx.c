@@ -148,7 +148,7 @@ static vkp_status describe_roi_align(vkp_builder *builder, const void *given) {
     VKP_TRY(vkp_add_sampled_boxes(builder, BOX_SAMPLES_CENTRED, 4, desc->sampling_ratio,
                                   desc->coordinate_transformation_mode == VKP_ONNX_HALF_PIXEL));
     VKP_TRY(vkp_build_batch_indices(builder, TYPES_INDEX));
-    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    VKP_TRY(vkp_add_scale(builder, desc->spatial_scale));
     VKP_TRY(vkp_build_bins(builder, "output_height", ROI_Y, vkp_or_default(desc->output_height, 1)));
     return vkp_build_bins(builder, "output_width", ROI_X, vkp_or_default(desc->output_width, 1));
 }
@@ -270,17 +270,12 @@ vkp_status vkp_onnx_max_unpool(const vkp_onnx_max_unpool_desc *desc, const vkp_t
 
 static const vkp_key max_roi_pool_keys[] = {
     REQUIRED_KEY(vkp_onnx_max_roi_pool_desc, pooled_shape, INTEGERS, "bins: height and width"),
-    KEY(vkp_onnx_max_roi_pool_desc, spatial_scale, REAL, "1", SCALE_HELP),
+    SCALE_KEY(vkp_onnx_max_roi_pool_desc),
 };
-
-static void default_max_roi_pool(void *desc) {
-    ((vkp_onnx_max_roi_pool_desc *)desc)->spatial_scale = 1;
-}
 
 static const vkp_operator max_roi_pool = {
     .info = {"onnx.max_roi_pool", "MaxRoiPool: the maximum of each bin of a box", false},
     OPERATOR_KEYS(vkp_onnx_max_roi_pool_desc, max_roi_pool_keys),
-    .defaults = default_max_roi_pool,
     .input = {TYPES_FLOAT, 4, 4, false},
     .needs = {.box_columns = 5, .box_type = VKP_F32},
     .describe = describe_max_roi_pool,
@@ -297,7 +292,7 @@ static const char *const coordinate_modes[] = {"half_pixel", "output_half_pixel"
 static const vkp_key roi_align_keys[] = {
     COUNT_KEY(vkp_onnx_roi_align_desc, output_height, "1", "bins down a box"),
     COUNT_KEY(vkp_onnx_roi_align_desc, output_width, "1", "bins across a box"),
-    KEY(vkp_onnx_roi_align_desc, spatial_scale, REAL, "1", SCALE_HELP),
+    SCALE_KEY(vkp_onnx_roi_align_desc),
     KEY(vkp_onnx_roi_align_desc, sampling_ratio, INTEGER, "0", SAMPLING_HELP),
     CHOICE_KEY(vkp_onnx_roi_align_desc, mode, "avg", roi_modes,
                "the mean of the samples, or the greatest weighted cell"),
@@ -305,14 +300,9 @@ static const vkp_key roi_align_keys[] = {
                "half_pixel shifts boxes by half a cell"),
 };
 
-static void default_roi_align(void *desc) {
-    ((vkp_onnx_roi_align_desc *)desc)->spatial_scale = 1;
-}
-
 static const vkp_operator roi_align = {
     .info = {"onnx.roi_align", "RoiAlign: bilinear samples in each bin of a box", false},
     OPERATOR_KEYS(vkp_onnx_roi_align_desc, roi_align_keys),
-    .defaults = default_roi_align,
     .input = {TYPES_FLOAT, 4, 4, false},
     .needs = {.box_columns = 4, .box_type = VKP_F32, .batch_index_type = VKP_I64},
     .describe = describe_roi_align,

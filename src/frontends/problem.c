@@ -4,6 +4,7 @@
 
 #include "frontends/catalog.h"
 #include "frontends/convert.h"
+#include "frontends/settings.h"
 #include "frontends/values.h"
 
 #define PROBLEM_MAGIC 0x766b7070U
@@ -32,7 +33,7 @@ static void *field_of(vkp_settings *settings, const vkp_key *key) {
 static vkp_status start(vkp_word name, vkp_settings *settings, vkp_error *error) {
     const vkp_operator *entry = NULL;
     VKP_TRY(vkp_find_operator(vkp_word_trim(name), &entry, error));
-    *settings = vkp_settings_start(entry);
+    *settings = (vkp_settings){.entry = entry};
     return VKP_OK;
 }
 

@@ -4,10 +4,14 @@ static uint32_t box_types(const vkp_builder *builder) {
     return TYPE_BIT(VKP_F32) | TYPE_BIT(builder->input.type);
 }
 
+vkp_status vkp_add_scale(vkp_builder *builder, float spatial_scale) {
+    return vkp_build_scale(builder, "spatial_scale", 0, vkp_real_or_default(spatial_scale, 1));
+}
+
 vkp_status vkp_add_rounded_boxes(vkp_builder *builder, float spatial_scale, int32_t end_extra) {
     builder->op.stages[0].roi.end_extra = end_extra;
     VKP_TRY(vkp_build_boxes(builder, BOX_CELLS_ROUNDED_CORNERS, box_types(builder), 5));
-    return vkp_build_scale(builder, "spatial_scale", 0, spatial_scale);
+    return vkp_add_scale(builder, spatial_scale);
 }
 
 vkp_status vkp_add_sampled_boxes(vkp_builder *builder, int32_t geometry, int64_t columns, int32_t sampling_ratio,

@@ -73,8 +73,7 @@ static vkp_status describe_max_pool(vkp_builder *builder, const void *given) {
 
 static vkp_status describe_avg_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_avg_pool_desc *desc = given;
-    vkp_stage *stage =
-        vkp_build_sum(builder, STAGE_WINDOW, desc->count_include_pad ? DIVIDE_BY_PADDED : DIVIDE_BY_CELLS);
+    vkp_stage *stage = vkp_build_sum(builder, STAGE_WINDOW, desc->exclude_padding ? DIVIDE_BY_CELLS : DIVIDE_BY_PADDED);
     if (desc->divisor_override != 0) {
         stage->finish.divisor = DIVIDE_BY_FIXED;
         stage->finish.fixed_divisor = vkp_or_default(desc->divisor_override, 0);
@@ -178,14 +177,15 @@ static vkp_status add_slice(vkp_builder *builder, int32_t size, int32_t slice) {
 
 static vkp_status describe_spp(vkp_builder *builder, const void *given) {
     const vkp_torch_spp_desc *desc = given;
-    const int32_t slices = desc->kernel_sizes.count + desc->include_input;
+    const int32_t copies = desc->exclude_input ? 0 : 1;
+    const int32_t slices = desc->kernel_sizes.count + copies;
     VKP_TRY(vkp_build_at_least(builder, "the length of kernel_sizes", desc->kernel_sizes.count, 1));
     if (slices > VKP_MAX_STAGES) {
         return vkp_fail(builder->error, VKP_ERROR_LIMIT, "kernel_sizes makes %d slices, but the limit is %d", slices,
                         VKP_MAX_STAGES);
     }
     for (int32_t slice = 0; slice < slices; ++slice) {
-        const int32_t listed = (desc->reverse ? slices - 1 - slice : slice) - desc->include_input;
+        const int32_t listed = (desc->reverse ? slices - 1 - slice : slice) - copies;
         VKP_TRY(add_slice(builder, listed < 0 ? 1 : desc->kernel_sizes.values[listed], slice));
     }
     builder->size[AXIS_C] *= slices;
@@ -224,22 +224,13 @@ static const vkp_key avg_pool_keys[] = {
     WINDOW_KEYS(vkp_torch_avg_pool_desc),
     PADDING_KEY(vkp_torch_avg_pool_desc),
     CEIL_MODE_KEY(vkp_torch_avg_pool_desc),
-    KEY(vkp_torch_avg_pool_desc, count_include_pad, BOOLEAN, "1", "padding counts in the divisor"),
+    NEGATED_KEY("count_include_pad", vkp_torch_avg_pool_desc, exclude_padding, "padding counts in the divisor"),
     COUNT_KEY(vkp_torch_avg_pool_desc, divisor_override, "none", "divide every sum by this; not in 1-D"),
 };
-
-vkp_torch_avg_pool_desc vkp_torch_avg_pool_defaults(void) {
-    return (vkp_torch_avg_pool_desc){.count_include_pad = true};
-}
-
-static void default_avg_pool(void *desc) {
-    *(vkp_torch_avg_pool_desc *)desc = vkp_torch_avg_pool_defaults();
-}
 
 static const vkp_operator avg_pool = {
     .info = {"torch.avg_pool", "the mean of each window, in 1, 2 or 3 dimensions", true},
     OPERATOR_KEYS(vkp_torch_avg_pool_desc, avg_pool_keys),
-    .defaults = default_avg_pool,
     .input = {TYPES_FLOAT, 3, 5, false},
     .describe = describe_avg_pool,
 };
@@ -337,22 +328,13 @@ vkp_status vkp_torch_max_unpool(const vkp_torch_max_unpool_desc *desc, const vkp
 
 static const vkp_key spp_keys[] = {
     REQUIRED_KEY(vkp_torch_spp_desc, kernel_sizes, INTEGERS, "the odd side of each square window"),
-    KEY(vkp_torch_spp_desc, include_input, BOOLEAN, "1", "the input is a slice of the output too"),
+    NEGATED_KEY("include_input", vkp_torch_spp_desc, exclude_input, "the input is a slice of the output too"),
     KEY(vkp_torch_spp_desc, reverse, BOOLEAN, "0", "the slices come last first, as in Darknet"),
 };
-
-vkp_torch_spp_desc vkp_torch_spp_defaults(void) {
-    return (vkp_torch_spp_desc){.include_input = true};
-}
-
-static void default_spp(void *desc) {
-    *(vkp_torch_spp_desc *)desc = vkp_torch_spp_defaults();
-}
 
 static const vkp_operator spp = {
     .info = {"torch.spp", "YOLO's spatial pyramid pooling: the input and its maxima, joined by channel", true},
     OPERATOR_KEYS(vkp_torch_spp_desc, spp_keys),
-    .defaults = default_spp,
     .input = {TYPES_FLOAT | TYPE_BIT(VKP_U8), 4, 4, false},
     .describe = describe_spp,
 };

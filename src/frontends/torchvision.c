@@ -46,13 +46,13 @@ static vkp_status add_align(vkp_builder *builder, const vkp_list *output_size, i
 static vkp_status describe_roi_align(vkp_builder *builder, const void *given) {
     const vkp_torchvision_roi_align_desc *desc = given;
     VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, desc->aligned));
-    return vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale);
+    return vkp_add_scale(builder, desc->spatial_scale);
 }
 
 static vkp_status describe_ps_roi_align(vkp_builder *builder, const void *given) {
     const vkp_torchvision_ps_roi_align_desc *desc = given;
     VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, true));
-    VKP_TRY(vkp_build_scale(builder, "spatial_scale", 0, desc->spatial_scale));
+    VKP_TRY(vkp_add_scale(builder, desc->spatial_scale));
     builder->op.stages[0].finish.empty_value = NAN;
     return split_channels_by_bin(builder);
 }
@@ -64,14 +64,19 @@ static float rounded_log2(float value) {
     return (float)log2((double)value);
 }
 
+static float canonical_scale(const pyramid_desc *desc) {
+    return vkp_real_or_default(desc->canonical_scale, 224);
+}
+
 /* The level never falls as the area grows, and positive floats are ordered as their bits are. */
 static float least_area_of_level(const pyramid_desc *desc, int32_t level) {
+    const float canonical_level = (float)vkp_stated_or(desc->canonical_box_level, 4);
     uint32_t low = 1;
     uint32_t high = vkp_float_bits(INFINITY);
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        const float size = sqrtf(vkp_bits_float(middle)) / desc->canonical_scale;
-        if (((float)desc->canonical_level + rounded_log2(size)) + 1e-6F >= (float)level) {
+        const float size = sqrtf(vkp_bits_float(middle)) / canonical_scale(desc);
+        if ((canonical_level + rounded_log2(size)) + 1e-6F >= (float)level) {
             high = middle;
         } else {
             low = middle + 1;
@@ -138,13 +143,12 @@ static vkp_status add_maps(vkp_builder *builder, const pyramid_desc *desc) {
 static vkp_status describe_pyramid(vkp_builder *builder, const void *given) {
     const pyramid_desc *desc = given;
     VKP_TRY(check_scale_count(desc, builder->error));
-    VKP_TRY(vkp_build_positive(builder, "canonical_scale", desc->canonical_scale));
+    VKP_TRY(vkp_build_positive(builder, "canonical_scale", canonical_scale(desc)));
     VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, false));
     VKP_TRY(add_maps(builder, desc));
     return desc->scales.count > 1 ? add_level_rule(builder, desc) : VKP_OK;
 }
 
-#define SCALE_KEY(desc) KEY(desc, spatial_scale, REAL, "1", SCALE_HELP)
 #define SAMPLING_KEY(desc)                                                                                             \
     KEY(desc, sampling_ratio, INTEGER, "-1", "samples per bin and axis; 0 or less adapts to the box")
 #define BOX_OPERATOR .input = {TYPES_FLOAT, 4, 4, false}, .needs = {.box_columns = 5, .box_type = VKP_F32}
@@ -152,15 +156,10 @@ static vkp_status describe_pyramid(vkp_builder *builder, const void *given) {
 static const vkp_key roi_pool_keys[] = {BINS_KEY(vkp_torchvision_roi_pool_desc),
                                         SCALE_KEY(vkp_torchvision_roi_pool_desc)};
 
-static void default_roi_pool(void *desc) {
-    *(vkp_torchvision_roi_pool_desc *)desc = (vkp_torchvision_roi_pool_desc){.spatial_scale = 1};
-}
-
 static const vkp_operator roi_pool = {
     .info = {"torchvision.roi_pool", "the maximum of each bin of a box", true},
     OPERATOR_KEYS(vkp_torchvision_roi_pool_desc, roi_pool_keys),
     BOX_OPERATOR,
-    .defaults = default_roi_pool,
     .describe = describe_roi_pool,
 };
 
@@ -173,7 +172,6 @@ static const vkp_operator ps_roi_pool = {
     .info = {"torchvision.ps_roi_pool", "the mean of each bin of a box, from a channel of its own", true},
     OPERATOR_KEYS(vkp_torchvision_roi_pool_desc, roi_pool_keys),
     BOX_OPERATOR,
-    .defaults = default_roi_pool,
     .describe = describe_ps_roi_pool,
 };
 
@@ -189,16 +187,10 @@ static const vkp_key roi_align_keys[] = {
     KEY(vkp_torchvision_roi_align_desc, aligned, BOOLEAN, "0", "shift boxes by half a cell, onto the cells' centres"),
 };
 
-static void default_roi_align(void *desc) {
-    *(vkp_torchvision_roi_align_desc *)desc =
-        (vkp_torchvision_roi_align_desc){.spatial_scale = 1, .sampling_ratio = -1};
-}
-
 static const vkp_operator roi_align = {
     .info = {"torchvision.roi_align", "the mean of bilinear samples in each bin of a box", true},
     OPERATOR_KEYS(vkp_torchvision_roi_align_desc, roi_align_keys),
     BOX_OPERATOR,
-    .defaults = default_roi_align,
     .describe = describe_roi_align,
 };
 
@@ -213,16 +205,10 @@ static const vkp_key ps_roi_align_keys[] = {
     SAMPLING_KEY(vkp_torchvision_ps_roi_align_desc),
 };
 
-static void default_ps_roi_align(void *desc) {
-    *(vkp_torchvision_ps_roi_align_desc *)desc =
-        (vkp_torchvision_ps_roi_align_desc){.spatial_scale = 1, .sampling_ratio = -1};
-}
-
 static const vkp_operator ps_roi_align = {
     .info = {"torchvision.ps_roi_align", "roi_align, with each bin from a channel of its own", true},
     OPERATOR_KEYS(vkp_torchvision_ps_roi_align_desc, ps_roi_align_keys),
     BOX_OPERATOR,
-    .defaults = default_ps_roi_align,
     .describe = describe_ps_roi_align,
 };
 
@@ -235,17 +221,10 @@ static const vkp_key pyramid_keys[] = {
     BINS_KEY(pyramid_desc),
     REQUIRED_KEY(pyramid_desc, scales, REALS, "each map's size over the image's, finest first"),
     REQUIRED_KEY(pyramid_desc, sampling_ratio, INTEGER, SAMPLING_HELP),
-    KEY(pyramid_desc, canonical_scale, REAL, "224", "the side of a box that takes canonical_level"),
-    KEY(pyramid_desc, canonical_level, INTEGER, "4", "the level, as -log2 of a scale, that such a box takes"),
+    POSITIVE_KEY(pyramid_desc, canonical_scale, "224", "the side of a box that takes canonical_level"),
+    OPTIONAL_KEY("canonical_level", pyramid_desc, canonical_box_level, "4",
+                 "the level, as -log2 of a scale, that such a box takes"),
 };
-
-vkp_torchvision_multiscale_roi_align_desc vkp_torchvision_multiscale_roi_align_defaults(void) {
-    return (pyramid_desc){.canonical_scale = 224, .canonical_level = 4};
-}
-
-static void default_pyramid(void *desc) {
-    *(pyramid_desc *)desc = vkp_torchvision_multiscale_roi_align_defaults();
-}
 
 static vkp_status settle_pyramid(vkp_settings *settings, vkp_problem_inputs *needs, vkp_error *error) {
     const pyramid_desc *desc = (const pyramid_desc *)settings->desc;
@@ -258,7 +237,6 @@ static const vkp_operator pyramid = {
     .info = {"torchvision.multiscale_roi_align", "roi_align on the map of a pyramid that suits each box's area", true},
     OPERATOR_KEYS(pyramid_desc, pyramid_keys),
     BOX_OPERATOR,
-    .defaults = default_pyramid,
     .settle = settle_pyramid,
     .describe = describe_pyramid,
 };

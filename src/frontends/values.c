@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "core/fail.h"
+
 /* Both kinds of list are a count and then four-byte values, so one view serves them. */
 _Static_assert(sizeof(vkp_list) == sizeof(vkp_real_list), "lists share a layout");
+_Static_assert(offsetof(vkp_optional, value) == 0, "an optional is read as its value");
 
 static bool is_list(const vkp_key *key) {
     return key->info.type == VKP_KEY_INTEGERS || key->info.type == VKP_KEY_REALS;
@@ -35,19 +38,19 @@ static vkp_status parse_choice(const vkp_key *key, vkp_word word, int32_t *field
                     vkp_word_phrase(word).text, choices_phrase(key).text, nearest.name);
 }
 
-static bool parse_boolean(vkp_word word, bool *field) {
-    *field = vkp_word_is(word, "1") || vkp_word_is(word, "true");
-    return *field || vkp_word_is(word, "0") || vkp_word_is(word, "false");
+static bool parse_boolean(const vkp_key *key, vkp_word word, bool *field) {
+    const bool value = vkp_word_is(word, "1") || vkp_word_is(word, "true");
+    *field = key->flags & KEY_NEGATED ? !value : value;
+    return value || vkp_word_is(word, "0") || vkp_word_is(word, "false");
 }
 
 static bool parse_number(const vkp_key *key, vkp_word word, void *field) {
-    if (is_real(key)) {
-        return vkp_parse_real(word, field);
+    if (key->flags & KEY_OPTIONAL) {
+        ((vkp_optional *)field)->stated = true;
     }
-    int32_t *integer = field;
-    const bool valid = vkp_parse_integer(word, integer);
-    if (*integer == 0 && (key->flags & KEY_ZERO_IS_DEFAULT)) {
-        *integer = STATED_ZERO;
+    const bool valid = is_real(key) ? vkp_parse_real(word, field) : vkp_parse_integer(word, field);
+    if ((key->flags & KEY_ZERO_IS_DEFAULT) && vkp_value_is_zero(key, field)) {
+        memcpy(field, &(int32_t){STATED_ZERO}, sizeof(int32_t));
     }
     return valid;
 }
@@ -82,7 +85,7 @@ vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_e
     }
     bool valid = false;
     if (key->info.type == VKP_KEY_BOOLEAN) {
-        valid = parse_boolean(word, field);
+        valid = parse_boolean(key, word, field);
     } else {
         valid = is_list(key) ? parse_list(key, word, field) : parse_number(key, word, field);
     }
@@ -92,6 +95,14 @@ vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_e
 }
 
 vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error) {
+    if (key->flags & KEY_OPTIONAL) {
+        /* C lets a bare number start a struct. Taking it would work for every number but 0. */
+        const vkp_optional *optional = field;
+        return optional->stated || optional->value == 0
+                   ? VKP_OK
+                   : vkp_fail(error, VKP_ERROR_PARAMETER, "%s is a bare %d, but must be written VKP_STATED(%d)",
+                              key->info.name, optional->value, optional->value);
+    }
     if (is_list(key)) {
         const vkp_list *list = field;
         return list->count >= 0 && list->count <= VKP_MAX_LIST
@@ -114,7 +125,9 @@ vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *err
 
 static void print_number(vkp_text *text, const vkp_key *key, const void *field) {
     if (is_real(key)) {
-        vkp_text_add(text, "%s", vkp_real_phrase(*(const float *)field).text);
+        const float value = *(const float *)field;
+        const float stated = key->flags & KEY_ZERO_IS_DEFAULT ? vkp_real_or_default(value, 0) : value;
+        vkp_text_add(text, "%s", vkp_real_phrase(stated).text);
     } else {
         const int32_t value = *(const int32_t *)field;
         vkp_text_add(text, "%d", key->flags & KEY_ZERO_IS_DEFAULT ? vkp_or_default(value, 0) : value);
@@ -124,7 +137,7 @@ static void print_number(vkp_text *text, const vkp_key *key, const void *field) 
 void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field) {
     vkp_text_add(text, " %s=", key->info.name);
     if (key->info.type == VKP_KEY_BOOLEAN) {
-        vkp_text_add(text, "%d", *(const bool *)field);
+        vkp_text_add(text, "%d", key->flags & KEY_NEGATED ? !*(const bool *)field : *(const bool *)field);
     } else if (key->info.type == VKP_KEY_CHOICE) {
         vkp_text_add(text, "%s", key->info.choices[*(const int32_t *)field]);
     } else if (is_list(key)) {
@@ -138,10 +151,14 @@ void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field) {
     }
 }
 
-bool vkp_values_equal(const vkp_key *key, const void *a, const void *b) {
-    size_t size = key->info.type == VKP_KEY_BOOLEAN ? sizeof(bool) : sizeof(int32_t);
-    if (is_list(key)) {
-        size += (size_t)((const vkp_list *)a)->count * sizeof(int32_t);
+bool vkp_value_is_zero(const vkp_key *key, const void *field) {
+    if (key->flags & KEY_OPTIONAL) {
+        return !((const vkp_optional *)field)->stated;
     }
-    return memcmp(a, b, size) == 0;
+    if (key->info.type == VKP_KEY_BOOLEAN) {
+        return !*(const bool *)field;
+    }
+    int32_t first = 0; /* The value, or a list's count. */
+    memcpy(&first, field, sizeof first);
+    return first == 0;
 }

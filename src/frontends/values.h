@@ -3,17 +3,19 @@
 #define VKP_FRONTENDS_VALUES_H
 
 #include "frontends/decimal.h"
-#include "frontends/frontend.h"
+#include "frontends/keys.h"
 
 /* The field may be changed even if this fails. Errors: VKP_ERROR_KEY_VALUE. */
 vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_error *error);
 
-/* Checks what a C caller could get wrong: an enum's value, and a list's count. The two below rely on it. */
+/* Checks what a C caller could get wrong: an enum's value, a list's count, and a vkp_optional without its flag. The two
+ * below rely on it. */
 vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error);
 
 /* Adds " name=value". */
 void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field);
 
-bool vkp_values_equal(const vkp_key *key, const void *a, const void *b);
+/* Whether the field is as a desc has it when it is left out. */
+bool vkp_value_is_zero(const vkp_key *key, const void *field);
 
 #endif

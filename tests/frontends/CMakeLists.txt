@@ -1,4 +1,4 @@
-foreach(subject refusals problem cfg structs)
+foreach(subject refusals problem cfg structs defaults)
   vkp_add_test(frontends_${subject} SOURCES test_${subject}.c LIBRARIES vkpool_fixture)
 endforeach()
 

@@ -2,8 +2,7 @@
 
 #include "core/fixture.h"
 #include "core/numbers.h"
-#include "frontends/catalog.h"
-#include "frontends/values.h"
+#include "frontends/decimal.h"
 
 static vkp_problem parse(const char *text) {
     vkp_problem problem = {0};
@@ -76,27 +75,6 @@ static void every_key_makes_the_round_trip(void **state) {
         assert_ptr_equal(vkp_problem_operator(&problem), info);
     }
     assert_int_equal(count, 35);
-}
-
-static void listed_defaults_are_the_real_ones(void **state) {
-    (void)state;
-    int compared = 0;
-    for (uint32_t i = 0; vkp_operator_at(i); ++i) {
-        const vkp_operator *entry = NULL;
-        assert_int_equal(vkp_find_operator(vkp_word_of(vkp_operator_at(i)->name), &entry, NULL), VKP_OK);
-        assert_true(entry->desc_size <= sizeof((vkp_settings){0}).desc);
-        const vkp_settings settings = vkp_settings_start(entry);
-        for (size_t k = 0; k < entry->key_count; ++k) {
-            const vkp_key *key = &entry->keys[k];
-            vkp_list listed;
-            if (!key->info.required && key->flags == 0 && key->info.type < VKP_KEY_INTEGERS &&
-                vkp_value_parse(key, vkp_word_of(key->info.default_text), &listed, NULL) == VKP_OK) {
-                assert_true(vkp_values_equal(key, &listed, (const char *)settings.desc + key->offset));
-                ++compared;
-            }
-        }
-    }
-    assert_true(compared > 60);
 }
 
 static void floats_make_the_round_trip(void **state) {
@@ -200,13 +178,9 @@ static void labels_reproduce_the_operator(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(printing_is_canonical),
-        cmocka_unit_test(every_key_makes_the_round_trip),
-        cmocka_unit_test(listed_defaults_are_the_real_ones),
-        cmocka_unit_test(floats_make_the_round_trip),
-        cmocka_unit_test(mistakes_are_named),
-        cmocka_unit_test(a_failed_call_keeps_the_problem),
-        cmocka_unit_test(problems_say_what_they_need),
+        cmocka_unit_test(printing_is_canonical),           cmocka_unit_test(every_key_makes_the_round_trip),
+        cmocka_unit_test(floats_make_the_round_trip),      cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_failed_call_keeps_the_problem), cmocka_unit_test(problems_say_what_they_need),
         cmocka_unit_test(labels_reproduce_the_operator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,33 +37,29 @@ static void torch_functions_make_their_operators(void **state) {
     (void)state;
     expect(CALL(vkp_torch_max_pool, map, .kernel_size = VKP_LIST(3, 2), .ceil_mode = true),
            "torch.max_pool kernel_size=3,2 ceil_mode=1");
-    expect(CALL(vkp_torch_avg_pool, map, .kernel_size = VKP_LIST(2)),
+    expect(CALL(vkp_torch_avg_pool, map, .kernel_size = VKP_LIST(2), .exclude_padding = true),
            "torch.avg_pool kernel_size=2 count_include_pad=0");
     expect(CALL(vkp_torch_lp_pool, map, .norm_type = 1.5F, .kernel_size = VKP_LIST(2)),
            "torch.lp_pool norm_type=1.5 kernel_size=2");
     expect(CALL(vkp_torch_adaptive_max_pool, map, .output_size = VKP_LIST(2)), "torch.adaptive_max_pool output_size=2");
     expect(CALL(vkp_torch_adaptive_avg_pool, map, .output_size = VKP_LIST(2)), "torch.adaptive_avg_pool output_size=2");
     expect(CALL(vkp_torch_max_unpool, unpooled, .kernel_size = VKP_LIST(2)), "torch.max_unpool kernel_size=2");
-    vkp_torch_spp_desc spp = vkp_torch_spp_defaults();
-    spp.kernel_sizes = (vkp_list)VKP_LIST(5, 9, 13);
-    expect(vkp_torch_spp(&spp, &map, &op, NULL), "torch.spp kernel_sizes=5,9,13");
+    expect(CALL(vkp_torch_spp, map, .kernel_sizes = VKP_LIST(5, 9), .exclude_input = true),
+           "torch.spp kernel_sizes=5,9 include_input=0");
 }
 
 static void torchvision_functions_make_their_operators(void **state) {
     (void)state;
-    const vkp_torchvision_roi_pool_desc pool = {.output_size = VKP_LIST(2), .spatial_scale = 1};
+    const vkp_torchvision_roi_pool_desc pool = {.output_size = VKP_LIST(2)};
     expect(vkp_torchvision_roi_pool(&pool, &boxes, &op, NULL), "torchvision.roi_pool output_size=2");
     expect(vkp_torchvision_ps_roi_pool(&pool, &boxes, &op, NULL), "torchvision.ps_roi_pool output_size=2");
     expect(CALL(vkp_torchvision_roi_align, boxes, .output_size = VKP_LIST(2), .spatial_scale = 0.25F, .aligned = true),
-           "torchvision.roi_align output_size=2 spatial_scale=0.25 sampling_ratio=0 aligned=1");
-    expect(
-        CALL(vkp_torchvision_ps_roi_align, boxes, .output_size = VKP_LIST(2), .spatial_scale = 1, .sampling_ratio = 2),
-        "torchvision.ps_roi_align output_size=2 sampling_ratio=2");
-    vkp_torchvision_multiscale_roi_align_desc pyramid = vkp_torchvision_multiscale_roi_align_defaults();
-    pyramid.output_size = (vkp_list)VKP_LIST(7);
-    pyramid.scales = (vkp_real_list)VKP_LIST(0.5F);
-    expect(vkp_torchvision_multiscale_roi_align(&pyramid, &boxes, &op, NULL),
-           "torchvision.multiscale_roi_align output_size=7 scales=0.5 sampling_ratio=0");
+           "torchvision.roi_align output_size=2 spatial_scale=0.25 aligned=1");
+    expect(CALL(vkp_torchvision_ps_roi_align, boxes, .output_size = VKP_LIST(2), .sampling_ratio = 2),
+           "torchvision.ps_roi_align output_size=2 sampling_ratio=2");
+    expect(CALL(vkp_torchvision_multiscale_roi_align, boxes, .output_size = VKP_LIST(7), .scales = VKP_LIST(0.5F),
+                .canonical_box_level = VKP_STATED(0)),
+           "torchvision.multiscale_roi_align output_size=7 scales=0.5 sampling_ratio=0 canonical_level=0");
     expect(CALL(vkp_detectron2_roi_align_rotated, rotated, .output_size = VKP_LIST(2), .spatial_scale = 1),
            "detectron2.roi_align_rotated output_size=2 spatial_scale=1 sampling_ratio=0");
 }
@@ -79,9 +75,8 @@ static void onnx_functions_make_their_operators(void **state) {
     expect(vkp_onnx_global_average_pool(&map, &op, NULL), "onnx.global_average_pool");
     expect(CALL(vkp_onnx_global_lp_pool, map, .p = 0), "onnx.global_lp_pool");
     expect(CALL(vkp_onnx_max_unpool, unpooled, .kernel_shape = VKP_LIST(2, 2)), "onnx.max_unpool kernel_shape=2,2");
-    expect(CALL(vkp_onnx_max_roi_pool, boxes, .pooled_shape = VKP_LIST(2, 2), .spatial_scale = 1),
-           "onnx.max_roi_pool pooled_shape=2,2");
-    expect(CALL(vkp_onnx_roi_align, corners, .spatial_scale = 1, .mode = VKP_ONNX_MAX), "onnx.roi_align mode=max");
+    expect(CALL(vkp_onnx_max_roi_pool, boxes, .pooled_shape = VKP_LIST(2, 2)), "onnx.max_roi_pool pooled_shape=2,2");
+    expect(CALL(vkp_onnx_roi_align, corners, .mode = VKP_ONNX_MAX), "onnx.roi_align mode=max");
 }
 
 static void other_functions_make_their_operators(void **state) {
@@ -89,9 +84,9 @@ static void other_functions_make_their_operators(void **state) {
     expect(CALL(vkp_darknet_maxpool, map, .stride = 2), "darknet.maxpool stride=2");
     expect(CALL(vkp_darknet_local_avgpool, map, .size = 3), "darknet.local_avgpool size=3");
     expect(vkp_darknet_avgpool(&map, &op, NULL), "darknet.avgpool");
-    expect(CALL(vkp_acl_roi_pooling, whole_boxes, .pooled_width = 2, .pooled_height = 3, .spatial_scale = 1),
+    expect(CALL(vkp_acl_roi_pooling, whole_boxes, .pooled_width = 2, .pooled_height = 3),
            "acl.roi_pooling pooled_width=2 pooled_height=3");
-    expect(CALL(vkp_cldnn_roi_pooling, boxes, .pooled_width = 2, .pooled_height = 3, .spatial_scale = 1),
+    expect(CALL(vkp_cldnn_roi_pooling, boxes, .pooled_width = 2, .pooled_height = 3),
            "cldnn.roi_pooling pooled_width=2 pooled_height=3");
 }
 
@@ -141,9 +136,11 @@ static void bad_structs_are_refused(void **state) {
     assert_refused(vkp_acl_pooling_validate(&(vkp_acl_pooling_desc){.global = true, .pool_type = (vkp_acl_pool_type)3},
                                             &map, &error),
                    VKP_ERROR_UNKNOWN_ENUM);
+    assert_refused(vkp_darknet_maxpool(&(vkp_darknet_maxpool_desc){.total_padding.value = 1}, &map, &op, &error),
+                   VKP_ERROR_PARAMETER);
     assert_refused(vkp_torch_spp(&(vkp_torch_spp_desc){.kernel_sizes.count = 12}, &map, &op, &error),
                    VKP_ERROR_PARAMETER);
-    assert_refused(vkp_torch_spp(&(vkp_torch_spp_desc){.include_input = true}, &map, &op, &error), VKP_ERROR_PARAMETER);
+    assert_refused(vkp_torch_spp(&(vkp_torch_spp_desc){.reverse = true}, &map, &op, &error), VKP_ERROR_PARAMETER);
 }
 
 static void acl_configures_an_empty_output(void **state) {
@@ -163,7 +160,7 @@ static void acl_configures_an_empty_output(void **state) {
     tensors.output = vkp_tensor_2d(VKP_I16, VKP_NCHW, 1, 4, 4, 5);
     assert_refused(vkp_acl_pooling_validate(&desc, &tensors, &error), VKP_ERROR_TENSOR_MISMATCH);
 
-    const vkp_acl_roi_pooling_desc roi = {.pooled_width = 2, .pooled_height = 3, .spatial_scale = 1};
+    const vkp_acl_roi_pooling_desc roi = {.pooled_width = 2, .pooled_height = 3};
     tensors = whole_boxes;
     assert_int_equal(vkp_acl_roi_pooling_configure(&roi, &tensors, &op, NULL), VKP_OK);
     assert_int_equal(tensors.output.shape[0]++, 3);
@@ -179,12 +176,12 @@ static void darknet_pads_unless_told_not_to(void **state) {
     const vkp_tensors odd = {.input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 13, 13)};
     expect(CALL(vkp_darknet_maxpool, odd, .size = 2, .stride = 2), "darknet.maxpool stride=2 size=2");
     assert_int_equal(output_width(), 7);
-    expect(CALL(vkp_darknet_maxpool, odd, .size = 2, .stride = 2, .padding = VKP_DARKNET_NO_PADDING),
+    expect(CALL(vkp_darknet_maxpool, odd, .size = 2, .stride = 2, .total_padding = VKP_STATED(0)),
            "darknet.maxpool stride=2 size=2 padding=0");
     assert_int_equal(output_width(), 6);
     expect(CALL(vkp_darknet_local_avgpool, odd, .size = 3), "darknet.local_avgpool size=3");
     assert_int_equal(output_width(), 13);
-    expect(CALL(vkp_darknet_local_avgpool, odd, .size = 3, .padding = VKP_DARKNET_NO_PADDING),
+    expect(CALL(vkp_darknet_local_avgpool, odd, .size = 3, .total_padding = VKP_STATED(0)),
            "darknet.local_avgpool size=3 padding=0");
     assert_int_equal(output_width(), 11);
 }

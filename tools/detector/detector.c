@@ -34,8 +34,7 @@ static void describe(VkExtent2D size, int32_t cell, vkp_op ops[POOL_STEP_COUNT])
 
     vkp_tensor cells = vkp_op_tensor(&ops[SHRINK], VKP_OUTPUT);
     vkp_tensors map = {.input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, cells.shape[2], cells.shape[3])};
-    vkp_torch_avg_pool_desc blur = {
-        .kernel_size = VKP_LIST(5), .stride = VKP_LIST(1), .padding = VKP_LIST(2), .count_include_pad = true};
+    vkp_torch_avg_pool_desc blur = {.kernel_size = VKP_LIST(5), .stride = VKP_LIST(1), .padding = VKP_LIST(2)};
     check(vkp_torch_avg_pool(&blur, &map, &ops[BLUR], &error), &error);
     vkp_torch_max_pool_desc peaks = {.kernel_size = VKP_LIST(7), .stride = VKP_LIST(1), .padding = VKP_LIST(3)};
     check(vkp_torch_max_pool(&peaks, &map, &ops[FIND_PEAKS], &error), &error);
