@@ -111,12 +111,16 @@ typedef struct vkp_region {
  * Errors: VKP_ERROR_REGION, VKP_ERROR_NOT_AN_OPERATOR. */
 VKP_API vkp_status vkp_op_input_region(const vkp_op *op, const vkp_region *output, vkp_region *input, vkp_error *error);
 
-/* Host memory for one tensor, aligned to its element. `size`, in bytes, is checked unless it is 0. Memory that the
- * operator only reads is never written. */
+/* Host memory for one tensor, aligned to its element. Memory that the operator only reads is never written. */
 typedef struct vkp_array {
     void *data;
-    size_t size;
+    size_t size; /* Required: the bytes at `data`. A tensor that needs more is refused. */
 } vkp_array;
+
+/* Initialises a vkp_array from a C array, not a pointer: `.input = VKP_ARRAY(pixels)`. */
+/* clang-format off */
+#define VKP_ARRAY(array) {(array), sizeof(array)}
+/* clang-format on */
 
 /* Host memory for a run, by role. What is written must not overlap anything else. */
 typedef struct vkp_arrays {

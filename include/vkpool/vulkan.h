@@ -6,7 +6,8 @@
  *
  * and then, every frame:
  *
- *     vkp_binding_update(binding, &(vkp_binding_desc){.input = {ring, offset}, .output = {pooled}}, &error);
+ *     vkp_binding_desc memory = {.input = {ring, offset, input_bytes}, .output = {pooled, 0, pooled_bytes}};
+ *     vkp_binding_update(binding, &memory, &error);
  *     vkp_cmd_run(command_buffer, binding, NULL, &error);
  *
  * Without Vulkan code of one's own, vkp_run does it all on host memory.

@@ -17,7 +17,9 @@ typedef struct vkp_binding vkp_binding;
 typedef struct vkp_buffer_view {
     VkBuffer buffer;
     VkDeviceSize offset;
-    VkDeviceSize size; /* The bytes from `offset` on that the tensor may take; checked unless it is 0. */
+    /* Required: the bytes from `offset` on that the tensor may take. Vulkan cannot tell how large a buffer is, so
+     * VK_WHOLE_SIZE is refused. */
+    VkDeviceSize size;
 } vkp_buffer_view;
 
 /* A tensor in an image: a single-sampled view of one aspect, with sampled usage for an input and storage usage for an
@@ -29,7 +31,8 @@ typedef struct vkp_image_view {
     VkImageLayout layout;
     /* The texels that are the tensor. The extent is the tensor's width and height, and may be left at zero. */
     VkRect2D active;
-    VkExtent2D size; /* Of the whole view; checked unless it is zero. */
+    VkExtent2D size; /* Required: of the whole view, which must hold those texels. */
+    uint32_t layers; /* Of an array view, which must hold the tensor's batch. 0: 1. */
     uint64_t reserved[2];
 } vkp_image_view;
 

@@ -2,7 +2,7 @@
 #ifndef VKPOOL_VULKAN_BUFFER_H
 #define VKPOOL_VULKAN_BUFFER_H
 
-#include "vulkan_context.h"
+#include "vulkan_binding.h"
 
 VKP_BEGIN_DECLARATIONS
 
@@ -22,6 +22,9 @@ VKP_API void vkp_buffer_destroy(vkp_buffer *buffer);
 
 /* It belongs to `buffer`; VK_NULL_HANDLE for null. Any thread. */
 VKP_API VkBuffer vkp_buffer_handle(const vkp_buffer *buffer);
+
+/* A view from `offset` to the end of the buffer; of size 0 past the end, and zeroed for null. Any thread. */
+VKP_API vkp_buffer_view vkp_buffer_view_from(const vkp_buffer *buffer, VkDeviceSize offset);
 
 /* Copy `size` bytes at any `offset`, through at most 64 MiB of staging memory, and wait. They are ordered with the
  * queue's other work as vkp_submit is. Any thread. Errors: VKP_ERROR_NO_QUEUE, VKP_ERROR_MEMORY_TOO_SMALL. */

@@ -83,10 +83,17 @@ vkp_status vkp_array_check(const vkp_description *op, const vkp_arrays *arrays, 
         return vkp_fail(error, VKP_ERROR_MEMORY_MISSING, "%s: data is null, but the operator needs %" PRIu64 " bytes",
                         name, bytes);
     }
-    const uint64_t size = array.size != 0 ? array.size : UINTPTR_MAX - (uintptr_t)array.data;
-    if (size < bytes) {
+    if (array.size == 0) {
+        return vkp_fail(
+            error, VKP_ERROR_MEMORY_TOO_SMALL,
+            "%s: size is 0, but is required: write VKP_ARRAY(array) or {pointer, bytes}; the tensor needs %" PRIu64
+            " bytes",
+            name, bytes);
+    }
+    if (array.size < bytes) {
         return vkp_fail(error, VKP_ERROR_MEMORY_TOO_SMALL,
-                        "%s: the array has %" PRIu64 " bytes, but the tensor needs %" PRIu64, name, size, bytes);
+                        "%s: the array has %" PRIu64 " bytes, but the tensor needs %" PRIu64, name,
+                        (uint64_t)array.size, bytes);
     }
     if ((uintptr_t)array.data % vkp_type_size(tensor->type) != 0) {
         return vkp_fail(error, VKP_ERROR_MEMORY_MISALIGNED, "%s: data is at %p, but must be aligned for %s", name,

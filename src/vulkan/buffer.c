@@ -53,6 +53,13 @@ VkBuffer vkp_buffer_handle(const vkp_buffer *buffer) {
     return buffer ? buffer->storage.buffer : VK_NULL_HANDLE;
 }
 
+vkp_buffer_view vkp_buffer_view_from(const vkp_buffer *buffer, VkDeviceSize offset) {
+    if (!buffer) {
+        return (vkp_buffer_view){0};
+    }
+    return (vkp_buffer_view){buffer->storage.buffer, offset, offset < buffer->size ? buffer->size - offset : 0};
+}
+
 typedef struct device_copy {
     const vkp_context *context;
     VkBuffer from, to;

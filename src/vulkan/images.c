@@ -153,11 +153,17 @@ static vkp_status check_rectangle(const vkp_image_view *view, VkExtent2D extent,
         return vkp_fail(error, VKP_ERROR_IMAGE, "%s_image.active.extent is %ux%u, but the tensor is %ux%u", name,
                         active.extent.width, active.extent.height, extent.width, extent.height);
     }
-    const VkExtent2D size = view->size.width || view->size.height ? view->size : (VkExtent2D){INT32_MAX, INT32_MAX};
+    const VkExtent2D size = view->size;
+    if (size.width == 0 || size.height == 0) {
+        return vkp_fail(error, VKP_ERROR_IMAGE,
+                        "%s_image.size is %ux%u, but is required: give the view's width and height", name, size.width,
+                        size.height);
+    }
     if (active.offset.x < 0 || active.offset.y < 0 || (uint32_t)active.offset.x + extent.width > size.width ||
         (uint32_t)active.offset.y + extent.height > size.height) {
-        return vkp_fail(error, VKP_ERROR_IMAGE, "%s_image.active is %ux%u at (%d, %d), but must lie inside the image",
-                        name, extent.width, extent.height, active.offset.x, active.offset.y);
+        return vkp_fail(error, VKP_ERROR_IMAGE,
+                        "%s is %ux%u texels at (%d, %d), but must lie inside %s_image.size, which is %ux%u", name,
+                        extent.width, extent.height, active.offset.x, active.offset.y, name, size.width, size.height);
     }
     return VKP_OK;
 }
@@ -186,6 +192,13 @@ vkp_status vkp_image_open(const vkp_description *op, vkp_role role, const vkp_im
         return vkp_fail(error, VKP_ERROR_MEMORY_MISSING, "%s_image.view is null, but the plan has that image", name);
     }
     VKP_TRY(check_rectangle(view, extent_of(&op->tensors[role]), name, error));
+    const int64_t batch = op->tensors[role].shape[SHAPE_N];
+    if (batch > 1 && batch > view->layers) {
+        return vkp_fail(
+            error, VKP_ERROR_IMAGE,
+            "%s_image.layers is %u, but must be the view's number of layers, and at least the batch of %lld", name,
+            view->layers, (long long)batch);
+    }
 
     const VkImageLayout usual = role == VKP_INPUT ? VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL : VK_IMAGE_LAYOUT_GENERAL;
     const VkImageLayout layout = view->layout == VK_IMAGE_LAYOUT_UNDEFINED ? usual : view->layout;

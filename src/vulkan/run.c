@@ -39,7 +39,7 @@ static vkp_status create_buffers(host_run *run, vkp_binding_desc *memory, vkp_er
         if (vkp_plan_needs_buffer(plan, plan->request.op, role)) {
             const vkp_buffer_desc desc = {.size = bytes_of(run, role), .name = vkp_role_name(role)};
             VKP_TRY(vkp_buffer_create(plan->context, &desc, &run->buffers[role], error));
-            *vkp_binding_desc_at(memory, role) = (vkp_buffer_view){vkp_buffer_handle(run->buffers[role]), 0, desc.size};
+            *vkp_binding_desc_at(memory, role) = vkp_buffer_view_from(run->buffers[role], 0);
             run->staged_at[role] = total;
             total += vkp_round_up(desc.size, 16);
         }
@@ -47,7 +47,7 @@ static vkp_status create_buffers(host_run *run, vkp_binding_desc *memory, vkp_er
     if (plan->host_scratch) {
         const vkp_buffer_desc desc = {.size = plan->info.scratch_size, .name = "scratch"};
         VKP_TRY(vkp_buffer_create(plan->context, &desc, &run->scratch, error));
-        memory->scratch = (vkp_buffer_view){vkp_buffer_handle(run->scratch), 0, desc.size};
+        memory->scratch = vkp_buffer_view_from(run->scratch, 0);
     }
     return total <= SMALL_RUN_BYTES ? vkp_staging_create(plan->context, total, true, &run->staging, error) : VKP_OK;
 }

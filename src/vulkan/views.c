@@ -34,7 +34,13 @@ static vkp_status open_buffer(const vkp_context *context, const vkp_buffer_view 
         return vkp_fail(error, VKP_ERROR_MEMORY_MISALIGNED, "%s.offset is %llu, but the plan needs a multiple of %llu",
                         name, (unsigned long long)given->offset, (unsigned long long)alignment);
     }
-    if (given->size != 0 && given->size < bytes) {
+    if (given->size == 0 || given->size == VK_WHOLE_SIZE) {
+        return vkp_fail(error, VKP_ERROR_MEMORY_TOO_SMALL,
+                        "%s.size is %s, but must be the bytes that the tensor may take from its offset on: write "
+                        "{buffer, offset, bytes}; a run needs %llu",
+                        name, given->size == 0 ? "0" : "VK_WHOLE_SIZE", (unsigned long long)bytes);
+    }
+    if (given->size < bytes) {
         return vkp_fail(error, VKP_ERROR_MEMORY_TOO_SMALL, "%s.size is %llu, but a run needs %llu bytes", name,
                         (unsigned long long)given->size, (unsigned long long)bytes);
     }
@@ -90,7 +96,7 @@ static vkp_status open_buffers(const vkp_plan *plan, const vkp_description *op, 
         }
     }
     if (plan->info.scratch_size > 0) {
-        const vkp_buffer_view own = {.buffer = own_scratch};
+        const vkp_buffer_view own = {own_scratch, 0, plan->info.scratch_size};
         VKP_TRY(open_buffer(plan->context, desc->scratch.buffer ? &desc->scratch : &own, SCRATCH_VIEW,
                             plan->info.scratch_size, plan->info.scratch_alignment, views, error));
     }

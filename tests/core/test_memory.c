@@ -5,15 +5,19 @@ static void bad_arrays_are_refused(void **state) {
     (void)state;
     const vkp_op op = must_build("torch.max_pool kernel_size=2", "1x1x4");
     float memory[8] = {0};
+    float one[1] = {0};
     const struct {
         vkp_arrays arrays;
         vkp_error_id id;
     } cases[] = {
-        {{.input = {memory, 0}}, VKP_ERROR_MEMORY_MISSING},
-        {{.input = {memory, 15}, .output = {memory + 4, 0}}, VKP_ERROR_MEMORY_TOO_SMALL},
-        {{.input = {memory, 16}, .output = {(char *)(memory + 4) + 2, 0}}, VKP_ERROR_MEMORY_MISALIGNED},
-        {{.input = {memory, 16}, .output = {memory + 3, 0}}, VKP_ERROR_MEMORY_OVERLAP},
-        {{.input = {memory + 1, 16}, .output = {memory, 0}}, VKP_ERROR_MEMORY_OVERLAP},
+        {{.input = VKP_ARRAY(memory)}, VKP_ERROR_MEMORY_MISSING},
+        {{.input = {memory}, .output = {memory + 4, 8}}, VKP_ERROR_MEMORY_TOO_SMALL},
+        {{.input = {memory, 16}, .output = {memory + 4}}, VKP_ERROR_MEMORY_TOO_SMALL},
+        {{.input = {memory, 16}, .output = VKP_ARRAY(one)}, VKP_ERROR_MEMORY_TOO_SMALL},
+        {{.input = {memory, 15}, .output = {memory + 4, 8}}, VKP_ERROR_MEMORY_TOO_SMALL},
+        {{.input = {memory, 16}, .output = {(char *)(memory + 4) + 2, 8}}, VKP_ERROR_MEMORY_MISALIGNED},
+        {{.input = {memory, 16}, .output = {memory + 3, 8}}, VKP_ERROR_MEMORY_OVERLAP},
+        {{.input = {memory + 1, 16}, .output = {memory, 8}}, VKP_ERROR_MEMORY_OVERLAP},
         {{.input = {memory, 16}, .output = {memory + 4, 8}, .reserved = {1}}, VKP_ERROR_RESERVED_NOT_ZERO},
         {{.input = {memory, 16}, .output = {memory + 4, 8}}, VKP_ERROR_NONE},
     };

@@ -36,7 +36,7 @@ static int free_input(void **state) {
 }
 
 static vkp_arrays arrays_for(const vkp_op *op) {
-    vkp_arrays arrays = {.input = {input_memory, 0}};
+    vkp_arrays arrays = {.input = {input_memory, (size_t)images * CHANNELS * SIDE * SIDE * sizeof *input_memory}};
     for (int role = VKP_INDICES; role <= VKP_OUTPUT; role++) {
         const vkp_tensor tensor = vkp_op_tensor(op, (vkp_role)role);
         const size_t size = vkp_tensor_bytes(&tensor);

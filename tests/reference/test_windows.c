@@ -109,7 +109,10 @@ static void views_leave_their_gaps_alone(void **state) {
     const vkp_darknet_maxpool_desc desc = {.size = 2};
     vkp_op op;
     assert_int_equal(vkp_darknet_maxpool(&desc, &(vkp_tensors){.input = view, .output = view}, &op, NULL), VKP_OK);
-    assert_int_equal(vkp_reference_run(&op, &(vkp_arrays){.input = {memory, 0}, .output = {memory + 1, 0}}, NULL),
+    assert_int_equal(vkp_reference_run(&op,
+                                       &(vkp_arrays){.input = VKP_ARRAY(memory),
+                                                     .output = {memory + 1, sizeof memory - sizeof *memory}},
+                                       NULL),
                      VKP_OK);
     assert_memory_equal(memory, ((float[]){1, 4, 2, 3, -1, -1, 4, 4, 3, 3}), sizeof memory);
 }

@@ -162,7 +162,8 @@ vkp_binding_desc vkp_ring_place(vkp_ring *ring, const vkp_trial *trial) {
         const vkp_block *block = &trial->blocks[role];
         if (block->bytes != NULL) {
             const size_t offset = vkp_ring_take(ring, block->size) + block->start;
-            *vkp_binding_desc_at(&views, (vkp_role)role) = (vkp_buffer_view){.buffer = ring->buffer, .offset = offset};
+            *vkp_binding_desc_at(&views, (vkp_role)role) =
+                (vkp_buffer_view){ring->buffer, offset, vkp_tensor_bytes(&block->tensor)};
         }
     }
     vkp_ring_store(ring, views, trial);

@@ -34,8 +34,8 @@ static void submit_frame(frame_loop *loop, slot *s, int number) {
     for (int i = 0; i < WORK_COUNT; i++) {
         s->trials[i] = vkp_workload_trial(i, WORK_FULL_SIZE, (uint64_t)number);
         s->views[i] = vkp_ring_place(&loop->ring, &s->trials[i]);
-        s->views[i].scratch =
-            (vkp_buffer_view){.buffer = loop->scratch.buffer, .offset = 16 * (VkDeviceSize)(number % 4)};
+        const VkDeviceSize offset = 16 * (VkDeviceSize)(number % 4);
+        s->views[i].scratch = (vkp_buffer_view){loop->scratch.buffer, offset, loop->scratch.size - offset};
         EXPECT_OK(vkp_binding_update(s->bindings[i], &s->views[i], &error));
         vkp_cmd_compute_barrier(s->frame.commands);
         vkp_cmd_copy(s->frame.commands, &loop->scribbler, 0, 0, loop->scratch.size);

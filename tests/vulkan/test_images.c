@@ -89,13 +89,17 @@ static void run_scene(const vkp_host *host, const scene *s, const vkp_plan *plan
     if (s->input != VK_FORMAT_UNDEFINED) {
         input = vkp_picture_make(host, s->input, image_size, s->layers, layout);
         views.input = (vkp_buffer_view){0};
-        views.input_image =
-            (vkp_image_view){.view = input.view, .layout = layout, .active.offset = input_origin, .size = image_size};
+        views.input_image = (vkp_image_view){.view = input.view,
+                                             .layout = layout,
+                                             .active.offset = input_origin,
+                                             .size = image_size,
+                                             .layers = (uint32_t)s->layers};
     }
     if (s->output != VK_FORMAT_UNDEFINED) {
         output = vkp_picture_make(host, s->output, image_size, s->layers, VK_IMAGE_LAYOUT_GENERAL);
         views.output = (vkp_buffer_view){0};
-        views.output_image = (vkp_image_view){.view = output.view, .active.offset = output_origin};
+        views.output_image = (vkp_image_view){
+            .view = output.view, .active.offset = output_origin, .size = image_size, .layers = (uint32_t)s->layers};
     }
     vkp_host_run(host, plan, &views);
     if (s->input != VK_FORMAT_UNDEFINED) {

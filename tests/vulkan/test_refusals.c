@@ -116,8 +116,9 @@ static bench open_bench(vkp_host *host, vkp_plan_desc desc) {
     vkp_spy.empties_shaders = true;
     bench b = {.ring = vkp_ring_make(&host->handles, 1 << 16),
                .frame = vkp_frame_make(host, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
-    b.good = (vkp_binding_desc){
-        .input = {b.ring.buffer, 0, 0}, .output = {b.ring.buffer, 8192, 0}, .scratch = {b.ring.buffer, 16384, 0}};
+    b.good = (vkp_binding_desc){.input = {b.ring.buffer, 0, 4096},
+                                .output = {b.ring.buffer, 8192, 4096},
+                                .scratch = {b.ring.buffer, 16384, 4096}};
     EXPECT_OK(vkp_plan_create(host->context, &desc, &b.plan, &error));
     EXPECT_OK(vkp_binding_create(b.plan, &b.binding, &error));
     vkp_frame_begin(&b.frame);
@@ -156,6 +157,9 @@ static void buffers(void **state) {
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_MISSING, input.buffer, VK_NULL_HANDLE);
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_MISSING, scratch.buffer, VK_NULL_HANDLE);
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, input.size, 1023);
+    REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, input.size, 0);
+    REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, output.size, VK_WHOLE_SIZE);
+    REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, scratch.size, 0);
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, scratch.size, 4);
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, output.offset, b.ring.size - 240);
     REFUSE_CHANGE(b, VKP_ERROR_MEMORY_TOO_SMALL, output.offset, UINT64_MAX - 15);
@@ -192,7 +196,7 @@ static void resizing_to_fewer_bins(void **state) {
     for (int i = 0; i < COUNT(problems); i++) {
         const vkp_op op = op_on(problems[i][0], VKP_F32, 1, 4, 8), fewer = op_on(problems[i][1], VKP_F32, 1, 4, 8);
         bench b = open_bench(*state, (vkp_plan_desc){.op = &op, .resizable = true});
-        b.good.boxes = (vkp_buffer_view){b.ring.buffer, 4096, 0};
+        b.good.boxes = (vkp_buffer_view){b.ring.buffer, 4096, 4096};
         REFUSE_CHANGE(b, VKP_ERROR_RESIZE, op, &fewer);
         close_bench(&b);
     }
@@ -212,8 +216,24 @@ static void images(void **state) {
     REFUSE_CHANGE(b, VKP_ERROR_IMAGE, output_image.active.offset.y, INT32_MAX);
     REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.active.offset.y, -1);
     REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.active.extent, size);
+    REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.size, (VkExtent2D){0});
+    REFUSE_CHANGE(b, VKP_ERROR_IMAGE, output_image.size, (VkExtent2D){0});
+    REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.size.height, 7);
     REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.layout, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     REFUSE_CHANGE(b, VKP_ERROR_IMAGE, output_image.layout, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    close_bench(&b);
+    vkp_picture_free(&picture);
+}
+
+static void layers(void **state) {
+    const vkp_op op = op_on(POOL, VKP_F32, 3, 1, 8);
+    const vkp_image_desc format = {.format = VK_FORMAT_R32_SFLOAT, .array = true};
+    const VkExtent2D size = {8, 8};
+    const vkp_picture picture = vkp_picture_make(*state, format.format, size, 3, VK_IMAGE_LAYOUT_GENERAL);
+    bench b = open_bench(*state, (vkp_plan_desc){.op = &op, .input_image = format});
+    b.good.input_image = (vkp_image_view){picture.view, VK_IMAGE_LAYOUT_GENERAL, .size = size, .layers = 3};
+    REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.layers, 2);
+    REFUSE_CHANGE(b, VKP_ERROR_IMAGE, input_image.layers, 0);
     close_bench(&b);
     vkp_picture_free(&picture);
 }
@@ -271,19 +291,20 @@ static void calls_that_submit(void **state) {
     const vkp_op op = op_on(POOL, VKP_F32, 1, 1, 2);
     float values[6] = {0};
     vkp_buffer *buffer = NULL;
-    const vkp_array input = {values, 0};
+    const vkp_array input = VKP_ARRAY(values);
     const struct {
         vkp_error_id id;
         vkp_array output;
     } outputs[] = {{VKP_ERROR_MEMORY_MISSING, {NULL, 0}},
                    {VKP_ERROR_MEMORY_TOO_SMALL, {values + 4, 3}},
-                   {VKP_ERROR_MEMORY_MISALIGNED, {(char *)values + 17, 0}},
-                   {VKP_ERROR_MEMORY_OVERLAP, {values + 3, 0}}};
+                   {VKP_ERROR_MEMORY_TOO_SMALL, {values + 4, 0}},
+                   {VKP_ERROR_MEMORY_MISALIGNED, {(char *)values + 17, 4}},
+                   {VKP_ERROR_MEMORY_OVERLAP, {values + 3, 4}}};
     for (int i = 0; i < COUNT(outputs); i++) {
         const vkp_arrays arrays = {.input = input, .output = outputs[i].output};
         EXPECT_ERROR(outputs[i].id, vkp_run(with_queue, &op, &arrays, &error));
     }
-    const vkp_arrays arrays = {.input = input, .output = {values + 4, 0}};
+    const vkp_arrays arrays = {.input = input, .output = {values + 4, 4}};
     EXPECT_ERROR(VKP_ERROR_NO_QUEUE, vkp_run(host->context, &op, &arrays, &error));
     EXPECT_ERROR(VKP_ERROR_NULL_ARGUMENT, vkp_run(with_queue, &op, NULL, &error));
     EXPECT_ERROR(VKP_ERROR_NULL_ARGUMENT, vkp_submit(with_queue, NULL, NULL, &error));
@@ -292,6 +313,8 @@ static void calls_that_submit(void **state) {
     EXPECT_OK(vkp_buffer_create(with_queue, &(vkp_buffer_desc){.size = 16}, &buffer, &error));
     EXPECT_ERROR(VKP_ERROR_MEMORY_TOO_SMALL, vkp_buffer_upload(buffer, 1, values, 16, &error));
     EXPECT_ERROR(VKP_ERROR_MEMORY_TOO_SMALL, vkp_buffer_download(buffer, UINT64_MAX, values, 2, &error));
+    assert_int_equal(vkp_buffer_view_from(buffer, 4).size, 12);
+    assert_int_equal(vkp_buffer_view_from(buffer, 20).size, 0);
     vkp_buffer_destroy(buffer);
 }
 
@@ -304,6 +327,7 @@ int main(void) {
         HOST_TEST(resizing),
         HOST_TEST(resizing_to_fewer_bins),
         HOST_TEST(images),
+        HOST_TEST(layers),
         HOST_TEST(regions),
         HOST_TEST(recording_and_profilers),
         HOST_TEST(calls_that_submit),

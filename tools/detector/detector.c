@@ -73,18 +73,23 @@ detector detector_create(const gpu *host, VkFormat format, VkExtent2D size, bool
     return model;
 }
 
+static vkp_buffer_view whole(gpu_buffer buffer) {
+    return (vkp_buffer_view){buffer.handle, 0, buffer.size};
+}
+
 /* This memory never moves, so one update is enough. A host with a ring buffer would update in every frame. */
-detector_frame detector_frame_create(const detector *model, VkImageView colour) {
+detector_frame detector_frame_create(const detector *model, VkImageView colour, VkExtent2D size) {
     detector_frame frame = {.memory = glue_frame_create(model->host, &model->shaders)};
     const gpu_buffer *buffers = frame.memory.buffers;
+    const vkp_image_view image = {.view = colour, .size = size};
     const vkp_binding_desc memory[POOL_STEP_COUNT] = {
-        [SHRINK] = {.input_image = {colour}, .output = {buffers[CELLS].handle}},
-        [BLUR] = {.input = {buffers[OBJECTNESS].handle}, .output = {buffers[HEAT].handle}},
-        [FIND_PEAKS] = {.input = {buffers[HEAT].handle}, .output = {buffers[MAXIMA].handle}},
-        [CROP] = {.input_image = {colour},
-                  .box_count = {buffers[PROPOSALS].handle},
-                  .boxes = {buffers[PROPOSALS].handle, BOXES_OFFSET},
-                  .output = {buffers[CROPS].handle}},
+        [SHRINK] = {.input_image = image, .output = whole(buffers[CELLS])},
+        [BLUR] = {.input = whole(buffers[OBJECTNESS]), .output = whole(buffers[HEAT])},
+        [FIND_PEAKS] = {.input = whole(buffers[HEAT]), .output = whole(buffers[MAXIMA])},
+        [CROP] = {.input_image = image,
+                  .box_count = {buffers[PROPOSALS].handle, 0, BOXES_OFFSET},
+                  .boxes = {buffers[PROPOSALS].handle, BOXES_OFFSET, buffers[PROPOSALS].size - BOXES_OFFSET},
+                  .output = whole(buffers[CROPS])},
     };
     vkp_error error;
     for (int i = 0; i < POOL_STEP_COUNT; i++) {

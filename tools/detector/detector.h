@@ -24,7 +24,7 @@ typedef struct detector_frame {
 detector detector_create(const gpu *host, VkFormat format, VkExtent2D size, bool shuffle_crops);
 void detector_destroy(const detector *model);
 
-detector_frame detector_frame_create(const detector *model, VkImageView colour);
+detector_frame detector_frame_create(const detector *model, VkImageView colour, VkExtent2D size);
 void detector_frame_destroy(const detector *model, const detector_frame *frame);
 
 /* The image must be ready for compute shaders, in VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL. */

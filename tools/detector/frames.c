@@ -43,7 +43,7 @@ static void slot_create(const frame_loop *loop, VkExtent2D size, frame_slot *slo
         check(vkp_profiler_create(loop->model.context, MAX_STAGES, &slot->profiler, &error), &error);
     }
     slot->target = render_target_create(host, &loop->painter, size);
-    slot->detector = detector_frame_create(&loop->model, slot->target.colour.view);
+    slot->detector = detector_frame_create(&loop->model, slot->target.colour.view, size);
     if (loop->out) {
         slot->pixels = buffer_create(host, "pixels", (VkDeviceSize)size.width * size.height * 4, FOR_CPU);
     }

@@ -29,7 +29,7 @@ static VkDeviceMemory allocate(const gpu *host, VkMemoryRequirements needs, buff
 }
 
 gpu_buffer buffer_create(const gpu *host, const char *name, VkDeviceSize size, buffer_place place) {
-    gpu_buffer buffer = {0};
+    gpu_buffer buffer = {.size = size};
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .size = size,
                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};

@@ -6,6 +6,7 @@
 
 typedef struct gpu_buffer {
     VkBuffer handle;
+    VkDeviceSize size;
     VkDeviceMemory memory;
     void *mapped; /* Null unless the CPU reads the buffer. */
 } gpu_buffer;

@@ -116,8 +116,8 @@ void host_pool_in_own_buffer(const vkp_host_device *host) {
     vkp_context *context = NULL;
     problem_check(vkp_context_create(&(vkp_context_desc){.host = host}, &context, &error), &error);
     float *values = memory.mapped;
-    host_pool(host, context, (host_tensor){{ring, INPUT_AT}, values + INPUT_AT / sizeof(float)},
-              (host_tensor){{ring, OUTPUT_AT}, values + OUTPUT_AT / sizeof(float)});
+    host_pool(host, context, (host_tensor){{ring, INPUT_AT, OUTPUT_AT - INPUT_AT}, values + INPUT_AT / sizeof(float)},
+              (host_tensor){{ring, OUTPUT_AT, RING_BYTES - OUTPUT_AT}, values + OUTPUT_AT / sizeof(float)});
     vkp_context_destroy(context);
     vkDestroyBuffer(host->device, ring, NULL);
     vkFreeMemory(host->device, memory.memory, NULL);

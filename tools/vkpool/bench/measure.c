@@ -147,9 +147,10 @@ static bool bind_sets(trial *held, failure *why) {
         return FAIL_WITH(why, &error);
     }
     for (size_t set = 0; set < held->sets.count; set++) {
-        vkp_binding_desc desc = {.scratch = {vkp_buffer_handle(held->scratch), 0, info->scratch_size},
-                                 .input_image = {.view = held->images.views[set], .size = held->images.size},
-                                 .op = &held->ops.timed};
+        vkp_binding_desc desc = {
+            .scratch = vkp_buffer_view_from(held->scratch, 0),
+            .input_image = {.view = held->images.views[set], .size = held->images.size, .layers = held->images.layers},
+            .op = &held->ops.timed};
         FOR_EACH_ROLE (role) {
             *vkp_binding_desc_at(&desc, role) =
                 sets_view(&held->sets, set, held->sets.offsets[role], held->sets.sizes[role]);
