@@ -2,6 +2,9 @@
  *
  *     torch.max_pool kernel_size=3,2 stride=2 layout=nhwc
  *
+ * A list may stand in round or square brackets, a real may be a quotient such as 1/16, a choice may be quoted, and a
+ * comma may stand between keys. None, an empty list, and a `default_text` that is a word all leave a key out.
+ *
  * Names and choices match in any letter case, and numbers are read and written alike in every locale. Nothing here
  * needs a device, allocates or keeps a pointer. Any thread may call it on problems that no other thread is changing.
  * A call that fails leaves its results as they were. Messages quote the caller's text, cut short but not escaped. */
@@ -27,7 +30,8 @@ typedef struct vkp_key_info {
     const char *name;
     vkp_key_type type;
     bool required;
-    /* What holds when the key is left out: a value, or words such as "kernel_size" and "none". Null if required. */
+    /* What holds when the key is left out: a value, or a word such as "kernel_size" or "none". Stating it gives the
+     * same operator. Null if required. */
     const char *default_text;
     const char *const *choices; /* VKP_KEY_CHOICE: the names, then null. Otherwise null. */
     const char *help;           /* One line. */

@@ -110,8 +110,8 @@ static const char *const average_roundings[] = {"half_away", "half_even", NULL};
 
 static const vkp_key pooling_keys[] = {
     CHOICE_KEY(vkp_acl_pooling_desc, pool_type, "max", pool_types, "the maximum, the mean, or the root mean square"),
-    KEY(vkp_acl_pooling_desc, pool_size_x, INTEGER, "required unless global", "the window's width"),
-    KEY(vkp_acl_pooling_desc, pool_size_y, INTEGER, "required unless global", "the window's height"),
+    KEY(vkp_acl_pooling_desc, pool_size_x, INTEGER, "none", "the window's width; required unless global"),
+    KEY(vkp_acl_pooling_desc, pool_size_y, INTEGER, "none", "the window's height; required unless global"),
     COUNT_KEY(vkp_acl_pooling_desc, stride_x, "1", "the step across"),
     COUNT_KEY(vkp_acl_pooling_desc, stride_y, "1", "the step down"),
     KEY(vkp_acl_pooling_desc, pad_left, INTEGER, "0", "cells added on the left"),

@@ -13,11 +13,11 @@ static const char *const types[] = {"same", "f32", "f16", "bf16", "u8", "i8", "i
 
 const vkp_key vkp_convert_keys[CONVERT_KEY_COUNT] = {
     EXTRA_KEY("output_type", convert.output_type, CHOICE, "same", types, "the type that the result is rounded to"),
-    CONVERT_KEY(channel_scale, REALS, "1", "multiplies the result: one value, or one for each channel"),
-    CONVERT_KEY(channel_bias, REALS, "0", "is then added: one value, or one for each channel"),
+    CONVERT_KEY(channel_scale, REALS, "ones", "multiplies the result: one value, or one for each channel"),
+    CONVERT_KEY(channel_bias, REALS, "zeros", "is then added: one value, or one for each channel"),
     CONVERT_KEY(letterbox, INTEGERS, "none", "the height and width of a larger output that holds the result"),
     CONVERT_KEY(letterbox_corner, INTEGERS, "centred", "the result's top row and left column there"),
-    CONVERT_KEY(letterbox_value, REALS, "0", "fills the border: one value, or one for each channel"),
+    CONVERT_KEY(letterbox_value, REALS, "zeros", "fills the border: one value, or one for each channel"),
 };
 
 /* Null if the key has its default. */

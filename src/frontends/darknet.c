@@ -113,7 +113,7 @@ static vkp_status describe_avgpool(vkp_builder *builder, const void *given) {
     COUNT_KEY(desc, stride, "1", "the default of stride_x, stride_y and size"),                                        \
         COUNT_KEY(desc, stride_x, "stride", "the step across"), COUNT_KEY(desc, stride_y, "stride", "the step down"),  \
         COUNT_KEY(desc, size, "stride", "the side of the window"),                                                     \
-        OPTIONAL_KEY("padding", desc, total_padding, "size - 1", "the padding of both sides together")
+        OPTIONAL_KEY("padding", desc, total_padding, "size-1", "the padding of both sides together")
 
 static const vkp_key maxpool_keys[] = {
     WINDOW_KEYS(vkp_darknet_maxpool_desc),

@@ -65,13 +65,13 @@ static bool scan_mantissa(vkp_word *word, decimal *number) {
 }
 
 /* Through a double, as the frameworks' own parameters are. */
-static float decimal_value(const decimal *number) {
+static double decimal_value(const decimal *number) {
     char text[SIGNIFICANT_DIGITS + 32];
     snprintf(text, sizeof text, "0%se%" PRId64, number->digits, number->exponent);
-    return (float)strtod(text, NULL);
+    return strtod(text, NULL);
 }
 
-static bool parse_magnitude(vkp_word word, float *value) {
+static bool parse_magnitude(vkp_word word, double *value) {
     if (vkp_word_is(word, "inf") || vkp_word_is(word, "infinity") || vkp_word_is(word, "nan")) {
         *value = vkp_word_is(word, "nan") ? NAN : INFINITY;
         return true;
@@ -88,13 +88,22 @@ static bool parse_magnitude(vkp_word word, float *value) {
     return valid && word.begin == word.end;
 }
 
-bool vkp_parse_real(vkp_word word, float *value) {
+static bool parse_signed(vkp_word word, double *value) {
     const bool negative = scan_minus(&word);
-    float magnitude = 0;
-    if (!parse_magnitude(word, &magnitude)) {
+    const bool valid = parse_magnitude(word, value);
+    *value = negative ? -*value : *value;
+    return valid;
+}
+
+bool vkp_parse_real(vkp_word word, float *value) {
+    const char *slash = memchr(word.begin, '/', (size_t)(word.end - word.begin));
+    double numerator = 0;
+    double denominator = 1;
+    if (!parse_signed(vkp_word_trim((vkp_word){word.begin, slash ? slash : word.end}), &numerator) ||
+        (slash && !parse_signed(vkp_word_trim((vkp_word){slash + 1, word.end}), &denominator)) || denominator == 0) {
         return false;
     }
-    *value = negative ? -magnitude : magnitude;
+    *value = (float)(numerator / denominator);
     return true;
 }
 
@@ -134,7 +143,7 @@ vkp_phrase vkp_real_phrase(float value) {
         return phrase;
     }
     decimal number = round_to_digits(fabsf(value), 1);
-    while (number.count < 9 && decimal_value(&number) != fabsf(value)) {
+    while (number.count < 9 && (float)decimal_value(&number) != fabsf(value)) {
         number = round_to_digits(fabsf(value), number.count + 1);
     }
     print_decimal(&text, &number);

@@ -8,7 +8,7 @@
  * 2^31. Returns false, with a value of 0, if there is no digit. */
 bool vkp_scan_integer(vkp_word *word, int64_t *value);
 
-/* Each reads a whole word. An integer's magnitude is below 2^31; a real may be "inf" or "nan". */
+/* Each reads a whole word. An integer's magnitude is below 2^31; a real may be "inf", "nan" or a quotient. */
 bool vkp_parse_integer(vkp_word word, int32_t *value);
 bool vkp_parse_real(vkp_word word, float *value);
 

@@ -190,16 +190,16 @@ static vkp_status describe_roi_align(vkp_builder *builder, const void *given) {
 static const char *const paddings[] = {"explicit", "same", "valid", NULL};
 static const char *const activations[] = {"none", "relu", "relu1", "relu6", NULL};
 
-#define OR_OPERANDS "required unless operands"
+#define NEEDED_KEY(desc, field, type, help) KEY(desc, field, type, "none", help "; required unless operands")
 #define OPERANDS_KEY                                                                                                   \
     EXTRA_KEY("operands", operands, REALS, "none", NULL,                                                               \
               "the scalar operands in NNAPI's order, in place of the other keys")
 
 static const vkp_key pool_keys[] = {
-    KEY(vkp_nnapi_pool_desc, filter_width, INTEGER, OR_OPERANDS, "the window's width"),
-    KEY(vkp_nnapi_pool_desc, filter_height, INTEGER, OR_OPERANDS, "the window's height"),
-    KEY(vkp_nnapi_pool_desc, stride_width, INTEGER, OR_OPERANDS, "the step across"),
-    KEY(vkp_nnapi_pool_desc, stride_height, INTEGER, OR_OPERANDS, "the step down"),
+    NEEDED_KEY(vkp_nnapi_pool_desc, filter_width, INTEGER, "the window's width"),
+    NEEDED_KEY(vkp_nnapi_pool_desc, filter_height, INTEGER, "the window's height"),
+    NEEDED_KEY(vkp_nnapi_pool_desc, stride_width, INTEGER, "the step across"),
+    NEEDED_KEY(vkp_nnapi_pool_desc, stride_height, INTEGER, "the step down"),
     CHOICE_KEY(vkp_nnapi_pool_desc, padding, "explicit", paddings, "work the padding out, in place of the next four"),
     KEY(vkp_nnapi_pool_desc, padding_left, INTEGER, "0", "cells added on the left"),
     KEY(vkp_nnapi_pool_desc, padding_right, INTEGER, "0", "cells added on the right"),
@@ -211,10 +211,10 @@ static const vkp_key pool_keys[] = {
 
 /* These are in the order of the operands. */
 #define ROI_KEYS                                                                                                       \
-    KEY(vkp_nnapi_roi_desc, output_height, INTEGER, OR_OPERANDS, "bins down a box"),                                   \
-        KEY(vkp_nnapi_roi_desc, output_width, INTEGER, OR_OPERANDS, "bins across a box"),                              \
-        KEY(vkp_nnapi_roi_desc, height_ratio, REAL, OR_OPERANDS, "image height over map height"),                      \
-        KEY(vkp_nnapi_roi_desc, width_ratio, REAL, OR_OPERANDS, "image width over map width")
+    NEEDED_KEY(vkp_nnapi_roi_desc, output_height, INTEGER, "bins down a box"),                                         \
+        NEEDED_KEY(vkp_nnapi_roi_desc, output_width, INTEGER, "bins across a box"),                                    \
+        NEEDED_KEY(vkp_nnapi_roi_desc, height_ratio, REAL, "image height over map height"),                            \
+        NEEDED_KEY(vkp_nnapi_roi_desc, width_ratio, REAL, "image width over map width")
 
 static const vkp_key roi_pooling_keys[] = {ROI_KEYS, OPERANDS_KEY};
 

@@ -158,11 +158,11 @@ static const char *const auto_pads[] = {"NOTSET", "VALID", "SAME_UPPER", "SAME_L
 /* A desc that has a vkp_onnx_window starts with it, so the offsets agree. */
 #define KERNEL_KEYS(desc)                                                                                              \
     REQUIRED_KEY(desc, kernel_shape, INTEGERS, "the window's size on each spatial axis"),                              \
-        KEY(desc, strides, INTEGERS, "1", "the step between windows on each axis"),                                    \
-        KEY(desc, pads, INTEGERS, "0", "the padding at all the beginnings, then at all the ends")
+        KEY(desc, strides, INTEGERS, "ones", "the step between windows on each axis"),                                 \
+        KEY(desc, pads, INTEGERS, "zeros", "the padding at all the beginnings, then at all the ends")
 #define WINDOW_KEYS                                                                                                    \
     KERNEL_KEYS(vkp_onnx_window),                                                                                      \
-        KEY(vkp_onnx_window, dilations, INTEGERS, "1", "the step between a window's taps on each axis"),               \
+        KEY(vkp_onnx_window, dilations, INTEGERS, "ones", "the step between a window's taps on each axis"),            \
         KEY(vkp_onnx_window, ceil_mode, BOOLEAN, "0", "round the output's size up"),                                   \
         CHOICE_KEY(vkp_onnx_window, auto_pad, "NOTSET", auto_pads, "work the padding out, in place of pads")
 #define P_KEY(desc) COUNT_KEY(desc, p, "2", "the norm's power")
@@ -252,7 +252,8 @@ vkp_status vkp_onnx_global_lp_pool(const vkp_onnx_global_lp_pool_desc *desc, con
 
 static const vkp_key max_unpool_keys[] = {
     KERNEL_KEYS(vkp_onnx_max_unpool_desc),
-    KEY(vkp_onnx_max_unpool_desc, output_shape, INTEGERS, "from the window", "N, C and the output's spatial sizes"),
+    KEY(vkp_onnx_max_unpool_desc, output_shape, INTEGERS, "none",
+        "N, C and the output's spatial sizes, in place of those that the window gives"),
 };
 
 static const vkp_operator max_unpool = {

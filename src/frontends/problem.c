@@ -39,6 +39,11 @@ static vkp_status start(vkp_word name, vkp_settings *settings, vkp_error *error)
 
 static vkp_status state(vkp_settings *settings, size_t index, vkp_word value, vkp_error *error) {
     const vkp_key *key = vkp_key_at(settings->entry, index);
+    if (vkp_value_asks_for_default(key, value)) {
+        settings->stated &= ~(1U << index);
+        vkp_value_clear(key, field_of(settings, key));
+        return VKP_OK;
+    }
     settings->stated |= 1U << index;
     return vkp_value_parse(key, value, field_of(settings, key), error);
 }
@@ -80,16 +85,37 @@ static vkp_word next_word(const char *text, char stop) {
     return word;
 }
 
-/* A value runs on across blanks that stand beside a comma. */
+/* Whether a comma stands between two keys, as in the arguments of a call. */
+static bool separates_keys(const char *comma) {
+    const char *end = skip_blanks(comma + 1);
+    while (*end != '\0' && !vkp_is_blank(*end) && *end != ',' && *end != '=') {
+        ++end;
+    }
+    return *skip_blanks(end) == '=';
+}
+
+static bool joins_numbers(char c) {
+    return c == ',' || c == '/';
+}
+
+/* A value runs on across blanks that stand within brackets, or beside a comma or a slash. */
 static vkp_word next_value(const char *text) {
-    vkp_word value = next_word(text, '\0');
-    while (*skip_blanks(value.end) != '\0' && (value.end[-1] == ',' || *skip_blanks(value.end) == ',')) {
-        value.end = next_word(value.end, '\0').end;
+    vkp_word value = {skip_blanks(text), skip_blanks(text)};
+    if (*value.end == '(' || *value.end == '[') {
+        value.end += strcspn(value.end, ")]");
+    }
+    for (const char *next = value.end; *next != '\0' && !(*next == ',' && separates_keys(next));
+         next = skip_blanks(value.end)) {
+        if (next != value.end && !joins_numbers(*next) && !joins_numbers(value.end[-1])) {
+            break;
+        }
+        value.end = next + 1;
     }
     return value;
 }
 
-static vkp_status parse_pair(const char **text, vkp_settings *settings, vkp_error *error) {
+/* `seen` has a bit for each key so far, as `stated` has, but also for those that asked for their default. */
+static vkp_status parse_pair(const char **text, uint32_t *seen, vkp_settings *settings, vkp_error *error) {
     const vkp_word name = next_word(*text, '=');
     size_t index = 0;
     VKP_TRY(vkp_find_key(settings->entry, name, &index, error));
@@ -97,11 +123,13 @@ static vkp_status parse_pair(const char **text, vkp_settings *settings, vkp_erro
     if (*skip_blanks(name.end) != '=') {
         return vkp_fail(error, VKP_ERROR_KEY_VALUE, "%s has no value; write %s=VALUE", key, key);
     }
-    if (settings->stated >> index & 1U) {
+    if (*seen >> index & 1U) {
         return vkp_fail(error, VKP_ERROR_KEY_VALUE, "%s is stated twice", key);
     }
+    *seen |= 1U << index;
     const vkp_word value = next_value(skip_blanks(name.end) + 1);
-    *text = value.end;
+    *text = skip_blanks(value.end);
+    *text += **text == ',';
     return state(settings, index, value, error);
 }
 
@@ -111,8 +139,9 @@ vkp_status vkp_problem_parse(const char *text, vkp_problem *problem, vkp_error *
     const vkp_word name = next_word(text, '\0');
     vkp_settings settings;
     VKP_TRY(start(name, &settings, error));
+    uint32_t seen = 0;
     for (text = name.end; *skip_blanks(text) != '\0';) {
-        VKP_TRY(parse_pair(&text, &settings, error));
+        VKP_TRY(parse_pair(&text, &seen, &settings, error));
     }
     pack(&settings, problem);
     return VKP_OK;

@@ -8,8 +8,9 @@ static const char *const layouts[] = {"nchw", "nhwc", NULL};
 static const char *const types[] = {"f32", "f16", "bf16", "u8", "i8", "i16", NULL};
 
 static const vkp_key shared_keys[] = {
-    EXTRA_KEY("layout", layout, CHOICE, "the family's", layouts, "the memory order of every feature map"),
-    EXTRA_KEY("type", type, CHOICE, "the input's", types, "the input's type; bf16 reads 16-bit integers as bfloat16"),
+    EXTRA_KEY("layout", layout, CHOICE, "auto", layouts,
+              "the memory order of every feature map; auto is nchw, but nhwc for nnapi"),
+    EXTRA_KEY("type", type, CHOICE, "auto", types, "the input's type; bf16 reads 16-bit integers as bfloat16"),
     EXTRA_KEY("input_scale", input_scale, REAL, "none", NULL, "the real value of one step of an 8-bit input"),
     EXTRA_KEY("input_zero_point", input_zero_point, INTEGER, "0", NULL, "the 8-bit input that means 0"),
     EXTRA_KEY("output_scale", output_scale, REAL, "input_scale", NULL, "the real value of one step of an 8-bit output"),

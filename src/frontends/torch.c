@@ -310,7 +310,8 @@ vkp_status vkp_torch_interpolate(const vkp_torch_interpolate_desc *desc, const v
 static const vkp_key max_unpool_keys[] = {
     WINDOW_KEYS(vkp_torch_max_unpool_desc),
     PADDING_KEY(vkp_torch_max_unpool_desc),
-    KEY(vkp_torch_max_unpool_desc, output_size, INTEGERS, "from the window", "the output's spatial sizes"),
+    KEY(vkp_torch_max_unpool_desc, output_size, INTEGERS, "none",
+        "the output's spatial sizes, in place of those that the window gives"),
 };
 
 static const vkp_operator max_unpool = {

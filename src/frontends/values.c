@@ -55,8 +55,24 @@ static bool parse_number(const vkp_key *key, vkp_word word, void *field) {
     return valid;
 }
 
+/* Takes a pair of marks off the ends of a word, if it has them. */
+static bool unwrap(vkp_word *word, char open, char close) {
+    if (word->end - word->begin < 2 || word->begin[0] != open || word->end[-1] != close) {
+        return false;
+    }
+    *word = vkp_word_trim((vkp_word){word->begin + 1, word->end - 1});
+    return true;
+}
+
+static bool unwrap_list(vkp_word *word) {
+    return unwrap(word, '(', ')') || unwrap(word, '[', ']');
+}
+
 static bool parse_list(const vkp_key *key, vkp_word word, vkp_list *list) {
     *list = (vkp_list){0};
+    if (unwrap_list(&word) && word.begin < word.end && word.end[-1] == ',') { /* As in Python's (3,). */
+        --word.end;
+    }
     while (list->count < VKP_MAX_LIST) {
         const char *comma = memchr(word.begin, ',', (size_t)(word.end - word.begin));
         const vkp_word item = vkp_word_trim((vkp_word){word.begin, comma ? comma : word.end});
@@ -81,6 +97,7 @@ vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_e
     };
     word = vkp_word_trim(word);
     if (key->info.type == VKP_KEY_CHOICE) {
+        (void)(unwrap(&word, '\'', '\'') || unwrap(&word, '"', '"'));
         return parse_choice(key, word, field, error);
     }
     bool valid = false;
@@ -92,6 +109,26 @@ vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_e
     return valid ? VKP_OK
                  : vkp_fail(error, VKP_ERROR_KEY_VALUE, "%s is '%s', but must be %s", key->info.name,
                             vkp_word_phrase(word).text, expected[key->info.type]);
+}
+
+bool vkp_value_asks_for_default(const vkp_key *key, vkp_word word) {
+    word = vkp_word_trim(word);
+    vkp_list unused; /* The largest kind of field. */
+    if (key->info.required || vkp_value_parse(key, word, &unused, NULL) == VKP_OK) {
+        return false;
+    }
+    return vkp_word_is(word, "none") || vkp_word_is(word, key->info.default_text) ||
+           (is_list(key) && unwrap_list(&word) && word.begin == word.end);
+}
+
+void vkp_value_clear(const vkp_key *key, void *field) {
+    size_t size = key->info.type == VKP_KEY_BOOLEAN ? sizeof(bool) : sizeof(int32_t);
+    if (is_list(key)) {
+        size = sizeof(vkp_list);
+    } else if (key->flags & KEY_OPTIONAL) {
+        size = sizeof(vkp_optional);
+    }
+    memset(field, 0, size);
 }
 
 vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error) {

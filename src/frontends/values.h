@@ -8,6 +8,12 @@
 /* The field may be changed even if this fails. Errors: VKP_ERROR_KEY_VALUE. */
 vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_error *error);
 
+/* Whether a word is no value, but says that the key is left out: None, an empty list, or the key's listed default. */
+bool vkp_value_asks_for_default(const vkp_key *key, vkp_word word);
+
+/* Makes the field that of a key that is left out. */
+void vkp_value_clear(const vkp_key *key, void *field);
+
 /* Checks what a C caller could get wrong: an enum's value, a list's count, and a vkp_optional without its flag. The two
  * below rely on it. */
 vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error);

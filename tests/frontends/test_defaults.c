@@ -4,6 +4,7 @@
 
 #include "core/fixture.h"
 #include "frontends/catalog.h"
+#include "frontends/settings.h"
 
 #define MAP "1x4x6x6"
 #define ROI MAP " boxes=3x5"
@@ -68,18 +69,18 @@ static void check_listed_defaults(const char *text, const char *tensors) {
     const vkp_op left_out = must_build(text, tensors);
     vkp_problem problem;
     assert_int_equal(vkp_problem_parse(text, &problem, NULL), VKP_OK);
-    const vkp_key_info *key = NULL;
-    for (uint32_t i = 0; (key = vkp_operator_key_at(vkp_problem_operator(&problem), i)) != NULL; ++i) {
-        vkp_problem copy = problem;
-        if (vkp_problem_has(&problem, key->name) || key->type >= VKP_KEY_INTEGERS ||
-            vkp_problem_set(&copy, key->name, key->default_text, NULL) != VKP_OK) {
-            continue;
-        }
-        char longer[VKP_PROBLEM_TEXT_SIZE];
-        snprintf(longer, sizeof longer, "%s %s=%s", text, key->name, key->default_text);
-        const vkp_op stated = must_build(longer, tensors);
-        if (!same_operator(&left_out, &stated)) {
-            fail_msg("%s differs from leaving %s out", longer, key->name);
+    const vkp_operator *entry = NULL;
+    assert_int_equal(vkp_find_operator(vkp_word_of(vkp_problem_operator(&problem)->name), &entry, NULL), VKP_OK);
+    for (size_t i = 0; vkp_key_at(entry, i); ++i) {
+        const vkp_key_info *key = &vkp_key_at(entry, i)->info;
+        const char *const spellings[] = {key->default_text, "None"};
+        for (size_t k = 0; k < VKP_COUNT(spellings) && !vkp_problem_has(&problem, key->name); ++k) {
+            char longer[VKP_PROBLEM_TEXT_SIZE];
+            snprintf(longer, sizeof longer, "%s %s=%s", text, key->name, spellings[k]);
+            const vkp_op stated = must_build(longer, tensors);
+            if (!same_operator(&left_out, &stated)) {
+                fail_msg("%s differs from leaving %s out", longer, key->name);
+            }
         }
     }
 }

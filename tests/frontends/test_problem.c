@@ -24,6 +24,14 @@ static void printing_is_canonical(void **state) {
     static const char *const cases[][2] = {
         {" Torch.Max_Pool\tLAYOUT=NHWC stride = +2\nkernel_size=3 , 02 ceil_mode=True ",
          "torch.max_pool kernel_size=3,2 stride=2 ceil_mode=1 layout=nhwc"},
+        {"torch.max_pool kernel_size=(3, 2), stride=[ 1,2 ] ,padding=(1,),dilation=None ceil_mode=none",
+         "torch.max_pool kernel_size=3,2 stride=1,2 padding=1"},
+        {"torch.max_pool kernel_size=3, 2, stride=() padding = [] layout='nhwc' type=\"f16\"",
+         "torch.max_pool kernel_size=3,2 layout=nhwc type=f16"},
+        {"torchvision.multiscale_roi_align scales=(1/4, 1 / 8) canonical_scale=-1 / -3 channel_bias=-1/2,1e1/4",
+         "torchvision.multiscale_roi_align scales=0.25,0.125 canonical_scale=0.33333334 channel_bias=-0.5,2.5"},
+        {"nnapi.max_pool_2d activation=None", "nnapi.max_pool_2d activation=none"},
+        {"torchvision.roi_pool spatial_scale=0", "torchvision.roi_pool spatial_scale=0"},
         {"onnx.max_pool auto_pad=same_upper", "onnx.max_pool auto_pad=SAME_UPPER"},
         {"darknet.maxpool padding=0 stride=0", "darknet.maxpool stride=0 padding=0"},
         {"nnapi.roi_align operands=2, .5,1E2, 6.250e-2,-0,1e-7,3e10,1e99",
@@ -104,6 +112,20 @@ static void mistakes_are_named(void **state) {
         {"cldnn.roi_pooling mode=avg", VKP_ERROR_KEY_VALUE, "mean 'average'"},
         {"torch.max_pool stride", VKP_ERROR_KEY_VALUE, "no value"},
         {"torch.max_pool stride=1 stride=1", VKP_ERROR_KEY_VALUE, "twice"},
+        {"torch.max_pool stride=None stride=1", VKP_ERROR_KEY_VALUE, "twice"},
+        {"torch.max_pool kernel_size=None", VKP_ERROR_KEY_VALUE, "'None'"},
+        {"torch.max_pool kernel_size=()", VKP_ERROR_KEY_VALUE, "'()'"},
+        {"torch.max_pool stride=(2, None)", VKP_ERROR_KEY_VALUE, "'(2, None)'"},
+        {"torch.max_pool stride=(2, 2", VKP_ERROR_KEY_VALUE, "'(2, 2'"},
+        {"torch.max_pool stride=(2, 2]", VKP_ERROR_KEY_VALUE, "'(2, 2]'"},
+        {"torch.max_pool stride=(2)3", VKP_ERROR_KEY_VALUE, "'(2)3'"},
+        {"torch.max_pool stride=(2 2)", VKP_ERROR_KEY_VALUE, "'(2 2)'"},
+        {"torch.max_pool stride=(,)", VKP_ERROR_KEY_VALUE, "'(,)'"},
+        {"torch.max_pool stride=, padding=1", VKP_ERROR_KEY_VALUE, "stride is ''"},
+        {"torch.max_pool stride=4/2", VKP_ERROR_KEY_VALUE, "whole numbers"},
+        {"torch.lp_pool norm_type=1/0", VKP_ERROR_KEY_VALUE, "a number"},
+        {"torch.lp_pool norm_type=1/2/3", VKP_ERROR_KEY_VALUE, "a number"},
+        {"torch.lp_pool norm_type=1/", VKP_ERROR_KEY_VALUE, "a number"},
         {"torch.max_pool stride=2.5", VKP_ERROR_KEY_VALUE, "'2.5'"},
         {"torch.max_pool stride=2,", VKP_ERROR_KEY_VALUE, "'2,'"},
         {"torch.max_pool stride=2147483648", VKP_ERROR_KEY_VALUE, "2^31"},
@@ -132,6 +154,20 @@ static void a_failed_call_keeps_the_problem(void **state) {
     expect_printed(&problem, "torch.max_pool stride=2");
     assert_refused(vkp_problem_set(&(vkp_problem){0}, "stride", "3", &error), VKP_ERROR_NOT_AN_OPERATOR);
     assert_refused(vkp_problem_parse(NULL, &problem, &error), VKP_ERROR_NULL_ARGUMENT);
+}
+
+static void none_takes_a_key_back(void **state) {
+    (void)state;
+    vkp_problem problem = parse("darknet.maxpool size=3 padding=0 train=1 channel_scale=2");
+    static const char *const keys[] = {"padding", "train", "channel_scale"};
+    for (size_t i = 0; i < VKP_COUNT(keys); ++i) {
+        assert_int_equal(vkp_problem_set(&problem, keys[i], " None ", NULL), VKP_OK);
+    }
+    vkp_op op;
+    const vkp_op plain = must_build("darknet.maxpool size=3", "1x1x4x4");
+    assert_int_equal(vkp_problem_build(&problem, &(vkp_tensors){.input = vkp_op_tensor(&plain, VKP_INPUT)}, &op, NULL),
+                     VKP_OK);
+    assert_string_equal(vkp_op_label(&op), vkp_op_label(&plain));
 }
 
 static vkp_problem_inputs needs_of(const char *text, vkp_type type) {
@@ -180,8 +216,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printing_is_canonical),           cmocka_unit_test(every_key_makes_the_round_trip),
         cmocka_unit_test(floats_make_the_round_trip),      cmocka_unit_test(mistakes_are_named),
-        cmocka_unit_test(a_failed_call_keeps_the_problem), cmocka_unit_test(problems_say_what_they_need),
-        cmocka_unit_test(labels_reproduce_the_operator),
+        cmocka_unit_test(a_failed_call_keeps_the_problem), cmocka_unit_test(none_takes_a_key_back),
+        cmocka_unit_test(problems_say_what_they_need),     cmocka_unit_test(labels_reproduce_the_operator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,7 +98,10 @@ bool workload_table_parse(char *text, workload_table *table, failure *why) {
 
 static bool read_sizes(const char *text, vkp_tensor *input, failure *why) {
     char copy[MAX_LINE], *sizes[VKP_MAX_RANK];
-    (void)snprintf(copy, sizeof copy, "%s", text);
+    const int length = (int)strnlen(text, MAX_LINE);
+    const int brackets =
+        length > 1 && ((*text == '(' && text[length - 1] == ')') || (*text == '[' && text[length - 1] == ']'));
+    (void)snprintf(copy, sizeof copy, "%.*s", length - 2 * brackets, text + brackets);
     input->rank = text_split(copy, ',', sizes, VKP_MAX_RANK);
     bool valid = input->rank >= 3 && input->rank <= VKP_MAX_RANK;
     for (int axis = 0; valid && axis < input->rank; axis++) {
