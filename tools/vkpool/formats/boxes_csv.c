@@ -86,7 +86,7 @@ static bool starts_with_error_cell(const char *line) {
     if (*line != '#' || length < 2 || strchr(DIGITS "+-.", line[1]) || strcspn(line, LOWER_CASE) < length) {
         return false;
     }
-    return strcspn(line, "/!?") < length || (line[length] && line[length] != ' ') || delimiter_of_box(line);
+    return text_is_error_cell(line, length) || (line[length] && line[length] != ' ') || delimiter_of_box(line);
 }
 
 static bool is_comment(const char *line) {

@@ -120,6 +120,15 @@ int text_split(char *line, char delimiter, char **fields, int capacity) {
     return count;
 }
 
+bool text_is_error_cell(const char *cell, size_t length) {
+    if (length < 3 || *cell != '#' || strcspn(cell, " abcdefghijklmnopqrstuvwxyz") < length) {
+        return false;
+    }
+    const bool not_available = (strcspn(cell, "/") < length && strcspn(cell, "0123456789") >= length) ||
+                               (length == 3 && text_starts_with(cell, "#NV"));
+    return not_available || cell[length - 1] == '!' || cell[length - 1] == '?';
+}
+
 char *text_trim(char *text) {
     while (isspace((unsigned char)*text)) {
         text++;

@@ -24,6 +24,10 @@ char *text_next_line(line_reader *lines);
 int text_split(char *line, char delimiter, char **fields, int capacity);
 
 bool text_starts_with(const char *text, const char *start);
+
+/* Whether `length` bytes are a spreadsheet's error, such as #N/A, #DIV/0! or #NAME?, in any of its languages. */
+bool text_is_error_cell(const char *cell, size_t length);
+
 char *text_trim(char *text);
 void text_lower(char *text);
 

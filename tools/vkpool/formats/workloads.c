@@ -79,6 +79,11 @@ bool workload_table_parse(char *text, workload_table *table, failure *why) {
         char *fields[MAX_FIELDS];
         const bool comment = line[strspn(line, " ")] == '#';
         const int count = text_split(line, header.delimiter, fields, MAX_FIELDS);
+        /* Alone on its line, a word such as #TODO! is a comment. */
+        if (count > 0 && text_is_error_cell(fields[0], strlen(fields[0])) && (count > 1 || strchr(fields[0], '/'))) {
+            return REFUSE(why, "line %d starts with '%.80s', a spreadsheet's error; a comment has a blank after its #",
+                          lines.number, fields[0]);
+        }
         if (count == 0 || comment) {
             continue;
         }
