@@ -114,6 +114,11 @@ VKP_API vkp_status vkp_problem_needs(const vkp_problem *problem, vkp_type input_
 VKP_API vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tensors, vkp_op *op,
                                      vkp_error *error);
 
+/* The one of `names`, a list that ends in null, that `word` most likely misspells: what the messages here suggest.
+ * Null if there is no word or no name. `distance`, which may be null, gets 1 for each letter that the word lacks, and 2
+ * for each that is wrong or too many. */
+VKP_API const char *vkp_nearest_name(const char *word, const char *const *names, size_t *distance);
+
 #define VKP_PROBLEM_TEXT_SIZE 2048 /* Holds any problem string that vkp_problem_print writes. */
 
 /* Writes the canonical problem string, which parses to the same problem: the operator, its stated keys in the order of

@@ -1,5 +1,7 @@
 #include "frontends/words.h"
 
+#include <vkpool/problem.h>
+
 #include "core/numbers.h"
 
 #define LONGEST_WORD 64
@@ -44,7 +46,7 @@ vkp_phrase vkp_word_phrase(vkp_word word) {
 
 /* Levenshtein's distance, except that a letter which the word lacks costs half as much as a wrong one: people shorten
  * names more often than they lengthen them. */
-static int64_t distance(vkp_word word, const char *name) {
+static int64_t edit_distance(vkp_word word, const char *name) {
     const int64_t length = vkp_min(word.end - word.begin, LONGEST_WORD);
     int64_t row[LONGEST_WORD + 1] = {0};
     for (int64_t i = 0; i <= length; ++i) {
@@ -62,8 +64,19 @@ static int64_t distance(vkp_word word, const char *name) {
 }
 
 void vkp_nearest_offer(vkp_nearest *nearest, vkp_word word, const char *spelling, const char *name) {
-    const size_t found = (size_t)distance(word, spelling);
+    const size_t found = (size_t)edit_distance(word, spelling);
     if (!nearest->name || found < nearest->distance) {
         *nearest = (vkp_nearest){name, found};
     }
+}
+
+const char *vkp_nearest_name(const char *word, const char *const *names, size_t *distance) {
+    vkp_nearest nearest = {0};
+    for (; word && names && *names; ++names) {
+        vkp_nearest_offer(&nearest, vkp_word_of(word), *names, *names);
+    }
+    if (distance) {
+        *distance = nearest.distance;
+    }
+    return nearest.name;
 }

@@ -82,7 +82,7 @@ class ProgramTest(DetectorTest):
             (["--out"], "--out needs a value"),
             (["--out", "--validate"], "--out needs a value"),
             (["--validate=0"], "takes no value"),
-            (["--frame", "3"], "'--frame' is not an option"),
+            (["--frame", "3"], "unknown option '--frame'; did you mean --frames?"),
             (["\x1b[2J"], "\\x1b[2J"),
         ]
         for arguments, message in cases:

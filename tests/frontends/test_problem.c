@@ -146,6 +146,16 @@ static void mistakes_are_named(void **state) {
     }
 }
 
+static void the_nearest_name_is_found(void **state) {
+    (void)state;
+    const char *const names[] = {"run", "conform", NULL};
+    size_t distance = 0;
+    assert_string_equal(vkp_nearest_name("Konfor", names, &distance), "conform");
+    assert_int_equal(distance, 3);
+    assert_null(vkp_nearest_name("run", names + 2, NULL));
+    assert_null(vkp_nearest_name(NULL, names, NULL));
+}
+
 static void a_failed_call_keeps_the_problem(void **state) {
     (void)state;
     vkp_problem problem = parse("torch.max_pool stride=2");
@@ -214,10 +224,11 @@ static void labels_reproduce_the_operator(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(printing_is_canonical),           cmocka_unit_test(every_key_makes_the_round_trip),
-        cmocka_unit_test(floats_make_the_round_trip),      cmocka_unit_test(mistakes_are_named),
-        cmocka_unit_test(a_failed_call_keeps_the_problem), cmocka_unit_test(none_takes_a_key_back),
-        cmocka_unit_test(problems_say_what_they_need),     cmocka_unit_test(labels_reproduce_the_operator),
+        cmocka_unit_test(printing_is_canonical),         cmocka_unit_test(every_key_makes_the_round_trip),
+        cmocka_unit_test(floats_make_the_round_trip),    cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(the_nearest_name_is_found),     cmocka_unit_test(a_failed_call_keeps_the_problem),
+        cmocka_unit_test(none_takes_a_key_back),         cmocka_unit_test(problems_say_what_they_need),
+        cmocka_unit_test(labels_reproduce_the_operator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,7 +26,7 @@ MAY_INCLUDE = {
     "tools": {"front-end API", "Vulkan API", "Vulkan"},
 }
 BELOW_FRONT_ENDS = set(MAY_INCLUDE) - {"include/vkpool", "src/frontends", "tools"}
-MAY_HAVE_CIRCLES = ("src/passes", "src/kernels", "src/plan", "tools")
+MAY_HAVE_CIRCLES = ("src/passes", "src/kernels", "src/plan")
 SYSTEM_HEADERS = re.compile(r"windows\.h|dlfcn\.h|pthread\.h|unistd\.h|sys/.*")
 PLATFORM_FILE = "src/vulkan/platform.c"
 SOURCES = {".c", ".h", ".glsl", ".comp", ".vert", ".frag"}

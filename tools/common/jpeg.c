@@ -1,5 +1,5 @@
 /* Reading JPEG files, with libjpeg-turbo. */
-#include "common/image_decoding.h"
+#include "common/jpeg.h"
 
 #include <setjmp.h>
 #include <string.h>

@@ -5,8 +5,6 @@
 
 #include <png.h>
 
-#include "common/image_decoding.h"
-
 static void stop_reading(png_structp png, const char *cause) {
     failure_set(png_get_error_ptr(png), STATUS_REFUSED, "it is damaged or truncated: %s", cause);
     png_longjmp(png, 1);

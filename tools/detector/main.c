@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
         stop(&why);
     }
     if (chosen.help) {
-        (void)fputs(usage, stdout);
+        options_print_help();
     } else {
         run(&chosen);
     }

@@ -5,24 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/arguments.h"
 #include "scene.h"
 
 enum { MAX_SIDE = 16384, MAX_FRAMES = 1000000 };
 
-const char usage[] = "usage: vkpool-detector [options]\n"
-                     "\n"
-                     "Renders moving objects, detects them with vkpool in the same command buffer, and prints the\n"
-                     "device time of each stage and the detector's precision and recall.\n"
-                     "\n"
-                     "  --device NAME       an index of 'vkpool devices', or a part of a name (the best device)\n"
-                     "  --frames N          frames to render (12)\n"
-                     "  --size WxH          their size in pixels (1280x720)\n"
-                     "  --seed N            chooses the scene (1)\n"
-                     "  --out DIR           writes each frame with its labelled boxes, as DIR/frame0000.png and so on\n"
-                     "  --capture FILE.rdc  takes a RenderDoc capture of the last frame\n"
-                     "  --validate          runs under synchronisation validation, and fails on any message\n"
-                     "  --shuffle-crops     classifies each box by another's crop, which should ruin the score\n"
-                     "  --help              prints this\n";
+enum { DEVICE, FRAMES, SIZE, SEED, OUT, CAPTURE, VALIDATE, SHUFFLE_CROPS, HELP, OPTION_COUNT };
+
+/* Each may be repeated, and the last value counts. */
+static const option_spec specs[OPTION_COUNT + 1] = {
+    [DEVICE] = {"--device", "NAME", "an index of 'vkpool devices', or a part of a name (the best device)", true},
+    [FRAMES] = {"--frames", "N", "frames to render (12)", true},
+    [SIZE] = {"--size", "WxH", "their size in pixels (1280x720)", true},
+    [SEED] = {"--seed", "N", "chooses the scene (1)", true},
+    [OUT] = {"--out", "DIR", "writes each frame with its labelled boxes, as DIR/frame0000.png and so on", true},
+    [CAPTURE] = {"--capture", "FILE.rdc", "takes a RenderDoc capture of the last frame", true},
+    [VALIDATE] = {"--validate", NULL, "runs under synchronisation validation, and fails on any message", true},
+    [SHUFFLE_CROPS] = {"--shuffle-crops", NULL, "classifies each box by another's crop, which should ruin the score",
+                       true},
+    [HELP] = {"--help", NULL, "prints this", true},
+};
+
+void options_print_help(void) {
+    printf("usage: vkpool-detector [options]\n\n"
+           "Renders moving objects, detects them with vkpool in the same command buffer, and prints the\n"
+           "device time of each stage and the detector's precision and recall.\n\n");
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        option_print(&specs[i]);
+    }
+}
 
 /* Reads digits, and returns what follows them; null if there are none, or their value is out of range. */
 static const char *read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
@@ -72,67 +83,28 @@ static bool set_seed(options *chosen, const char *value, failure *why) {
     return true;
 }
 
-typedef struct option {
-    const char *name;
-    bool *flag;                                                    /* It takes no value, */
-    const char **text;                                             /* or keeps its value as it is, */
-    bool (*set)(options *chosen, const char *value, failure *why); /* or has it parsed. */
-} option;
-
-static bool find_option(const char *argument, options *chosen, option *found, failure *why) {
-    const option known[] = {
-        {"--device", .text = &chosen->device},
-        {"--frames", .set = set_frames},
-        {"--size", .set = set_size},
-        {"--seed", .set = set_seed},
-        {"--out", .text = &chosen->out},
-        {"--capture", .text = &chosen->capture},
-        {"--validate", .flag = &chosen->validate},
-        {"--shuffle-crops", .flag = &chosen->shuffle_crops},
-        {"--help", .flag = &chosen->help},
-        {"-h", .flag = &chosen->help},
-    };
-    size_t length = strcspn(argument, "=");
-    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
-        if (strlen(known[i].name) == length && strncmp(argument, known[i].name, length) == 0) {
-            *found = known[i];
-            return true;
-        }
+static const char *last_value(const command_line *given, int which, const char *otherwise) {
+    for (const char *const *value = given->values[which]; *value; value++) {
+        otherwise = *value;
     }
-    return REFUSE(why, "'%s' is not an option; --help lists them", argument);
-}
-
-static bool apply(const option *known, const char *value, options *chosen, failure *why) {
-    if (known->flag) {
-        *known->flag = true;
-        return !value || REFUSE(why, "%s takes no value", known->name);
-    }
-    if (!value || value[0] == '\0' || strncmp(value, "--", 2) == 0) {
-        return REFUSE(why, "%s needs a value", known->name);
-    }
-    if (known->set) {
-        return known->set(chosen, value, why);
-    }
-    *known->text = value;
-    return true;
+    return otherwise;
 }
 
 bool options_parse(int argc, char **argv, options *chosen, failure *why) {
-    *chosen = (options){.frames = 12, .width = 1280, .height = 720, .seed = 1};
-    for (int i = 1; i < argc; i++) {
-        option known = {0};
-        if (!find_option(argv[i], chosen, &known, why)) {
-            return false;
-        }
-        const char *value = strchr(argv[i], '=');
-        if (value) {
-            value++;
-        } else if (!known.flag && i + 1 < argc) {
-            value = argv[++i];
-        }
-        if (!apply(&known, value, chosen, why)) {
-            return false;
-        }
+    command_line given;
+    if (!arguments_parse(argc, argv, specs, &given, why)) {
+        return false;
     }
-    return true;
+    if (given.word_count > 0) {
+        return REFUSE(why, "'%.80s' is not an option; --help lists them", given.words[0]);
+    }
+    *chosen = (options){.device = last_value(&given, DEVICE, NULL),
+                        .out = last_value(&given, OUT, NULL),
+                        .capture = last_value(&given, CAPTURE, NULL),
+                        .validate = given.values[VALIDATE][0] != NULL,
+                        .shuffle_crops = given.values[SHUFFLE_CROPS][0] != NULL,
+                        .help = given.values[HELP][0] != NULL};
+    return set_frames(chosen, last_value(&given, FRAMES, "12"), why) &&
+           set_size(chosen, last_value(&given, SIZE, "1280x720"), why) &&
+           set_seed(chosen, last_value(&given, SEED, "1"), why);
 }

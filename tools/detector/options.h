@@ -11,8 +11,7 @@ typedef struct options {
     bool validate, shuffle_crops, help;
 } options;
 
-extern const char usage[];
-
 bool options_parse(int argc, char **argv, options *chosen, failure *why);
+void options_print_help(void);
 
 #endif

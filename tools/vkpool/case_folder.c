@@ -64,7 +64,12 @@ static void list_names(const job *built, bool pyramid, name_list *list) {
 }
 
 static bool is_listed(const name_list *list, const char *name) {
-    return strcmp(text_nearest(name, list->names), name) == 0;
+    for (int i = 0; i < list->count; i++) {
+        if (strcmp(list->names[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool refuse_name(const char *path, const name_list *list, failure *why) {

@@ -1,8 +1,8 @@
-/* The command line. */
+/* The command's options. */
 #ifndef VKP_COMMAND_OPTIONS_H
 #define VKP_COMMAND_OPTIONS_H
 
-#include "common/failure.h"
+#include "common/arguments.h"
 
 typedef enum option {
     OPTION_INPUT,
@@ -34,33 +34,24 @@ typedef enum option {
     OPTION_COUNT
 } option;
 
-#define MAX_REPEATS 16
+typedef enum command_id {
+    COMMAND_DEVICES,
+    COMMAND_OPS,
+    COMMAND_RUN,
+    COMMAND_CONFORM,
+    COMMAND_BENCH,
+    NO_COMMAND
+} command_id;
 
-typedef struct options options;
+/* What a command is given: its words are those after its name. */
+typedef command_line options;
 
-typedef struct command {
-    const char *name;
-    const char *summary;
-    const char *usage; /* Lines for --help. */
-    bool takes_words;
-    bool (*run)(const options *given, failure *why);
-} command;
-
-struct options {
-    const command *chosen; /* Null if none was named. */
-    char **words;          /* The arguments after it that are no options. */
-    int word_count;
-    const char *values[OPTION_COUNT][MAX_REPEATS + 1]; /* Each list ends in null. A flag's value is "". */
-};
-
-/* Keeps pointers into `arguments`, whose order it changes. */
-bool options_parse(int count, char **arguments, options *given, failure *why);
+/* For arguments_parse. */
+extern const option_spec option_specs[OPTION_COUNT + 1];
 
 /* The first value; null if the option was not given. */
 const char *option_value(const options *given, option which);
 const char *option_name(option which);
-
-/* For one command, or for the program if that is null. */
-void options_print_help(const command *chosen);
+bool option_applies(option which, command_id chosen);
 
 #endif

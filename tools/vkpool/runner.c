@@ -3,8 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include <vkpool/problem.h>
+
+#include "common/files.h"
 #include "cpu.h"
-#include "formats/text.h"
 #include "progress.h"
 
 #define MAX_KERNELS 128
@@ -24,7 +26,7 @@ static bool check_kernel(const char *kernel, failure *why) {
         }
     }
     return REFUSE(why, "unknown kernel '%.80s'; did you mean '%s'? `vkpool devices` lists them", kernel,
-                  text_nearest(kernel, names));
+                  vkp_nearest_name(kernel, names, NULL));
 }
 
 static bool open_reference(runner *device, const options *given, failure *why) {

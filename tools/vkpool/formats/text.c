@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <vkpool/problem.h>
+
 static bool convert_utf16(byte_string *content, failure *why) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1) {
@@ -168,35 +170,8 @@ bool text_append(char *text, size_t size, const char *format, ...) {
     return length >= 0 && (size_t)length < size - used;
 }
 
-static size_t edit_distance(const char *text, const char *name) {
-    size_t row[64];
-    const size_t length = strnlen(name, sizeof row / sizeof *row - 1);
-    for (size_t j = 0; j <= length; j++) {
-        row[j] = j;
-    }
-    for (; *text; text++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            const size_t replaced = diagonal + (tolower((unsigned char)*text) != name[j - 1]);
-            const size_t shifted = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = replaced < shifted ? replaced : shifted;
-        }
-    }
-    return row[length];
-}
-
-const char *text_nearest(const char *text, const char *const *names) {
-    const char *nearest = *names;
-    for (; *names; names++) {
-        if (edit_distance(text, *names) < edit_distance(text, nearest)) {
-            nearest = *names;
-        }
-    }
-    return nearest;
-}
-
 const char *text_near_miss(const char *text, const char *const *names) {
-    const char *nearest = text_nearest(text, names);
-    return edit_distance(text, nearest) <= 2 ? nearest : NULL;
+    size_t distance = 0;
+    const char *nearest = vkp_nearest_name(text, names, &distance);
+    return nearest && distance <= 4 && strlen(nearest) <= strlen(text) + 2 ? nearest : NULL;
 }

@@ -38,10 +38,7 @@ bool text_to_integer(const char *text, int64_t *value);
 /* Appends to a string in an array of `size` bytes; false if it was cut short. */
 bool text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 
-/* The one of `names`, a list that ends in null, that is the fewest edits from `text`. */
-const char *text_nearest(const char *text, const char *const *names);
-
-/* The same, but null if that takes more than two edits. */
+/* The one of `names`, a list that ends in null, that `text` misses by about two edits at most; otherwise null. */
 const char *text_near_miss(const char *text, const char *const *names);
 
 #endif
