@@ -15,6 +15,17 @@ class OnDevices(CommandTest):
         self.assertGreater(count, 200)
         self.assertTrue(self.on_device("conform", *folders).stdout.endswith(f"\n{count} passed, 0 failed\n"))
 
+    def test_norms_with_extreme_exponents_keep_their_bound(self):
+        """A window of one cell gives that cell, and passes its gradient on."""
+        for exponent in 0.001, 200, 5000:
+            values = npy((1, 1, 256), [2 ** ((i - 128) / 8 / max(exponent, 1)) for i in range(256)])
+            ones = npy((1, 1, 256), [1] * 256)
+            files = {"input": values, "expected_output": values, "grad_output": ones, "expected_grad_input": ones}
+            for name, content in files.items():
+                self.write(f"cases/{exponent}/{name}.npy", content)
+            self.write(f"cases/{exponent}/case.txt", f"op=torch.lp_pool\nkernel_size=1\nnorm_type={exponent}\n")
+        self.assertIn("3 passed, 0 failed", self.on_device("conform", "cases").stdout)
+
     def test_a_photograph(self):
         photo = self.write(
             "in.png", png(5, 5, 3, [10 * y + x + 100 * c for y in range(5) for x in range(5) for c in range(3)])

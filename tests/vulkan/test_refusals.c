@@ -81,6 +81,17 @@ static void plans(void **state) {
     refuse_plan(host, VKP_ERROR_DEVICE_LIMIT, (vkp_plan_desc){.op = &crop});
 }
 
+static void the_most_boxes_are_those_of_the_limits_page(void **state) {
+    vkp_host *host = *state;
+    vkp_host_import(host, (vkp_context_desc){.caps = vkp_minimum_limits()});
+    const vkp_tensor map = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 8, 8);
+    const vkp_op most = vkp_trial_on(CROP, map, 2097146).op, more = vkp_trial_on(CROP, map, 2097151).op;
+    vkp_plan *plan = NULL;
+    EXPECT_OK(vkp_plan_create(host->context, &(vkp_plan_desc){.op = &most}, &plan, &error));
+    vkp_plan_destroy(plan);
+    refuse_plan(host, VKP_ERROR_DEVICE_LIMIT, (vkp_plan_desc){.op = &more});
+}
+
 static void plans_with_images(void **state) {
     const vkp_host *host = *state;
     const vkp_image_desc colour = {.format = VK_FORMAT_R8G8B8A8_UNORM};
@@ -95,6 +106,11 @@ static void plans_with_images(void **state) {
     const VkFormat unreadable[] = {VK_FORMAT_R8G8B8A8_UINT, VK_FORMAT_R32_SINT, (VkFormat)123456};
     for (int i = 0; i < COUNT(unreadable); i++) {
         refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &pool, .input_image.format = unreadable[i]});
+    }
+    const VkFormat must_say_which_values[] = {VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_B8G8R8A8_SRGB};
+    for (int i = 0; i < COUNT(must_say_which_values); i++) {
+        refuse_plan(host, VKP_ERROR_IMAGE,
+                    (vkp_plan_desc){.op = &pool, .input_image.format = must_say_which_values[i]});
     }
     const vkp_op crop = op_on(CROP, VKP_F32, 1, 4, 8);
     refuse_plan(host, VKP_ERROR_IMAGE, (vkp_plan_desc){.op = &pool, .output_image.format = VK_FORMAT_R8G8B8A8_SRGB});
@@ -322,6 +338,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         HOST_TEST(contexts),
         HOST_TEST(plans),
+        HOST_TEST(the_most_boxes_are_those_of_the_limits_page),
         HOST_TEST(plans_with_images),
         HOST_TEST(buffers),
         HOST_TEST(resizing),

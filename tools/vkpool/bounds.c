@@ -9,6 +9,7 @@
 
 #define SUM_BOUND 0x1p-17
 #define NORM_BOUND 0x1p-15
+#define MILD_EXPONENT 32       /* Beyond it, or below its reciprocal, the bound of a norm grows. */
 #define ROTATION_BOUND 0x1p-20 /* For each cell of the map's height and width. */
 #define FLUSHED 0x1p-120       /* A device may take subnormal terms as 0. */
 
@@ -124,12 +125,16 @@ static double make_terms_absolute(job *wide, arithmetic kind, bool backward) {
                     : peak * make_key_absolute(&wide->problem, "channel_scale", 1);
 }
 
-static double share_of(const job *built, arithmetic kind) {
+static double share_of(const job *built, arithmetic kind, bool backward) {
     const vkp_tensor map = vkp_op_tensor(&built->forward, VKP_INPUT);
     if (kind == ROTATED_SAMPLES) {
         return SUM_BOUND + ROTATION_BOUND * (double)(map.shape[2] + map.shape[3]);
     }
-    return kind == NORM ? NORM_BOUND : SUM_BOUND;
+    if (kind != NORM) {
+        return SUM_BOUND;
+    }
+    const double exponent = problem_number(&built->problem, "norm_type", 0, 2);
+    return NORM_BOUND * fmax(1, fmax(backward ? exponent : 0, 1 / exponent) / MILD_EXPONENT);
 }
 
 static bool run_reference(job *wide, failure *why) {
@@ -181,7 +186,7 @@ bool bounds_find(const vkp_problem *problem, const role_arrays *arrays, bool bac
     for (vkp_role role = first; found && role < end; role++) {
         bounds->of[role] = magnitudes.arrays.of[role];
         magnitudes.arrays.of[role].data = NULL;
-        settle(&bounds->of[role], &sums.arrays.of[role], arrays->of[role].type, share_of(&sums, kind),
+        settle(&bounds->of[role], &sums.arrays.of[role], arrays->of[role].type, share_of(&sums, kind, backward),
                kind >= SAMPLES ? peak : 0);
     }
     roles_free(&sums.arrays);
