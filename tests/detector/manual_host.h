@@ -1,4 +1,4 @@
-/* Stands in for the reader's engine in the code of docs/renderer.md and docs/renderdoc.md: a validated device, a
+/* Stands in for the reader's engine in the code of the manual: a validated device, a
  * command buffer that is being recorded, a ring buffer of zeros and a colour image. Any failure aborts. */
 #ifndef VKP_TESTS_MANUAL_HOST_H
 #define VKP_TESTS_MANUAL_HOST_H
@@ -8,14 +8,19 @@
 
 #include <vkpool/vulkan.h>
 
-#define ENGINE_GREY 0.25F /* Every channel of the image, as decoded. */
+#define ENGINE_GREY 0.25F /* Every channel of the image, as linear light. It is stored as 137. */
+
+typedef struct engine_image {
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkFormat format;
+} engine_image;
 
 typedef struct manual_engine {
     vkp_context *owner;
     vkp_buffer *ring_memory;
     VkCommandPool pool;
-    VkImage image;
-    VkDeviceMemory image_memory;
+    engine_image colour;
 
     VkInstance instance;
     VkPhysicalDevice physical_device;
@@ -65,53 +70,78 @@ static inline float engine_read(const manual_engine *engine, VkDeviceSize offset
     return value;
 }
 
-/* To the accuracy of 8-bit sRGB. */
+/* Whether it reads the image's stored value, to the level that a device may round it by. */
 static inline bool engine_reads_grey(const manual_engine *engine, VkDeviceSize offset) {
-    float error = engine_read(engine, offset) - ENGINE_GREY;
+    float error = engine_read(engine, offset) - 137.0F / 255;
     return error > -0.005F && error < 0.005F;
 }
 
-static inline void engine_create_image(manual_engine *engine, VkImageSubresourceRange whole) {
+static inline VkImageAspectFlags engine_aspect(engine_image image) {
+    return image.format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
+/* Records a change of layout for all its levels, ordered with everything before and after. */
+static inline void engine_transition(const manual_engine *engine, engine_image image, VkImageLayout from,
+                                     VkImageLayout to) {
+    VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                    .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                    .oldLayout = from,
+                                    .newLayout = to,
+                                    .image = image.handle,
+                                    .subresourceRange = {engine_aspect(image), 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
+    vkCmdPipelineBarrier(engine->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                         NULL, 0, NULL, 1, &barrier);
+}
+
+/* It can be sampled and copied, and is left in VK_IMAGE_LAYOUT_GENERAL. */
+static inline engine_image engine_create_image(const manual_engine *engine, VkFormat format, VkExtent2D size,
+                                               uint32_t levels, VkImageUsageFlags usage) {
+    engine_image made = {.format = format};
     VkImageCreateInfo image = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,
-                               .format = VK_FORMAT_R8G8B8A8_SRGB,
-                               .extent = {1920, 1080, 1},
-                               .mipLevels = 1,
+                               .format = format,
+                               .extent = {size.width, size.height, 1},
+                               .mipLevels = levels,
                                .arrayLayers = 1,
                                .samples = VK_SAMPLE_COUNT_1_BIT,
-                               .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    engine_require(vkCreateImage(engine->device, &image, NULL, &engine->image));
+                               .usage = usage | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                        VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    engine_require(vkCreateImage(engine->device, &image, NULL, &made.handle));
     VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(engine->device, engine->image, &needs);
+    vkGetImageMemoryRequirements(engine->device, made.handle, &needs);
     VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                    .allocationSize = needs.size,
                                    .memoryTypeIndex = (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
-    engine_require(vkAllocateMemory(engine->device, &memory, NULL, &engine->image_memory));
-    engine_require(vkBindImageMemory(engine->device, engine->image, engine->image_memory, 0));
-    VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                  .image = engine->image,
-                                  .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                  .format = image.format,
-                                  .subresourceRange = whole};
-    engine_require(vkCreateImageView(engine->device, &view, NULL, &engine->colour_view));
+    engine_require(vkAllocateMemory(engine->device, &memory, NULL, &made.memory));
+    engine_require(vkBindImageMemory(engine->device, made.handle, made.memory, 0));
+    engine_transition(engine, made, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    return made;
 }
 
-static inline void engine_paint_image(const manual_engine *engine, VkImageSubresourceRange whole) {
-    VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                    .newLayout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                                    .image = engine->image,
-                                    .subresourceRange = whole};
-    vkCmdPipelineBarrier(engine->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
-                         NULL, 0, NULL, 1, &barrier);
+static inline void engine_destroy_image(const manual_engine *engine, engine_image image) {
+    vkDestroyImage(engine->device, image.handle, NULL);
+    vkFreeMemory(engine->device, image.memory, NULL);
+}
+
+static inline VkImageView engine_create_view(const manual_engine *engine, engine_image image, uint32_t level) {
+    VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                  .image = image.handle,
+                                  .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                  .format = image.format,
+                                  .subresourceRange = {engine_aspect(image), level, 1, 0, 1}};
+    VkImageView view = VK_NULL_HANDLE;
+    engine_require(vkCreateImageView(engine->device, &info, NULL, &view));
+    return view;
+}
+
+static inline void engine_create_colour(manual_engine *engine) {
+    engine->colour = engine_create_image(engine, VK_FORMAT_R8G8B8A8_SRGB, (VkExtent2D){1920, 1080}, 1, 0);
+    engine->colour_view = engine_create_view(engine, engine->colour, 0);
     VkClearColorValue grey = {.float32 = {ENGINE_GREY, ENGINE_GREY, ENGINE_GREY, ENGINE_GREY}};
-    vkCmdClearColorImage(engine->commands, engine->image, barrier.newLayout, &grey, 1, &whole);
-    barrier.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT;
-    barrier.dstAccessMask = VK_ACCESS_SHADER_READ_BIT;
-    barrier.oldLayout = barrier.newLayout;
-    barrier.newLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-    vkCmdPipelineBarrier(engine->commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 0,
-                         NULL, 0, NULL, 1, &barrier);
+    VkImageSubresourceRange whole = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    vkCmdClearColorImage(engine->commands, engine->colour.handle, VK_IMAGE_LAYOUT_GENERAL, &grey, 1, &whole);
+    engine_transition(engine, engine->colour, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
 }
 
 static inline manual_engine engine_start(void) {
@@ -136,17 +166,14 @@ static inline manual_engine engine_start(void) {
     engine_require(vkp_buffer_create(engine.owner, &(vkp_buffer_desc){.size = 16 << 20}, &engine.ring_memory, NULL));
     engine.ring = vkp_buffer_handle(engine.ring_memory);
     vkCmdFillBuffer(engine.commands, engine.ring, 0, VK_WHOLE_SIZE, 0);
-    VkImageSubresourceRange whole = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
-    engine_create_image(&engine, whole);
-    engine_paint_image(&engine, whole);
+    engine_create_colour(&engine);
     engine_finish_frame(&engine);
     return engine;
 }
 
 static inline void engine_stop(const manual_engine *engine) {
     vkDestroyImageView(engine->device, engine->colour_view, NULL);
-    vkDestroyImage(engine->device, engine->image, NULL);
-    vkFreeMemory(engine->device, engine->image_memory, NULL);
+    engine_destroy_image(engine, engine->colour);
     vkDestroyCommandPool(engine->device, engine->pool, NULL);
     vkp_buffer_destroy(engine->ring_memory);
     vkp_context_destroy(engine->owner);
