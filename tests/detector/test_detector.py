@@ -36,6 +36,12 @@ class ScoreTest(DetectorTest):
             with self.subTest(size=size, seed=seed):
                 self.assertGreaterEqual(min(self.scores("--size", size, "--seed", seed, "--frames", frames)), 0.9)
 
+    def test_no_stage_takes_the_generic_kernel(self) -> None:
+        for size in "160x120", "1280x720":
+            kernels = re.findall(r"vkpool: (.*)", self.output("--size", size, "--frames", 1))
+            self.assertEqual(len(kernels), 4)
+            self.assertNotIn("generic", " ".join(kernels))
+
     def test_shuffled_crops_ruin_the_score(self) -> None:
         scene = ["--size=160x120", "--frames=10", "--seed=3"]
         self.assertGreaterEqual(min(self.scores(*scene)), 0.9)

@@ -41,8 +41,7 @@ static void describe(VkExtent2D size, int32_t cell, vkp_op ops[POOL_STEP_COUNT])
 
     /* The boxes and their count are read when the operator runs, so the CPU never learns them. */
     vkp_tensors rois = {.input = colour, .boxes = vkp_tensor_boxes(VKP_F32, MAX_BOXES, 5)};
-    vkp_torchvision_roi_align_desc crop = {
-        .output_size = VKP_LIST(CROP_SIZE), .spatial_scale = 1, .sampling_ratio = 2, .aligned = true};
+    vkp_torchvision_roi_align_desc crop = {.output_size = VKP_LIST(CROP_SIZE), .sampling_ratio = 2, .aligned = true};
     check(vkp_torchvision_roi_align(&crop, &rois, &ops[CROP], &error), &error);
     check(vkp_op_count_boxes(&ops[CROP], VKP_UNUSED_ROWS_KEEP, &error), &error);
 }
