@@ -4,7 +4,7 @@ import math
 import shlex
 import xml.etree.ElementTree as ElementTree
 
-from harness import Array, CommandTest, npy, read_npy
+from harness import ROOT, Array, CommandTest, npy, read_npy
 
 CASE = "op = torch.max_pool\nkernel_size = 2\nreturn_indices = 1\n"
 ARRAYS = {
@@ -141,6 +141,10 @@ class Cases(CommandTest):
         self.assert_fails("roi.npy would not be read", self.case(roi, "roi", roi=npy((1, 5), [0] * 5)))
         self.case(initial_grad=ARRAYS["input"])
         self.assertIn("initial_grad.npy", self.on_device("run", "--case=case", "--out=o", status=2).stderr)
+
+    def test_the_cases_of_version_1_pass_as_they_are(self):
+        result = self.on_device("conform", ROOT / "tests/command/version1/cases")
+        self.assertEqual((result.stdout.splitlines()[-1], result.stderr), ("8 passed, 0 failed", ""))
 
     def test_a_folder_without_its_case_file_fails(self):
         self.case(name="all/good")
