@@ -93,9 +93,10 @@ typedef struct vkp_context_desc {
 
 /* Creates a context, which the caller destroys. `desc` may be null. Any thread, and contexts share nothing.
  *
- * If it takes a SwiftShader that the loader does not know, it calls vkp_expose_swiftshader, so that the handles are the
- * loader's. Where VK_DRIVER_FILES or VK_ICD_FILENAMES is set, it adds SwiftShader to that instead. A SwiftShader that
- * has had a context stays loaded until the process ends.
+ * It changes the process's environment if it takes a SwiftShader that the loader does not know, or has `validation`:
+ * see vkp_expose_swiftshader. Only so are the handles the loader's own. Where VK_DRIVER_FILES or VK_ICD_FILENAMES is
+ * set, a SwiftShader that `device` names is added to that variable instead. No other thread may change the environment
+ * meanwhile. A SwiftShader that has had a context stays loaded until the process ends.
  * Errors: VKP_ERROR_NO_LOADER, VKP_ERROR_NO_DRIVER, VKP_ERROR_NO_MATCHING_DEVICE, VKP_ERROR_NO_VALIDATION,
  * VKP_ERROR_OPEN_FILES, VKP_ERROR_DEVICE_LIMIT for a version below 1.1, VKP_ERROR_PARAMETER, VKP_ERROR_UNKNOWN_ENUM. */
 VKP_API vkp_status vkp_context_create(const vkp_context_desc *desc, vkp_context **context, vkp_error *error);
