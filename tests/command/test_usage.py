@@ -18,7 +18,7 @@ class Usage(CommandTest):
         ):
             self.assertIn(f"\n  {command} ", text)
             self.assertIn(f"\n  {option} ", self.vkpool(command, "--help").stdout)
-        self.assertRegex(self.vkpool("--version").stdout, r"^vkpool 1\.\d+\.\d+\n$")
+        self.assertRegex(self.vkpool("--version").stdout, r"^vkpool 2\.\d+\.\d+\n$")
 
     def test_mistakes_name_their_cause(self):
         files = ["--input", self.write("in.npy", npy((1, 1, 2, 2), [1, 2, 3, 4])), "--output", "out.npy"]

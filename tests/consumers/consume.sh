@@ -22,7 +22,7 @@ pool_on_both_devices() {
 # check_linkage <program> static|shared
 check_linkage() {
     local found=static
-    if [[ $(readelf --dynamic "$1") == *'[libvkpool.so.1]'* ]]; then
+    if [[ $(readelf --dynamic "$1") == *'[libvkpool.so.2]'* ]]; then
         found=shared
     fi
     [[ $found == "$2" ]] || fail "$1 has the $found library, not the $2 one"

@@ -65,7 +65,7 @@ def main():
     (planted,) = programs_of("planted", "```c\nvkp_plan_create(NULL, NULL, NULL, &error);\n```\n")
     faults = ["an example whose call fails went unnoticed"] if passes(planted) else []
     count = 0
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         name, text = page.relative_to(ROOT).as_posix(), page.read_text(encoding="utf-8")
         faults += [f"{name} links to {link}, which does not exist" for link in broken_links(page, text)]
         for program in programs_of(name, text):

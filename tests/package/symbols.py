@@ -35,8 +35,8 @@ def shared_faults(library):
             yield f"the shared library uses {name}"
 
     dynamic = output_of("objdump", "--private-headers", library)
-    if re.findall(r"SONAME\s+(\S+)", dynamic) != ["libvkpool.so.1"]:
-        yield "the soname is not libvkpool.so.1"
+    if re.findall(r"SONAME\s+(\S+)", dynamic) != ["libvkpool.so.2"]:
+        yield "the soname is not libvkpool.so.2"
     for needed in re.findall(r"NEEDED\s+(\S+)", dynamic):
         if not SYSTEM_LIBRARIES.match(needed):
             yield f"the shared library needs {needed}"

@@ -1,5 +1,5 @@
 # Builds <project>_static and <project>_shared from the given files and the shared host, against the installed package.
-find_package(vkpool 1.0 REQUIRED)
+find_package(vkpool 2.0 REQUIRED)
 
 function(add_consumers)
   cmake_parse_arguments(PARSE_ARGV 0 consumer "" "" "SOURCES;LIBRARIES")
