@@ -47,7 +47,9 @@ class Bounds(CommandTest):
         for exponent, forward, backward in (32, 1, 1), (1024, 1, 32), (2**-5, 1, 1), (2**-10, 32, 32):
             problem = f"torch.lp_pool kernel_size=1 norm_type={exponent}"
             self.assert_bound(forward / 2**15, problem, "expected_output", ONE, [1], **ones)
-            self.assert_bound(backward / 2**15, problem, "expected_grad_input", ONE, [1], grad_output=ones["input"], **ones)
+            self.assert_bound(
+                backward / 2**15, problem, "expected_grad_input", ONE, [1], grad_output=ones["input"], **ones
+            )
 
     def test_each_element_has_the_bound_of_its_own_terms(self):
         terms = npy((1, 1, 6), [2**-20, -(2**-20), 1e9, -1e9, math.inf, 1])

@@ -17,7 +17,9 @@ class Keys(CommandTest):
             with self.subTest(words):
                 self.assertEqual(self.pool("torch.max_pool", *words, "--input", "in.npy").values, MAXIMA)
         boxes = ["--input", "in.npy", "--rois", self.write("boxes.csv", "0,0,48,48\n")]
-        self.assertEqual(self.pool("torchvision.roi_pool", "output_size=2", "spatial_scale=1/16", *boxes).values, MAXIMA)
+        self.assertEqual(
+            self.pool("torchvision.roi_pool", "output_size=2", "spatial_scale=1/16", *boxes).values, MAXIMA
+        )
 
     def test_in_a_case_file(self):
         self.write("case/input.npy", MAP)
