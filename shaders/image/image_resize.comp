@@ -1,7 +1,7 @@
 // Nearest and bilinear resizing. An invocation makes a few pixels of one column.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "image/pixels.glsl"
+#include "image/pixel_stores.glsl"
 #include "window_geometry.glsl"
 
 // A cell without weight is left out, since it may be infinite.

@@ -4,7 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "constants/image_separable.h"
 #include "image/pixel_reduction.glsl"
-#include "image/pixels.glsl"
+#include "image/pixel_stores.glsl"
 #include "window_geometry.glsl"
 
 OPTION(ROW_WINDOWS); // Of a line along a row, and of one down a column.

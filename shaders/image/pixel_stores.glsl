@@ -1,8 +1,30 @@
-// A tile's way to a buffer. Elements that share words with other pixels' are staged in shared memory, so that a group
-// stores whole words side by side: that needs no narrow storage, and fills whole memory transactions.
+// A tile's way to the output.
 #ifndef PIXEL_STORES_GLSL
 #define PIXEL_STORES_GLSL
+#include "image/pixels.glsl"
 
+vec4 converted_pixel(ivec4 cell, vec4 results) {
+    vec4 pixel = vec4(0.0, 0.0, 0.0, 1.0);
+    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+        pixel[lane] = converted(results[lane], cell[C] + lane, in_border(result_cell(cell)));
+    }
+    return pixel;
+}
+
+// Each pixel of the tile is given to put_pixel once, and then the whole group calls finish_tile.
+#ifdef TO_IMAGE
+void put_pixel(int pixel, vec4 results) {
+    ivec4 cell = pixel_cell(pixel);
+    if (is_stored(cell)) {
+        store_texel(tile_image, cell, converted_pixel(cell, results));
+    }
+}
+
+void finish_tile() {
+}
+#else
+// Elements that share words with other pixels' are staged in shared memory, so that a group stores whole words side by
+// side: that needs no narrow storage, and fills whole memory transactions.
 WRITES(SLOT_OUT, out)
 
 // A line is a run of elements that are neighbours in the output.
@@ -82,5 +104,6 @@ void finish_tile() {
         }
     }
 }
+#endif
 
 #endif

@@ -1,9 +1,12 @@
 // A team of neighbouring invocations shares each pixel of a tile, so that they fetch neighbouring texels.
-// The includer defines reduce_pixel and keep_partial, which are declared here.
+//
+// Hooks:
+//   uvec4 reduce_pixel(ivec4 result, Team team) { return uvec4(0); } // One member's share, already divided.
+//   void keep_partial(int pixel, uvec4 partial) {}                   // Takes a pixel's combined shares.
 #ifndef PIXEL_TEAMS_GLSL
 #define PIXEL_TEAMS_GLSL
 #include "image/pixel_reduction.glsl"
-#include "image/pixels.glsl"
+#include "image/pixel_stores.glsl"
 
 OPTION(HAS_TEAMS);
 OPTION(BATCH_ROWS); // The taps that a member fetches before it needs the first.
@@ -15,10 +18,7 @@ struct Team {
     bool has_many_terms; // A member may add more batches than a plain sum allows.
 };
 
-// One member's share of a result, already divided.
 uvec4 reduce_pixel(ivec4 result, Team team);
-
-// Takes the combined shares of a pixel of the tile.
 void keep_partial(int pixel, uvec4 partial);
 
 bool leads(Team team) {

@@ -67,27 +67,4 @@ vec4 load_pixel(int image, int channel, ivec2 at) {
 #endif
 }
 
-vec4 converted_pixel(ivec4 cell, vec4 results) {
-    vec4 pixel = vec4(0.0, 0.0, 0.0, 1.0);
-    [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-        pixel[lane] = converted(results[lane], cell[C] + lane, in_border(result_cell(cell)));
-    }
-    return pixel;
-}
-
-// Each pixel of the tile is given to put_pixel once, and then the whole group calls finish_tile.
-#ifdef TO_IMAGE
-void put_pixel(int pixel, vec4 results) {
-    ivec4 cell = pixel_cell(pixel);
-    if (is_stored(cell)) {
-        store_texel(tile_image, cell, converted_pixel(cell, results));
-    }
-}
-
-void finish_tile() {
-}
-#else
-#include "image/pixel_stores.glsl"
-#endif
-
 #endif

@@ -1,5 +1,12 @@
 // Small windows in reverse. An item is a block of cells, a whole number of strides each way, so the outputs that reach
-// it form the same pattern for every block, and each is loaded once. The includer defines the functions declared here.
+// it form the same pattern for every block, and each is loaded once.
+//
+// Hooks:
+//   void load_shares(int image, ivec4 output_cell, uvec4 vector, bool exists) {} // Fills `shares`.
+//   uint with_share(uint held, uint share, ivec2 taps) { return share; }
+//   void store_cells(uint address, int first) {}  // Stores the vector that starts at block[first].
+//   void store_one(uint address, uint element) {} // These two are block_tile.glsl's.
+//   void store_four(uint address, uvec4 words) {}
 #ifndef BLOCK_GATHER_GLSL
 #define BLOCK_GATHER_GLSL
 #include "blocks.glsl"
@@ -17,7 +24,6 @@ int winners[LANES]; // Its winners, relative to the block's corner.
 
 void load_shares(int image, ivec4 output_cell, uvec4 vector, bool exists);
 uint with_share(uint held, uint share, ivec2 taps);
-// Stores the vector of the block that starts at block[first].
 void store_cells(uint address, int first);
 
 // Which tap of an output's window a cell is, or -1. Both are counted from the block's first.

@@ -1,5 +1,8 @@
 // Reads one of the caller's boxes from BOX_SLOT: checked, assigned to a level, and scaled to its cells. No other code
 // knows a box's type or columns, or meets a wild value.
+//
+// Hooks:
+//   #define BOX_SLOT SLOT_IN
 #ifndef BOX_READING_GLSL
 #define BOX_READING_GLSL
 #include "angles.glsl"

@@ -1,5 +1,10 @@
 // Evenly spaced windows along a line in registers, at three operations a cell however long they are (van Herk; Gil and
-// Werman). The includer declares `line[]` and `pooled[]` of LINE_VALUE, and defines add_values.
+// Werman).
+//
+// Hooks:
+//   #define LINE_VALUE int
+//   #define add_values max
+//   LINE_VALUE line[8], pooled[4];
 #ifndef LINE_WINDOWS_GLSL
 #define LINE_WINDOWS_GLSL
 #include "pass.glsl"

@@ -1,4 +1,7 @@
-// SUMS plain f32 sums, a multiple of four, that keep their accuracy for any number of terms. The includer states SUMS.
+// SUMS plain f32 sums, a multiple of four, that keep their accuracy for any number of terms.
+//
+// Hooks:
+//   const int SUMS = 8;
 #ifndef PARKED_SUMS_GLSL
 #define PARKED_SUMS_GLSL
 #include "reduction.glsl"

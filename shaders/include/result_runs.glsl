@@ -1,5 +1,8 @@
-// Storing a run of an item's results that are neighbours in memory. The includer declares `results[]` and
-// `result_indices[]`.
+// Storing a run of an item's results that are neighbours in memory.
+//
+// Hooks:
+//   uint results[4];
+//   ivec2 result_indices[4];
 #ifndef RESULT_RUNS_GLSL
 #define RESULT_RUNS_GLSL
 #include "buffers.glsl"

@@ -1,5 +1,8 @@
 // Settling the rare maxima that the fast ROI kernels leave in doubt: a zero, whose sign is that of the bin's first; and
 // a NaN, which hides the cell that should have won.
+//
+// Hooks:
+//   uint results[4]; // One for each lane.
 #ifndef BIN_DOUBTS_GLSL
 #define BIN_DOUBTS_GLSL
 #include "roi/bin_constants.glsl"

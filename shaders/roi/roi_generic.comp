@@ -3,7 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "convert.glsl"
 #include "indices.glsl"
-#include "quantized_samples.glsl"
+#include "roi/quantized_samples.glsl"
 #include "sample_values.glsl"
 #include "source.glsl"
 #include "team.glsl"

@@ -2,8 +2,8 @@
 // group takes a part of a box. The invocations that share a bin each place one of its samples, and then all add them.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "quantized_samples.glsl"
 #include "roi/box_parts.glsl"
+#include "roi/quantized_samples.glsl"
 #include "running.glsl"
 #include "sample_values.glsl"
 

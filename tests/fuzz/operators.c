@@ -4,6 +4,8 @@
 #include "formats/array.h"
 #include "operator_source.h"
 #include "passes/pass.h"
+#include "plan/choose.h"
+#include "plan/schedule.h"
 #include "target.h"
 
 #define CHECKED_PASSES 64
@@ -13,7 +15,7 @@
 static vkp_device_traits draw_device(byte_source *source) {
     vkp_device_traits device = {.max_groups = 65535};
     device.max_invocations = 1024U >> draw(source, 4);
-    device.resident_invocations = 1U << 18;
+    device.profile = (vkp_device_profile){128U >> draw(source, 8), 2048};
     device.max_shared_bytes = 49152 - 16384 * draw(source, 3);
     device.max_buffers = 32U >> draw(source, 4);
     device.max_range = draw(source, 2) ? 1U << 27 : UINT32_MAX;

@@ -3,6 +3,7 @@ set(support LIBRARIES vkpool_test_support)
 
 vkp_add_test(draws SOURCES test_draws.c ${support})
 vkp_add_test(schedule SOURCES test_schedule.c footprint.c ${support})
+vkp_add_test(choosers SOURCES test_choosers.c ${support})
 
 foreach(name IN ITEMS bad_values bands blocks checks many_boxes operators pitfalls properties roi_gradients
                       size window_shapes)
@@ -11,7 +12,7 @@ endforeach()
 
 vkp_add_test(options SOURCES test_options.c ${support} DEVICES LABELS unsanitized)
 vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
-foreach(profile IN ITEMS minimum split tiny)
+foreach(profile IN ITEMS one_core minimum split tiny)
   vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)
 endforeach()
 

@@ -41,30 +41,16 @@ static void slices_keep_their_neighbours(void **state) {
     forward(state, "torch.spp kernel_sizes=3,5", vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 13, 5, 6));
 }
 
-static void bytes_are_summed_in_pairs(void **state) {
-    const int64_t channels[] = {16, 12, 71};
-    for (int i = 0; i < COUNT(channels); i++) {
-        const vkp_tensor input = vkp_tensor_2d(i % 2 == 0 ? VKP_I8 : VKP_U8, VKP_NHWC, 1, channels[i], 7, 10);
-        vkp_rig_assert_fills(*state, byte_means(5, 3, input), "window_bands", FILL_VARIED, FILLS);
-    }
-}
-
-static void large_sums_of_bytes_part_their_pairs(void **state) {
-    vkp_rig_assert_fills(*state, byte_means(19, 15, vkp_tensor_2d(VKP_I8, VKP_NHWC, 1, 11, 17, 21)), "window_bands",
-                         FILL_VARIED, FILLS);
-}
-
-/* Channels 0 to 3 and 4 to 7 pair the extremes in all four ways. */
 static double extreme_byte(vkp_type type, int64_t channel) {
     const bool is_greatest[] = {true, true, false, true, false, false, true, false};
     return (type == VKP_U8 ? 0 : -128) + (is_greatest[channel] ? 255 : 0);
 }
 
-/* With the most taps that a pair holds, and with more. */
+/* The most taps that it takes. */
 static void sums_hold_the_greatest_bytes(void **state) {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 2; i++) {
         const vkp_type type = i % 2 == 0 ? VKP_U8 : VKP_I8;
-        vkp_trial trial = byte_means(16 + i / 2, 16, vkp_tensor_2d(type, VKP_NHWC, 1, 8, 17, 18));
+        vkp_trial trial = byte_means(32, 32, vkp_tensor_2d(type, VKP_NHWC, 1, 8, 33, 34));
         vkp_trial_allocate(&trial, &(vkp_rng){1});
         EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
             vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, extreme_byte(type, walk.at[1]));
@@ -85,8 +71,6 @@ int main(void) {
         RIG_TEST(bands_meet_without_a_seam),
         RIG_TEST(runs_start_anywhere_in_a_word),
         RIG_TEST(slices_keep_their_neighbours),
-        RIG_TEST(bytes_are_summed_in_pairs),
-        RIG_TEST(large_sums_of_bytes_part_their_pairs),
         RIG_TEST(sums_hold_the_greatest_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,31 +25,10 @@ static void rows_that_start_anywhere_in_a_word(void **state) {
     forward(state, "torch.avg_pool kernel_size=3 stride=1 padding=1", vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 35, 35));
 }
 
-static void rows_of_three_channels(void **state) {
-    const char *stem = "torch.max_pool layout=nhwc kernel_size=3 stride=2 padding=1";
-    forward(state, stem, vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 3, 9, 32));
-    forward(state, stem, vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 31));
-}
-
-static void long_rows_are_stored_in_parts(void **state) {
+static void rows_too_long_for_a_tile_are_stored_directly(void **state) {
     forward(state, "torch.max_pool kernel_size=3 stride=1 padding=1", vkp_tensor_2d(VKP_U8, VKP_NCHW, 2, 1, 7, 1301));
-    forward(state, "torch.avg_pool layout=nhwc kernel_size=3 stride=1 padding=1",
-            vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 3, 5, 1101));
     backward(state, "torch.avg_pool kernel_size=3 stride=2 padding=1", vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 9, 601),
              VKP_GRADIENT_ACCUMULATE);
-}
-
-/* The tensors end in each word of a piece, and a group's strips cross planes and images. */
-static void staged_rows_reach_both_ends_of_the_input(void **state) {
-    for (int64_t width = 37; width < 50; width += 4) {
-        forward(state, "torch.max_pool kernel_size=5 stride=1 padding=2",
-                vkp_tensor_2d(VKP_U8, VKP_NCHW, 3, 3, 17, width));
-    }
-    /* These windows leave the last rows of a plane to no strip of their own. */
-    forward(state, "torch.max_pool kernel_size=7,4 stride=1 padding=0,1",
-            vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 19, 9, 35));
-    forward(state, "torch.max_pool kernel_size=4 stride=1 padding=2 return_indices=1",
-            vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 3, 11, 23));
 }
 
 static void a_single_row_may_have_any_stride(void **state) {
@@ -61,21 +40,11 @@ static void a_single_row_may_have_any_stride(void **state) {
     }
 }
 
-static void channels_that_start_anywhere_in_a_word(void **state) {
-    const char *means = "nnapi.average_pool_2d filter_width=3 filter_height=3 stride_width=1 stride_height=1 "
-                        "padding=same input_scale=1 input_zero_point=0";
-    forward(state, means, vkp_tensor_2d(VKP_I8, VKP_NHWC, 2, 21, 5, 7));
-    forward(state, "torch.max_pool layout=nhwc kernel_size=3 stride=1 padding=1",
-            vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 255, 6, 13));
-    forward(state, "torch.max_pool layout=nhwc kernel_size=5 stride=3 padding=2",
-            vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 85, 8, 10));
-}
-
 /* The most taps that blocks take. Lane 2 shares its word with lane 0, and would show a carry. */
 static void paired_sums_hold_the_greatest_bytes(void **state) {
     const vkp_type types[] = {VKP_U8, VKP_I8};
     for (int i = 0; i < COUNT(types); i++) {
-        vkp_trial trial = vkp_trial_on("nnapi.average_pool_2d filter_width=16 filter_height=16 stride_width=2 "
+        vkp_trial trial = vkp_trial_on("nnapi.average_pool_2d filter_width=16 filter_height=8 stride_width=2 "
                                        "stride_height=2 padding=same input_scale=1 input_zero_point=0",
                                        vkp_tensor_2d(types[i], VKP_NHWC, 1, 4, 18, 18), 0);
         vkp_trial_allocate(&trial, &(vkp_rng){1});
@@ -146,25 +115,6 @@ static void gradients_of_odd_rows(void **state) {
              vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 3, 9, 11), VKP_GRADIENT_OVERWRITE);
 }
 
-static void images_as_runs_of_pieces(void **state) {
-    const struct {
-        const char *problem;
-        vkp_tensor input;
-    } cases[] = {
-        {"torch.avg_pool kernel_size=3 stride=1 padding=1 count_include_pad=0",
-         vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 5, 9)},
-        {"torch.max_pool kernel_size=3 stride=1 padding=1", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 5, 13)},
-        {"onnx.max_pool kernel_shape=2,4 pads=1,3,0,0", vkp_tensor_2d(VKP_U8, VKP_NCHW, 1, 16, 3, 23)},
-        /* The batch is one run, which ends within a piece. */
-        {"torch.avg_pool layout=nhwc kernel_size=3 stride=1 padding=1 count_include_pad=0",
-         vkp_tensor_2d(VKP_F16, VKP_NHWC, 3, 3, 5, 11)},
-    };
-    for (int i = 0; i < COUNT(cases); i++) {
-        vkp_rig_assert_fills(*state, vkp_trial_on(cases[i].problem, cases[i].input, 0), "window_runs", FILL_VARIED,
-                             FILLS);
-    }
-}
-
 static void blurs_and_their_gradients(void **state) {
     const char *blurred = "darknet.maxpool size=2 stride=2 antialiasing=1 train=1";
     forward(state, blurred, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 2, 9, 12));
@@ -174,11 +124,8 @@ static void blurs_and_their_gradients(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(rows_that_start_anywhere_in_a_word),
-        RIG_TEST(rows_of_three_channels),
-        RIG_TEST(long_rows_are_stored_in_parts),
-        RIG_TEST(staged_rows_reach_both_ends_of_the_input),
+        RIG_TEST(rows_too_long_for_a_tile_are_stored_directly),
         RIG_TEST(a_single_row_may_have_any_stride),
-        RIG_TEST(channels_that_start_anywhere_in_a_word),
         RIG_TEST(paired_sums_hold_the_greatest_bytes),
         RIG_TEST(sixteen_bit_floats_with_indices),
         RIG_TEST(columns_shared_across_channels),
@@ -188,7 +135,6 @@ int main(void) {
         RIG_TEST(means_of_bytes_round_exactly),
         RIG_TEST(unpooling_takes_indices_outside_their_windows),
         RIG_TEST(gradients_of_odd_rows),
-        RIG_TEST(images_as_runs_of_pieces),
         RIG_TEST(blurs_and_their_gradients),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

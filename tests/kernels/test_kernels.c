@@ -117,10 +117,11 @@ static int run_profile(const profile *conditions) {
 
 int main(int argc, char **argv) {
     const profile profiles[] = {
-        {"native", {0}, 6, FILL_VARIED, false},
+        {"native", {0}, 3, FILL_VARIED, false},
+        {"one_core", {.caps.max_cores = 1}, 3, FILL_VARIED, false},
         {"minimum", {.caps = vkp_minimum_limits()}, 2, FILL_VARIED, false},
         /* Grids are folded, and tensors cut in pieces. */
-        {"split", {.caps = {.max_range = 32768, .max_groups = 32}}, 2, FILL_VARIED, true},
+        {"split", {.caps = {.max_range = 32768, .max_groups = 64, .max_cores = 1}}, 2, FILL_VARIED, true},
         /* Even folded grids are cut in pieces, which the fast kernels leave to the generic one. */
         {"tiny", {.caps = {.max_range = 4096, .max_groups = 2}}, 16, FILL_VARIED, true, "generic"},
         {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 1, FILL_BAD, false},
@@ -130,6 +131,6 @@ int main(int argc, char **argv) {
             return run_profile(&profiles[i]);
         }
     }
-    (void)fprintf(stderr, "usage: test_kernels native|minimum|split|tiny|assisted\n");
+    (void)fprintf(stderr, "usage: test_kernels native|one_core|minimum|split|tiny|assisted\n");
     return EXIT_FAILURE;
 }

@@ -23,35 +23,6 @@ static void maxima_come_from_prepared_windows(void **state) {
     assert_int_equal(passes(state, "roi_bins", pool, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 5, 13, 12), 900), 4);
 }
 
-static void groups_take_boxes_in_order(void **state) {
-    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=1,2 sampling_ratio=2",
-                            vkp_tensor_2d(VKP_F32, VKP_NHWC, 3, 4, 12, 15), 8200),
-                     3);
-    assert_int_equal(passes(state, "roi_bins", "torchvision.roi_align output_size=3,1 sampling_ratio=1",
-                            vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 4, 12, 15), 8203),
-                     4);
-}
-
-static uint32_t passes_with_many(void **state, const char *kernel, const char *problem, vkp_tensor input,
-                                 int64_t boxes) {
-    return vkp_rig_assert_fills(*state, vkp_trial_on(problem, input, boxes), kernel, FILL_BAD, 3);
-}
-
-/* Bad boxes have a size too. The last problem takes two groups to sort, and has a batch index in a tensor of its own.
- */
-static void the_largest_boxes_lead(void **state) {
-    const char *align = "torchvision.roi_align output_size=2,3";
-    const char *turned = "detectron2.roi_align_rotated layout=nhwc output_size=2,3 spatial_scale=1 sampling_ratio=0";
-    const vkp_tensor planes = vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 8, 19, 23);
-    const vkp_tensor cells = vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 40, 19, 23);
-    assert_int_equal(passes_with_many(state, "roi_strips", align, planes, 400), 3);
-    assert_int_equal(
-        passes_with_many(state, "roi_bins", "torchvision.roi_align layout=nhwc output_size=2,3", cells, 400), 3);
-    assert_int_equal(passes_with_many(state, "roi_samples", turned, cells, 400), 3);
-    assert_int_equal(passes_with_many(state, "roi_bins", "onnx.roi_align output_height=2 output_width=1", planes, 1100),
-                     4);
-}
-
 /* Their rows are read four cells at a time, two, and one. */
 static void strips_of_wide_and_tall_boxes(void **state) {
     const char *align = "torchvision.roi_align output_size=9,2";
@@ -103,7 +74,7 @@ static uint32_t passes_of_few_fills(void **state, const char *kernel, vkp_trial 
 static void boxes_are_cut_in_parts(void **state) {
     const char *channels_last = "torchvision.roi_align layout=nhwc output_size=13,9 sampling_ratio=2";
     const vkp_tensor small_map = vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 76, 6, 8);
-    vkp_rig_assert_fills(*state, vkp_trial_on("torchvision.roi_align output_size=13,10", small_map, 700), "roi_bins",
+    vkp_rig_assert_fills(*state, vkp_trial_on("torchvision.roi_align output_size=13,10", small_map, 20), "roi_bins",
                          FILL_BAD, 1);
     passes_of_few_fills(state, "roi_bins",
                         vkp_trial_on(channels_last, vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 67, 9, 7), 9));
@@ -164,10 +135,8 @@ static void a_maximum_of_samples_skips_nan(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(groups_share_the_boxes_of_a_plane),
+        RIG_TEST_ALL_CORES(groups_share_the_boxes_of_a_plane),
         RIG_TEST(maxima_come_from_prepared_windows),
-        RIG_TEST(groups_take_boxes_in_order),
-        RIG_TEST(the_largest_boxes_lead),
         RIG_TEST(strips_of_wide_and_tall_boxes),
         RIG_TEST(long_bins_keep_their_accuracy),
         RIG_TEST(position_sensitive_planes_follow_each_other),

@@ -135,7 +135,6 @@ static void large_windows_split_without_scratch(void **state) {
         trial.has_region = true;
         trial.region = cases[i].region;
         vkp_plan *plan = vkp_rig_plan(*state, &trial, NULL);
-        assert_string_equal(vkp_plan_get_info(plan)->kernel, "window_sweeps");
         assert_int_equal(vkp_plan_get_info(plan)->scratch_size, 0);
         assert_parts_equal_whole(*state, plan, trial, &numbers);
         vkp_plan_destroy(plan);

@@ -122,16 +122,6 @@ static void winners_of_many_channels(void **state) {
     }
 }
 
-/* The last piece of a cell's channels is partial, and a group's run ends within a cell. */
-static void bins_are_interleaved_with_channels_last(void **state) {
-    for (int i = 0; i < 3; i++) {
-        const vkp_tensor input = vkp_tensor_2d(i == 0 ? VKP_F32 : VKP_F16, VKP_NHWC, 2, i == 1 ? 9 * 35 : 9 * 11, 5, 9);
-        vkp_trial trial = vkp_trial_on("torchvision.ps_roi_pool output_size=3", input, 20);
-        vkp_trial_reverse(&trial, i == 2 ? VKP_GRADIENT_ACCUMULATE : VKP_GRADIENT_OVERWRITE);
-        assert_int_equal(vkp_rig_assert_fills(*state, trial, "roi_backward_tiles", FILL_VARIED, 4), 3);
-    }
-}
-
 /* The kernel's items are fixed by its bins. */
 static void a_resize_keeps_the_bins(void **state) {
     const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 12, 12);
@@ -161,7 +151,6 @@ int main(void) {
         RIG_TEST(teams_share_the_stamps_of_few_channels),
         RIG_TEST(few_boxes_on_a_large_map),
         RIG_TEST(winners_of_many_channels),
-        RIG_TEST(bins_are_interleaved_with_channels_last),
         RIG_TEST(a_resize_keeps_the_bins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

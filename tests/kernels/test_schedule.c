@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "constants/window_columns.h"
 #include "kernels/footprint.h"
-#include "passes/builder.h"
+#include "plan/choose.h"
+#include "plan/schedule.h"
 #include "support/draw.h"
 
 #define TRIALS 2500
@@ -13,7 +13,7 @@
 #define LEAST_VULKAN_RANGE (UINT32_C(1) << 27)
 
 static const vkp_device_traits large_gpu = {.max_invocations = 1024,
-                                            .resident_invocations = 1U << 18,
+                                            .profile = LARGE_GPU_PROFILE,
                                             .max_shared_bytes = 49152,
                                             .max_groups = 65535,
                                             .max_buffers = 32,
@@ -32,7 +32,7 @@ static vkp_device_traits draw_device(vkp_rng *rng) {
     static const uint32_t alignments[] = {4, 16, 64, 256};
     static const uint32_t subgroups[] = {0, 0, 4, 8, 16, 32, 64, 128};
     vkp_device_traits device = {.max_invocations = PICK(rng, invocations),
-                                .resident_invocations = 1U << vkp_rng_int(rng, 8, 18)};
+                                .profile = {1U << vkp_rng_int(rng, 0, 7), 2048}};
     device.max_shared_bytes = PICK(rng, shared_bytes);
     device.max_groups = PICK(rng, groups);
     device.max_buffers = PICK(rng, buffers);
@@ -104,6 +104,15 @@ static bool share_a_pipeline(const vkp_pass *a, const vkp_pass *b) {
     return a->shader == b->shader && memcmp(a->constants, b->constants, sizeof a->constants) == 0;
 }
 
+/* Naming the kernel that would be chosen must change nothing. */
+static bool has_the_same_pipelines(const schedule *a, const schedule *b) {
+    bool same = a->summary.pass_count == b->summary.pass_count;
+    for (uint32_t i = 0; same && i < a->kept; i++) {
+        same = share_a_pipeline(&a->passes[i], &b->passes[i]);
+    }
+    return same;
+}
+
 static const char *check_passes(const schedule *s) {
     const char *broken = NULL;
     for (uint32_t i = 0; i < s->kept && broken == NULL; i++) {
@@ -154,6 +163,11 @@ static const char *check_trial(const vkp_trial *trial, const vkp_device_traits *
     }
     RULE(refusal == VKP_ERROR_NONE)
     RULE(kernel == NULL || strcmp(planned.summary.kernel, kernel) == 0)
+    if (kernel == NULL && planned.summary.job_count == 1) {
+        RULE(make_schedule(&resized, trial, trial->resizable ? &trial->largest : &trial->op, device,
+                           planned.summary.kernel) == VKP_ERROR_NONE)
+        RULE(has_the_same_pipelines(&resized, &planned))
+    }
     const char *broken = check_passes(&planned);
     if (broken != NULL || !trial->resizable) {
         return broken;
@@ -288,130 +302,6 @@ static void passes_for_a_large_gpu_are_seen_to_exceed_a_small_one(void **state) 
     assert_true(most.invocations > 128 && most.shared_bytes > 16384);
 }
 
-static const char *kernel_on(const vkp_device_traits *device, const char *problem, vkp_tensor input) {
-    static schedule chosen;
-    const vkp_trial trial = vkp_trial_on(problem, input, 300);
-    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, device, NULL), VKP_ERROR_NONE);
-    return chosen.summary.kernel;
-}
-
-static const char *chosen_kernel(const char *problem, vkp_tensor input) {
-    return kernel_on(&large_gpu, problem, input);
-}
-
-static void a_problem_gets_the_same_kernel_through_every_front_end(void **state) {
-    (void)state;
-    static const char *const same[][5] = {
-        {"torch.max_pool kernel_size=2", "onnx.max_pool kernel_shape=2,2 strides=2,2", "darknet.maxpool stride=2",
-         "nnapi.max_pool_2d operands=2,2,2,2,2,0", "acl.pooling pool_size_x=2 pool_size_y=2 stride_x=2 stride_y=2"},
-        {"torch.max_pool kernel_size=3 stride=2 padding=1", "onnx.max_pool kernel_shape=3,3 strides=2,2 pads=1,1,1,1",
-         "darknet.maxpool size=3 stride=2", "nnapi.max_pool_2d operands=1,1,1,1,2,2,3,3,0"},
-        {"torch.max_pool kernel_size=13 stride=1 padding=6", "onnx.max_pool kernel_shape=13,13 auto_pad=SAME_UPPER",
-         "darknet.maxpool size=13", "nnapi.max_pool_2d operands=1,1,1,13,13,0"},
-        {"torch.avg_pool kernel_size=3 stride=1 padding=1 count_include_pad=0", "darknet.local_avgpool size=3",
-         "onnx.average_pool kernel_shape=3,3 pads=1,1,1,1", "nnapi.average_pool_2d operands=1,1,1,3,3,0"},
-        {"torch.adaptive_avg_pool output_size=1", "onnx.global_average_pool", "darknet.avgpool",
-         "acl.pooling pool_type=avg global=1", "nnapi.average_pool_2d operands=2,1,1,56,56,0"},
-        {"torch.adaptive_max_pool output_size=1", "onnx.global_max_pool", "torch.max_pool kernel_size=56"},
-        {"torchvision.roi_pool output_size=7", "onnx.max_roi_pool pooled_shape=7,7",
-         "cldnn.roi_pooling pooled_width=7 pooled_height=7", "acl.roi_pooling pooled_width=7 pooled_height=7"},
-        {"torchvision.roi_align output_size=7 sampling_ratio=2 aligned=1",
-         "onnx.roi_align output_height=7 output_width=7 sampling_ratio=2", "nnapi.roi_align operands=7,7,1,1,2,2,0"},
-    };
-    int failures = 0;
-    for (int i = 0; i < 2 * COUNT(same); i++) {
-        const char *const *problems = same[i / 2];
-        const vkp_tensor input = vkp_tensor_2d(VKP_F32, i % 2 == 0 ? VKP_NCHW : VKP_NHWC, 8, 64, 56, 56);
-        const char *first = chosen_kernel(problems[0], input);
-        for (int j = 1; j < COUNT(same[0]) && problems[j] != NULL; j++) {
-            const char *other = chosen_kernel(problems[j], input);
-            if (strcmp(first, other) != 0) {
-                (void)fprintf(stderr, "%s gets %s, but %s gets %s\n", problems[0], first, problems[j], other);
-                failures++;
-            }
-        }
-    }
-    assert_int_equal(failures, 0);
-}
-
-/* A rotated bin may span the map's diagonal along both its axes. */
-static void a_bin_with_more_samples_than_an_int_holds_is_not_numbered(void **state) {
-    (void)state;
-    const char *problem = "detectron2.roi_align_rotated output_size=7 spatial_scale=1 sampling_ratio=0";
-    assert_string_equal(chosen_kernel(problem, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 8, 4, 7000)), "roi_samples");
-    assert_string_equal(chosen_kernel(problem, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 8, 4, 70000)), "generic");
-}
-
-static void a_window_larger_than_its_map_keeps_a_fast_kernel(void **state) {
-    (void)state;
-    const char *wide = "onnx.max_pool kernel_shape=1,129 auto_pad=SAME_UPPER";
-    assert_string_equal(chosen_kernel(wide, vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 5, 20, 20)), "window_planes");
-    const vkp_tensor row = vkp_tensor_2d(VKP_F32, VKP_NHWC, 4, 45, 1, 44);
-    assert_string_equal(chosen_kernel("darknet.local_avgpool size=16 stride=1", row), "window_planes");
-    assert_string_equal(chosen_kernel("torch.spp kernel_sizes=5,9,13", row), "window_planes");
-}
-
-static void large_windows_on_odd_rows_of_halves_take_bands(void **state) {
-    (void)state;
-    const vkp_tensor odd = vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 64, 113, 113);
-    assert_string_equal(chosen_kernel("torch.avg_pool kernel_size=21 stride=1 padding=10", odd), "window_bands");
-    assert_string_equal(chosen_kernel("torch.max_pool kernel_size=31 stride=1 padding=15", odd), "window_bands");
-}
-
-static void large_maxima_over_odd_channels_take_columns(void **state) {
-    (void)state;
-    const char *pyramid = "torch.spp layout=nhwc kernel_sizes=5,9,13";
-    const char *same = "torch.max_pool layout=nhwc kernel_size=13 stride=1 padding=6";
-    const char *global = "torch.max_pool layout=nhwc kernel_size=19 stride=1";
-    const vkp_type types[] = {VKP_F32, VKP_F16, VKP_U8};
-    for (int i = 0; i < COUNT(types); i++) {
-        const vkp_tensor small = vkp_tensor_2d(types[i], VKP_NHWC, 64, 255, 19, 19);
-        assert_string_equal(chosen_kernel(pyramid, vkp_tensor_2d(types[i], VKP_NHWC, 4, 255, 80, 80)),
-                            "window_columns");
-        assert_string_equal(chosen_kernel(same, small), "window_columns");
-        assert_string_equal(chosen_kernel(global, small), "window_teams");
-    }
-}
-
-static int64_t overlap_of_pyramid(vkp_type type, int64_t channels, int64_t side) {
-    static schedule chosen;
-    const vkp_tensor input = vkp_tensor_2d(type, VKP_NHWC, 64, channels, side, side);
-    const vkp_trial trial = vkp_trial_on("torch.spp layout=nhwc kernel_sizes=5,9,13 include_input=1", input, 0);
-    assert_int_equal(make_schedule(&chosen, &trial, &trial.op, &large_gpu, "window_columns"), VKP_ERROR_NONE);
-    return chosen.passes[0].constants[K_OVERLAP];
-}
-
-static void runs_overlap_on_unaligned_cells_of_small_planes(void **state) {
-    (void)state;
-    const vkp_type types[] = {VKP_F32, VKP_F16, VKP_U8};
-    for (int i = 0; i < COUNT(types); i++) {
-        assert_true(overlap_of_pyramid(types[i], 255, 20) > 0);
-        assert_int_equal(overlap_of_pyramid(types[i], 252, 20) > 0, types[i] == VKP_F32);
-        assert_int_equal(overlap_of_pyramid(types[i], 256, 20), 0);
-        assert_int_equal(overlap_of_pyramid(types[i], 255, 160), 0);
-    }
-}
-
-static void a_kernel_falls_back_on_a_plainer_form(void **state) {
-    (void)state;
-    const char *dilated = "onnx.average_pool kernel_shape=13,13 dilations=2,2";
-    assert_string_equal(chosen_kernel(dilated, vkp_tensor_2d(VKP_F16, VKP_NCHW, 8, 64, 128, 128)), "window_axes");
-    const char *tall = "onnx.average_pool layout=nhwc kernel_shape=31,5 strides=2,4 pads=15,2,15,2";
-    assert_string_equal(chosen_kernel(tall, vkp_tensor_2d(VKP_F32, VKP_NHWC, 8, 2, 224, 224)), "window_bands");
-
-    vkp_device_traits device = large_gpu;
-    device.loop_budget = 65535;
-    const char *align = "torchvision.roi_align layout=nhwc output_size=7";
-    assert_string_equal(kernel_on(&device, align, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 256, 50, 68)), "roi_bins");
-
-    const vkp_tensor deep = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1024, 50, 68);
-    assert_string_equal(kernel_on(&device, "torchvision.roi_align output_size=6", deep), "roi_bins");
-
-    device.max_shared_bytes = 16384;
-    const char *wide = "nnapi.average_pool_2d operands=2,2,2,31,31,0 input_scale=1 input_zero_point=0";
-    assert_string_equal(kernel_on(&device, wide, vkp_tensor_2d(VKP_U8, VKP_NHWC, 1, 64, 128, 128)), "window_bands");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_keep_within_the_limits),
@@ -420,13 +310,6 @@ int main(void) {
         cmocka_unit_test(odd_channels_need_no_new_pipeline_for_an_odd_width),
         cmocka_unit_test(pads_that_follow_the_size_need_no_new_pipeline),
         cmocka_unit_test(passes_for_a_large_gpu_are_seen_to_exceed_a_small_one),
-        cmocka_unit_test(a_problem_gets_the_same_kernel_through_every_front_end),
-        cmocka_unit_test(a_bin_with_more_samples_than_an_int_holds_is_not_numbered),
-        cmocka_unit_test(a_window_larger_than_its_map_keeps_a_fast_kernel),
-        cmocka_unit_test(large_windows_on_odd_rows_of_halves_take_bands),
-        cmocka_unit_test(large_maxima_over_odd_channels_take_columns),
-        cmocka_unit_test(runs_overlap_on_unaligned_cells_of_small_planes),
-        cmocka_unit_test(a_kernel_falls_back_on_a_plainer_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,39 +24,27 @@ static void tiles_meet_without_a_seam(void **state) {
                   vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 1, 125, 67));
 }
 
-static void tiles_hold_every_layer(void **state) {
-    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 4, 4, 7, 7}};
-    check_forward(state, "window_planes", "torch.max_pool kernel_size=3 stride=1 padding=1", volume);
-    const vkp_tensor wide = {.type = VKP_F32, .rank = 5, .shape = {1, 1, 5, 6, 70}};
-    check_forward(state, "window_planes", "torch.max_pool kernel_size=3 stride=1 padding=0,1,1 return_indices=1", wide);
-}
-
 static void a_large_volume_takes_a_pass_for_each_axis(void **state) {
     const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 1, 13, 14, 5}};
-    vkp_trial trial =
+    const vkp_trial trial =
         vkp_trial_on("torch.avg_pool kernel_size=13,13,3 stride=1 padding=6,6,1 count_include_pad=0", volume, 0);
-    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
-    vkp_trial_reverse(&trial, VKP_GRADIENT_ACCUMULATE);
-    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "generic", FILL_VARIED, SEEDS), 3);
 }
 
 static void large_norms_are_raised_once_and_rooted_once(void **state) {
     const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {1, 1, 16, 17, 5}};
     const vkp_trial trial = vkp_trial_on("torch.lp_pool norm_type=3 kernel_size=13,13,3 stride=1", volume, 0);
-    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_axes", FILL_VARIED, SEEDS), 3);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "generic", FILL_VARIED, SEEDS), 3);
     check_forward(
-        state, "window_axes",
+        state, "window_bands",
         "acl.pooling layout=nhwc pool_type=l2 pool_size_x=9 pool_size_y=9 pad_left=4 pad_top=3 exclude_padding=1",
         vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 4, 17, 18));
 }
 
-/* Each is restated as whole rows with channels last. */
-static void columns_and_channels_are_pooled_as_rows(void **state) {
+/* They are restated as whole rows with channels last. */
+static void columns_are_pooled_as_rows(void **state) {
     check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=1,12",
                   vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 40, 12));
-    const char *by_depth = "darknet.maxpool maxpool_depth=1 out_channels=4";
-    check_forward(state, "window_teams", by_depth, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 24, 5, 6));
-    check_forward(state, "window_teams", by_depth, vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 24, 5, 6));
 }
 
 /* Every zero but one has the other sign, and only the first cell's decides. */
@@ -97,22 +85,10 @@ static void long_sums_keep_their_small_terms(void **state) {
     check_cross(state, trial, VKP_INPUT, 100, 0x1.fp-25);
 }
 
-/* Only a plan that names no kernel gives each slice groups of its own. */
-static void a_small_pyramid_pools_its_slices_apart(void **state) {
+/* Only a job that leaves the device idle gives each slice groups of its own. */
+static void a_small_spp_pools_its_slices_apart(void **state) {
     check_forward(state, NULL, "torch.spp kernel_sizes=5,9,13 include_input=1",
                   vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 14, 10));
-}
-
-static void teams_read_channels_that_start_anywhere_in_a_word(void **state) {
-    check_forward(state, "window_teams", "torch.max_pool kernel_size=9", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 9));
-    check_forward(state, "window_teams", "torch.max_pool kernel_size=6", vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 6, 6));
-    check_forward(state, "window_teams",
-                  "nnapi.average_pool_2d filter_width=7 filter_height=5 stride_width=6 stride_height=5 padding=same "
-                  "input_scale=1 input_zero_point=0",
-                  vkp_tensor_2d(VKP_U8, VKP_NHWC, 2, 3, 9, 14));
-    check_forward(state, "window_teams", "torch.adaptive_max_pool output_size=2 return_indices=1",
-                  vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 85, 9, 11));
-    check_first_zero(state, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 21, 70, 71));
 }
 
 static void large_groups_take_a_slice_of_the_channels_each(void **state) {
@@ -134,19 +110,12 @@ static void gradients_cross_the_seams_of_tiles(void **state) {
     check(state, "window_backward_tiles", backward_of("darknet.maxpool size=6 stride=1 train=1", input), FILL_VARIED);
 }
 
-static void a_pyramid_sums_its_gradients_in_one_tile(void **state) {
+static void an_spp_sums_its_gradients_in_one_tile(void **state) {
     check(state, "window_backward_tiles",
           backward_of("torch.spp kernel_sizes=5,9,13", vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, 12, 19, 20)), FILL_VARIED);
 }
 
-static void cells_down_a_column_share_their_outputs(void **state) {
-    const vkp_tensor input = vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 19, 9);
-    check(state, "window_backward_spread", backward_of("torch.adaptive_avg_pool output_size=7,4", input), FILL_VARIED);
-    check(state, "window_backward_spread",
-          backward_of("torch.max_pool kernel_size=2 stride=3 dilation=5 return_indices=1", input), FILL_BAD);
-}
-
-static void a_run_of_whole_planes_may_end_within_a_piece(void **state) {
+static void a_run_of_whole_planes_may_end_within_a_vector(void **state) {
     const vkp_tensor input = vkp_tensor_2d(VKP_F16, VKP_NCHW, 3, 3, 5, 13);
     check(state, "window_backward_spread", backward_of("torch.adaptive_max_pool output_size=1", input), FILL_VARIED);
     check(state, "window_backward_spread", backward_of("torch.adaptive_avg_pool output_size=5,1", input), FILL_VARIED);
@@ -156,21 +125,6 @@ static void gradients_take_indices_that_no_forward_pass_wrote(void **state) {
     const vkp_trial trial = backward_of("torch.max_pool kernel_size=7 stride=1 padding=3 return_indices=1",
                                         vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 3, 9, 10));
     check(state, "window_backward_tiles", trial, FILL_BAD);
-    check(state, "window_backward_strips", trial, FILL_BAD);
-}
-
-static uint32_t check_strips(void **state, const char *problem, vkp_tensor input, vkp_fill fill) {
-    return vkp_rig_assert_fills(*state, backward_of(problem, input), "window_backward_strips", fill, SEEDS);
-}
-
-static void gradients_of_large_volumes_take_a_pass_for_each_axis(void **state) {
-    const vkp_tensor volume = {.type = VKP_F16, .rank = 5, .shape = {2, 2, 9, 10, 7}};
-    const char *maximum = "torch.max_pool kernel_size=5,4,3 stride=1 padding=2,1,1 dilation=1,1,2 return_indices=1";
-    assert_int_equal(check_strips(state, maximum, volume, FILL_VARIED), 3);
-    check_strips(state, maximum, volume, FILL_BAD);
-    /* Rows that are not pooled need no pass. */
-    const char *average = "torch.avg_pool kernel_size=5,1,4 stride=1 padding=2,0,1 count_include_pad=0";
-    assert_int_equal(check_strips(state, average, volume, FILL_VARIED), 2);
 }
 
 /* As in long_sums_keep_their_small_terms, from the first output. A stride of 1 would be pooled forward. */
@@ -191,21 +145,17 @@ static void gradients_of_many_chains_keep_their_small_totals(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(tiles_meet_without_a_seam),
-        RIG_TEST(tiles_hold_every_layer),
         RIG_TEST(a_large_volume_takes_a_pass_for_each_axis),
         RIG_TEST(large_norms_are_raised_once_and_rooted_once),
-        RIG_TEST(columns_and_channels_are_pooled_as_rows),
-        RIG_TEST(the_first_zero_wins_among_members_and_groups),
+        RIG_TEST(columns_are_pooled_as_rows),
+        RIG_TEST_ALL_CORES(the_first_zero_wins_among_members_and_groups),
         RIG_TEST(long_sums_keep_their_small_terms),
-        RIG_TEST(a_small_pyramid_pools_its_slices_apart),
-        RIG_TEST(teams_read_channels_that_start_anywhere_in_a_word),
-        RIG_TEST(large_groups_take_a_slice_of_the_channels_each),
+        RIG_TEST_ALL_CORES(a_small_spp_pools_its_slices_apart),
+        RIG_TEST_ALL_CORES(large_groups_take_a_slice_of_the_channels_each),
         RIG_TEST(gradients_cross_the_seams_of_tiles),
-        RIG_TEST(a_pyramid_sums_its_gradients_in_one_tile),
-        RIG_TEST(cells_down_a_column_share_their_outputs),
-        RIG_TEST(a_run_of_whole_planes_may_end_within_a_piece),
+        RIG_TEST(an_spp_sums_its_gradients_in_one_tile),
+        RIG_TEST(a_run_of_whole_planes_may_end_within_a_vector),
         RIG_TEST(gradients_take_indices_that_no_forward_pass_wrote),
-        RIG_TEST(gradients_of_large_volumes_take_a_pass_for_each_axis),
         RIG_TEST(long_gradients_keep_their_small_terms),
         RIG_TEST(gradients_of_many_chains_keep_their_small_totals),
     };

@@ -9,6 +9,8 @@ set(libraries $<TARGET_FILE:vkpool_static> $<TARGET_FILE:vkpool_shared>)
 
 vkp_add_command_test(package.headers COMMAND python3 "${here}/headers.py" ENVIRONMENT ${compilers})
 vkp_add_command_test(package.layers COMMAND python3 "${here}/layers.py" ENVIRONMENT ${compilers})
+vkp_add_command_test(package.includes COMMAND python3 "${here}/includes.py" "${VKP_GLSLANG}"
+                     "${PROJECT_BINARY_DIR}/generated" ENVIRONMENT ${compilers})
 vkp_add_command_test(package.symbols COMMAND python3 "${here}/symbols.py" ${libraries} ENVIRONMENT ${compilers})
 vkp_add_command_test(package.api COMMAND python3 "${here}/api.py" $<TARGET_FILE:vkpool_static> ENVIRONMENT ${compilers})
 

@@ -26,7 +26,6 @@ MAY_INCLUDE = {
     "tools": {"front-end API", "Vulkan API", "Vulkan"},
 }
 BELOW_FRONT_ENDS = set(MAY_INCLUDE) - {"include/vkpool", "src/frontends", "tools"}
-MAY_HAVE_CIRCLES = ("src/passes", "src/kernels", "src/plan")
 SYSTEM_HEADERS = re.compile(r"windows\.h|dlfcn\.h|pthread\.h|unistd\.h|sys/.*")
 PLATFORM_FILE = "src/vulkan/platform.c"
 SOURCES = {".c", ".h", ".glsl", ".comp", ".vert", ".frag"}
@@ -120,7 +119,7 @@ def faults():
             yield f"{folder} has no sources"
         for path, text in texts.items():
             yield from faults_in(path, text)
-        if folder not in MAY_HAVE_CIRCLES and (circle := circle_in(texts)):
+        if circle := circle_in(texts):
             yield f"a circle: {circle}"
 
 

@@ -24,10 +24,13 @@ typedef struct vkp_rig {
 vkp_rig *vkp_rig_open(const vkp_context_desc *desc);
 void vkp_rig_close(vkp_rig *rig);
 
-/* cmocka fixtures, whose state is a rig. */
+/* cmocka fixtures, whose state is a rig. The first has one core, so that small problems are planned as large ones are.
+ */
 int vkp_rig_setup(void **state);
+int vkp_rig_setup_all_cores(void **state);
 int vkp_rig_teardown(void **state);
 #define RIG_TEST(test) cmocka_unit_test_setup_teardown(test, vkp_rig_setup, vkp_rig_teardown)
+#define RIG_TEST_ALL_CORES(test) cmocka_unit_test_setup_teardown(test, vkp_rig_setup_all_cores, vkp_rig_teardown)
 
 /* The plan that a trial asks for, with the host's scratch. `kernel` may be null. */
 vkp_plan_desc vkp_trial_plan_desc(const vkp_trial *trial, const char *kernel);
