@@ -8,6 +8,7 @@ option(VKP_BUILD_TESTS "Build the tests, if the tools are built" ${PROJECT_IS_TO
 option(VKP_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(VKP_DEBUG_SHADERS "Embed the GLSL source, for shader debuggers" OFF)
 option(VKP_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
+set(VKP_SHADERS_FROM "" CACHE PATH "Another build of the same source, whose compiled shaders this one takes")
 set(VKP_SANITIZE "" CACHE STRING "Sanitizers to build with: 'address,undefined' or 'thread'")
 
 if(PROJECT_IS_TOP_LEVEL)

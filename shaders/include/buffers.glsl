@@ -5,38 +5,33 @@
 #define BUFFERS_GLSL
 #include "elements.glsl"
 
+// 8- and 16-bit elements are reached through storage of their own size. Where that is 0, specializing drops it from the
+// module, whose device need not have it. Debug builds are not specialized, and so never have it.
+OPTION(NARROW_STORAGE);
+
 // clang-format off
-#ifdef TO_NARROW
+#ifdef DEBUG_SHADER
+#define DECLARE_NARROW(slot, name, access)
+#define NARROW_LOAD(name)
+#define NARROW_STORE(name)
+#else
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_16bit_storage : require
-#define DECLARE_NARROW_LOAD(slot, name, access) \
+#define DECLARE_NARROW(slot, name, access) \
     layout(binding = slot) access buffer name##_Bytes { uint8_t name##_bytes[]; }; \
-    layout(binding = slot) access buffer name##_Halves { uint16_t name##_halves[]; }; \
-    uint name##_narrow(uint address, int type) { \
-        if (type_bytes(type) == 2) { \
-            return uint(name##_halves[address >> 1]); \
-        } \
-        return uint(name##_bytes[address]); \
+    layout(binding = slot) access buffer name##_Halves { uint16_t name##_halves[]; };
+#define NARROW_LOAD(name) \
+    if (NARROW_STORAGE != 0) { \
+        return type_bytes(type) == 2 ? uint(name##_halves[address >> 1]) : uint(name##_bytes[address]); \
     }
-#define DECLARE_NARROW_STORE(name) \
-    void name##_store_narrow(uint address, uint element, int type) { \
+#define NARROW_STORE(name) \
+    if (NARROW_STORAGE != 0) { \
         if (type_bytes(type) == 2) { \
             name##_halves[address >> 1] = uint16_t(element >> 16); \
         } else { \
             name##_bytes[address] = uint8_t(element >> 24); \
         } \
-    }
-#else
-#define DECLARE_NARROW_LOAD(slot, name, access) \
-    uint name##_narrow(uint address, int type) { \
-        return name##_words[address >> 2] >> 8u * (address & 3u); \
-    }
-// Someone else may be writing the rest of the word, so only atomics may touch it.
-#define DECLARE_NARROW_STORE(name) \
-    void name##_store_narrow(uint address, uint element, int type) { \
-        uint shift = uint(spare_bits(type)) - 8u * (address & 3u); \
-        atomicAnd(name##_words[address >> 2], ~(element_mask(type) >> shift)); \
-        atomicOr(name##_words[address >> 2], (element & element_mask(type)) >> shift); \
+        return; \
     }
 #endif
 
@@ -44,7 +39,11 @@
     layout(binding = slot) access buffer name##_Words { uint name##_words[]; }; \
     layout(binding = slot) access buffer name##_Pairs { uvec2 name##_pairs[]; }; \
     layout(binding = slot) access buffer name##_Quads { uvec4 name##_quads[]; }; \
-    DECLARE_NARROW_LOAD(slot, name, access) \
+    DECLARE_NARROW(slot, name, access) \
+    uint name##_narrow(uint address, int type) { \
+        NARROW_LOAD(name) \
+        return name##_words[address >> 2] >> 8u * (address & 3u); \
+    } \
     uint name##_word(uint address) { \
         return name##_words[address >> 2]; \
     } \
@@ -75,9 +74,15 @@
 
 #define READS(slot, name) DECLARE_WORDS(slot, name, restrict readonly)
 
+// Someone else may be writing the rest of a narrow element's word, so only atomics may touch that.
 #define WRITES(slot, name) \
     DECLARE_WORDS(slot, name, ) \
-    DECLARE_NARROW_STORE(name) \
+    void name##_store_narrow(uint address, uint element, int type) { \
+        NARROW_STORE(name) \
+        uint shift = uint(spare_bits(type)) - 8u * (address & 3u); \
+        atomicAnd(name##_words[address >> 2], ~(element_mask(type) >> shift)); \
+        atomicOr(name##_words[address >> 2], (element & element_mask(type)) >> shift); \
+    } \
     void name##_store_vector(uint address, int words, uvec4 vector) { \
         if (words == 4) { \
             name##_quads[address >> 4] = vector; \

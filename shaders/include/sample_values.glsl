@@ -25,22 +25,19 @@ float with_sample(float earlier, vec4 cells, vec4 weights, vec2 fractions) {
     return earlier;
 }
 
-#ifdef LEARNT_OFFSETS
 READS(SLOT_INDEX, offsets)
-#endif
 
 // How far a bin is moved, as a fraction of its box.
 vec2 learnt_shift(int row, ivec4 cell) {
-#ifdef LEARNT_OFFSETS
+    if (OFFSET_TYPE == 0) {
+        return vec2(0.0);
+    }
     int kind = cell[C] / (OUT_SIZE[C] / OFFSET_CLASSES);
     ivec4 part = ivec4(2 * kind, 0, cell[H] * OFFSET_PARTS / OUT_SIZE[H], cell[W] * OFFSET_PARTS / OUT_SIZE[W]);
     uint address = address_of(SLOT_INDEX, row, part);
     float scale = intBitsToFloat(OFFSET_SCALE_BITS);
     return vec2(times(offsets_float(address + uint(INDEX_STRIDE[C]), OFFSET_TYPE), scale),
                 times(offsets_float(address, OFFSET_TYPE), scale));
-#else
-    return vec2(0.0);
-#endif
 }
 
 // The first of a bin's samples that may land along each axis, and how many may.

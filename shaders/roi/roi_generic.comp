@@ -9,9 +9,7 @@
 #include "team.glsl"
 
 WRITES(SLOT_OUT, out)
-#ifndef LEARNT_OFFSETS
 WRITES(SLOT_INDEX, index)
-#endif
 
 // Reduces every `members`-th of the cells in the given rows and columns.
 ivec2 walk_cells(int image, int channel, ivec2 rows, ivec2 columns, int member, int members) {
@@ -126,9 +124,7 @@ void main() {
                    : has_samples() ? finish_samples(partial, box, row, cell)
                                    : finish_cells(partial, rows, columns);
     out_store(address_of(SLOT_OUT, row, place), converted_element(element, cell), STORED_TYPE);
-#ifndef LEARNT_OFFSETS
     if (INDEX_TYPE != 0) {
         index_store_index(address_of(SLOT_INDEX, row, cell), widen(winner_position(partial)), INDEX_TYPE);
     }
-#endif
 }

@@ -18,7 +18,7 @@ static vkp_status require_backward(const vkp_description *op, vkp_error *error) 
 }
 
 static bool has_winners(const vkp_description *op) {
-    return op->stages[0].kind != STAGE_UNPOOL && op->stages[0].reduction.kind == REDUCE_MAX;
+    return (vkp_family_of(op)->results & ROLE_BIT(VKP_INDICES)) && op->stages[0].reduction.kind == REDUCE_MAX;
 }
 
 vkp_status vkp_op_save_winners(vkp_op *op, vkp_error *error) {

@@ -6,6 +6,7 @@
 #include <vkpool/list.h>
 #include <vkpool/op.h>
 
+#include "core/families.h"
 #include "core/rules.h"
 
 #define VKP_MAX_STAGES 9
@@ -100,8 +101,6 @@ typedef struct vkp_roi {
     bool zero_unused_rows;
 } vkp_roi;
 
-typedef enum vkp_stage_kind { STAGE_WINDOW, STAGE_ROI, STAGE_UNPOOL } vkp_stage_kind;
-
 /* Stages are always stated forwards. REDUCE_MAX over samples takes the greatest product of a weight and a cell. An
  * unpooling's window is that of the pooling which it undoes: its indices usually lie there, but need not. */
 typedef struct vkp_stage {
@@ -145,6 +144,8 @@ typedef struct vkp_description {
     uint8_t table[256]; /* From a result's byte to the output's. */
     char label[VKP_LABEL_SIZE];
 } vkp_description;
+
+const vkp_family *vkp_family_of(const vkp_description *op);
 
 static inline bool vkp_is_converted(const vkp_description *op) {
     return op->conversion.result.rank != 0;

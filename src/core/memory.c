@@ -5,15 +5,15 @@
 #include "core/fail.h"
 #include "core/numbers.h"
 
-_Static_assert(offsetof(vkp_arrays, reserved) == VKP_ROLE_COUNT * sizeof(vkp_array),
-               "arrays are in the order of roles");
+#define ARRAY_OFFSET(role, name, member) [role] = offsetof(vkp_arrays, member),
+static const size_t array_offsets[VKP_ROLE_COUNT] = {VKP_ROLES(ARRAY_OFFSET)};
 
 vkp_array *vkp_arrays_at(vkp_arrays *arrays, vkp_role role) {
-    return arrays && (uint32_t)role < VKP_ROLE_COUNT ? (vkp_array *)arrays + role : NULL;
+    return arrays && (uint32_t)role < VKP_ROLE_COUNT ? (vkp_array *)((char *)arrays + array_offsets[role]) : NULL;
 }
 
 vkp_array vkp_array_of(const vkp_arrays *arrays, int32_t role) {
-    return ((const vkp_array *)arrays)[role];
+    return *(const vkp_array *)((const char *)arrays + array_offsets[role]);
 }
 
 static int64_t common_divisor(int64_t a, int64_t b) {

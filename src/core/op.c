@@ -27,15 +27,19 @@ void vkp_op_seal(const vkp_description *description, vkp_op *op) {
     ((vkp_description *)op)->magic = OP_MAGIC;
 }
 
+const vkp_family *vkp_family_of(const vkp_description *op) {
+#define FAMILY_FACTS(kind, forward, backward, chooser, gradient_chooser, image_chooser, ...) [kind] = {__VA_ARGS__},
+    static const vkp_family families[] = {VKP_FAMILIES(FAMILY_FACTS)};
+    return &families[op->stages[0].kind];
+}
+
 static bool is_role(vkp_role role) {
     return (uint32_t)role < VKP_ROLE_COUNT;
 }
 
 const char *vkp_role_name(vkp_role role) {
-    static const char *const names[VKP_ROLE_COUNT] = {
-        "input",         "input1",      "input2",      "input3",      "input4",     "boxes",
-        "batch_indices", "box_count",   "offsets",     "indices",     "output",     "grad_output",
-        "grad_input",    "grad_input1", "grad_input2", "grad_input3", "grad_input4"};
+#define ROLE_NAME(role, name, member) [role] = (name),
+    static const char *const names[VKP_ROLE_COUNT] = {VKP_ROLES(ROLE_NAME)};
     return is_role(role) ? names[role] : "unknown";
 }
 
@@ -61,7 +65,7 @@ vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error
         return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "unused_rows is %d, which is no vkp_unused_rows",
                         (int)unused_rows);
     }
-    if (opened->stages[0].kind != STAGE_ROI) {
+    if (!(vkp_family_of(opened)->inputs & ROLE_BIT(VKP_BOX_COUNT))) {
         return vkp_fail(error, VKP_ERROR_TENSOR_MISSING, "only an ROI operator has boxes to count, not %s",
                         opened->label);
     }
@@ -69,8 +73,8 @@ vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error
     description->tensors[VKP_BOX_COUNT] = (vkp_tensor){.type = VKP_U32, .rank = 1, .shape = {1}, .strides = {1}};
     description->access[VKP_BOX_COUNT] = VKP_ACCESS_READ;
     description->stages[0].roi.zero_unused_rows = unused_rows == VKP_UNUSED_ROWS_ZERO;
-    for (int32_t role = VKP_INDICES; role <= VKP_OUTPUT; ++role) {
-        if (description->access[role] & VKP_ACCESS_WRITE) {
+    for (int32_t role = 0; role < VKP_ROLE_COUNT; ++role) {
+        if ((vkp_family_of(opened)->results & ROLE_BIT(role)) && (description->access[role] & VKP_ACCESS_WRITE)) {
             description->access[role] = unused_rows == VKP_UNUSED_ROWS_ZERO ? VKP_ACCESS_WRITE : VKP_ACCESS_READ_WRITE;
         }
     }

@@ -6,7 +6,7 @@
 #include "core/window.h"
 
 vkp_status vkp_require_regions(const vkp_description *op, vkp_error *error) {
-    if (op->backward || op->stage_count != 1 || op->stages[0].kind == STAGE_UNPOOL) {
+    if (op->backward || op->stage_count != 1 || !vkp_family_of(op)->has_regions) {
         return vkp_fail(error, VKP_ERROR_REGION, "regions serve forward window and ROI operators of one stage, not %s",
                         op->label);
     }

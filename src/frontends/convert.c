@@ -124,7 +124,7 @@ vkp_status vkp_op_convert(vkp_op *op, const vkp_convert_desc *desc, vkp_error *e
     const vkp_description *opened = NULL;
     VKP_TRY(vkp_op_open(op, &opened, error));
     VKP_REQUIRE(desc, error);
-    if (opened->backward || opened->stages[0].kind == STAGE_UNPOOL || vkp_is_converted(opened)) {
+    if (opened->backward || !vkp_family_of(opened)->takes_images || vkp_is_converted(opened)) {
         return vkp_fail(error, VKP_ERROR_PARAMETER,
                         "only a forward window, resizing or ROI operator can be converted, and only once: %s",
                         opened->label);

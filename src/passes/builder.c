@@ -34,22 +34,7 @@ void vkp_pass_set_group(vkp_pass_builder *builder, int64_t invocations) {
 
 /* A pass that prepares for another, as the box pass does, has no variant for images. */
 static bool reads_image(const vkp_job *job, const vkp_shader_variants shader) {
-    return job->in[0].memory == VIEW_IMAGE && shader[SOURCE_IMAGE][SINK_WORDS].words;
-}
-
-static const vkp_shader *variant(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
-                                 bool stores_elements) {
-    const vkp_view *written = vkp_written_view(job);
-    int source = SOURCE_BUFFER, sink = SINK_WORDS;
-    if (reads_image(job, shader)) {
-        source = SOURCE_IMAGE;
-    }
-    if (written->memory == VIEW_IMAGE) {
-        sink = SINK_IMAGE;
-    } else if (stores_elements && scheduler->device->narrow_storage && vkp_view_element_bytes(written) < 4) {
-        sink = SINK_NARROW;
-    }
-    return &shader[source][sink];
+    return job->in[0].memory == VIEW_IMAGE && shader[SOURCE_IMAGE][SINK_BUFFER].words;
 }
 
 static void set_reduction(vkp_pass_builder *builder, const vkp_reduction *reduction) {
@@ -91,8 +76,10 @@ static void set_conversion(vkp_pass_builder *builder, const vkp_conversion *conv
 
 vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_shader_variants shader,
                                 bool stores_elements) {
-    vkp_pass_builder builder = {
-        .pass = {.shader = variant(scheduler, job, shader, stores_elements), .buffer_count = 4}};
+    const vkp_view *written = vkp_written_view(job);
+    const int source = reads_image(job, shader) ? SOURCE_IMAGE : SOURCE_BUFFER;
+    const int sink = written->memory == VIEW_IMAGE ? SINK_IMAGE : SINK_BUFFER;
+    vkp_pass_builder builder = {.pass = {.shader = &shader[source][sink], .buffer_count = 4}};
     if (reads_image(job, shader)) {
         builder.pass.input_image = scheduler->request->input_image;
     }
@@ -102,6 +89,8 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     builder.pass.push.flags = job->accumulates ? FLAG_ACCUMULATES : 0;
     vkp_pass_set(&builder, K_RESIZABLE, scheduler->resizable);
     vkp_pass_set_group(&builder, vkp_usual_group(scheduler));
+    vkp_pass_set(&builder, K_NARROW_STORAGE,
+                 stores_elements && scheduler->device->narrow_storage && vkp_view_element_bytes(written) < 4);
     vkp_pass_set(&builder, K_TEAM, 1);
     vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
     vkp_pass_set(&builder, K_IN_TYPE, job->in[0].map.type);

@@ -27,7 +27,7 @@ typedef struct vkp_shader {
 
 /* A shader is built once for each way of reaching its input and its output. Those that it lacks have no words. */
 enum { SOURCE_BUFFER, SOURCE_IMAGE, SOURCE_KINDS };
-enum { SINK_WORDS, SINK_NARROW, SINK_IMAGE, SINK_KINDS };
+enum { SINK_BUFFER, SINK_IMAGE, SINK_KINDS };
 typedef vkp_shader vkp_shader_variants[SOURCE_KINDS][SINK_KINDS];
 
 /* Bytes of a tensor, counted from its first element, or of the scratch. The size is never 0. */

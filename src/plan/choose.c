@@ -16,10 +16,9 @@ const char *vkp_kernel_list_name(uint32_t index) {
 }
 
 static const vkp_chooser *chooser_of(const vkp_job *job) {
-    static const vkp_chooser *const choosers[][3] = {
-        [STAGE_WINDOW] = {&vkp_window_chooser, &vkp_window_gradient_chooser, &vkp_image_window_chooser},
-        [STAGE_ROI] = {&vkp_roi_chooser, &vkp_roi_gradient_chooser, &vkp_image_roi_chooser},
-        [STAGE_UNPOOL] = {&vkp_unpool_chooser, &vkp_unpool_gradient_chooser}};
+#define FAMILY_CHOOSERS(kind, forward, backward, chooser, gradient_chooser, image_chooser, ...)                        \
+    [kind] = {chooser, gradient_chooser, image_chooser},
+    static const vkp_chooser *const choosers[][3] = {VKP_FAMILIES(FAMILY_CHOOSERS)};
     return choosers[job->stage->kind][job->backward ? 1 : vkp_job_is_image_work(job) ? 2 : 0];
 }
 
@@ -47,7 +46,8 @@ static void explain(vkp_scheduler *scheduler, const vkp_chooser *chooser, const 
         }
     }
     if (!reason[0]) {
-        vkp_text_add(&text, named ? "the plan names a kernel of no such stage" : "such a stage has no fast kernel");
+        vkp_text_add(&text, named ? "it is no kernel for this %s" : "there is no fast kernel for this %s",
+                     vkp_family_of(scheduler->op)->name);
     }
 }
 

@@ -19,7 +19,7 @@ static vkp_status check_kernel(const char *name, vkp_error *error) {
 static vkp_status check_image(const vkp_description *op, vkp_role role, int64_t most_channels, vkp_error *error) {
     const vkp_tensor *tensor = &op->tensors[role];
     const bool is_float = vkp_type_in(tensor->type, TYPES_FLOAT);
-    if (op->backward || op->stages[0].kind == STAGE_UNPOOL) {
+    if (op->backward || !vkp_family_of(op)->takes_images) {
         return vkp_fail(error, VKP_ERROR_IMAGE, "%s is an image, but only forward window and ROI pooling take images",
                         vkp_role_name(role));
     }
@@ -37,7 +37,7 @@ static vkp_status check_output_image(const vkp_schedule_request *request, vkp_er
     const vkp_description *op = request->op;
     VKP_TRY(check_image(op, VKP_OUTPUT, request->output_image.format >= TEXELS_R16F ? 1 : 4, error));
     const bool chain = op->stages[0].destination == VKP_INTERMEDIATE;
-    if (op->stages[0].kind != STAGE_WINDOW || request->regions ||
+    if (!vkp_family_of(op)->writes_images || request->regions ||
         (!chain && (op->stage_count > 1 || op->access[VKP_INDICES] != VKP_ACCESS_NONE))) {
         return vkp_fail(error, VKP_ERROR_IMAGE,
                         "output is an image, which only window pooling without slices, indices or regions can write");

@@ -65,7 +65,7 @@ static vkp_job job_for(const vkp_scheduler *scheduler, const vkp_stage *stage, b
     if (vkp_is_converted(scheduler->op) && stage->destination == VKP_OUTPUT) {
         convert(scheduler, &job);
     }
-    if (stage->kind == STAGE_UNPOOL || stage->reduction.kind == REDUCE_MAX) {
+    if ((vkp_family_of(scheduler->op)->inputs & ROLE_BIT(VKP_INDICES)) || stage->reduction.kind == REDUCE_MAX) {
         job.indices = view_of(scheduler, VKP_INDICES);
     }
     return job;
@@ -140,7 +140,7 @@ static void schedule_forward(vkp_scheduler *scheduler) {
 static void recompute(vkp_scheduler *scheduler, vkp_job *backward, int count) {
     const vkp_stage *stage = backward->stage;
     const bool needs_winners = stage->reduction.kind == REDUCE_MAX && !vkp_view_present(&backward->indices);
-    if (stage->kind == STAGE_UNPOOL || !(needs_winners || stage->reduction.kind == REDUCE_POWER)) {
+    if (!needs_winners && stage->reduction.kind != REDUCE_POWER) {
         return;
     }
     vkp_job forward = job_for(scheduler, stage, false);

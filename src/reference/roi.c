@@ -123,11 +123,11 @@ static void pool_samples(const vkp_stage_run *run, const vkp_box *box, const vkp
     }
 }
 
-void vkp_roi_forward(const vkp_stage_run *run, const vkp_block *outputs) {
+void vkp_roi_forward(const vkp_stage_run *run) {
     const vkp_roi *roi = &run->stage->roi;
-    const vkp_span rows = outputs->axis[AXIS_N];
+    const vkp_span rows = run->outputs->axis[AXIS_N];
     const int64_t live = live_rows(run->maps);
-    vkp_block of_box = *outputs;
+    vkp_block of_box = *run->outputs;
     for (int64_t row = rows.first; row < rows.first + rows.count && (row < live || roi->zero_unused_rows); ++row) {
         of_box.axis[AXIS_N] = (vkp_span){row, 1, 1};
         vkp_box box;

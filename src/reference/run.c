@@ -65,18 +65,18 @@ static void free_workspace(workspace *work) {
     }
 }
 
+#define FAMILY_REFERENCE(kind, forward, backward, ...) [kind] = {forward, backward},
+static const struct {
+    void (*forward)(const vkp_stage_run *run);
+    void (*backward)(const vkp_stage_run *run);
+} references[] = {VKP_FAMILIES(FAMILY_REFERENCE)};
+
 static void run_forward(const vkp_description *op, const workspace *work, const vkp_region *region) {
     for (int32_t i = 0; i < op->stage_count; ++i) {
-        const vkp_stage_run run = {.op = op, .stage = &op->stages[i], .maps = work->maps};
+        const vkp_stage *stage = &op->stages[i];
         const vkp_block outputs =
-            region ? vkp_block_of_region(region) : vkp_block_of_map(&work->maps[run.stage->destination].map);
-        if (run.stage->kind == STAGE_WINDOW) {
-            vkp_window_forward(&run, &outputs);
-        } else if (run.stage->kind == STAGE_ROI) {
-            vkp_roi_forward(&run, &outputs);
-        } else {
-            vkp_unpool_forward(&run);
-        }
+            region ? vkp_block_of_region(region) : vkp_block_of_map(&work->maps[stage->destination].map);
+        references[stage->kind].forward(&(vkp_stage_run){op, stage, work->maps, .outputs = &outputs});
     }
 }
 
@@ -98,13 +98,7 @@ static void run_backward(const vkp_description *op, const workspace *work) {
         const vkp_stage *stage = &op->stages[i];
         const int32_t gradient = stage->destination == VKP_OUTPUT ? VKP_GRAD_OUTPUT : VKP_INTERMEDIATE;
         const vkp_stage_run run = {op, stage, work->maps, &work->maps[gradient], &work->sums[stage->source]};
-        if (stage->kind == STAGE_WINDOW) {
-            vkp_window_backward(&run);
-        } else if (stage->kind == STAGE_ROI) {
-            vkp_roi_backward(&run);
-        } else {
-            vkp_unpool_backward(&run);
-        }
+        references[stage->kind].backward(&run);
         if (stage->source == VKP_INTERMEDIATE) {
             round_sums(run.sums, &work->maps[VKP_INTERMEDIATE], false);
         }

@@ -24,11 +24,12 @@ typedef struct vkp_stage_run {
     /* Backward only: the gradient of the stage's destination, and that of its source, or of each level. */
     const vkp_host_map *gradient;
     const vkp_sums *sums;
+
+    const vkp_block *outputs; /* Forward only: the part of the destination to write. */
 } vkp_stage_run;
 
-/* `outputs` is a block of the stage's destination. */
-void vkp_window_forward(const vkp_stage_run *run, const vkp_block *outputs);
-void vkp_roi_forward(const vkp_stage_run *run, const vkp_block *outputs);
+void vkp_window_forward(const vkp_stage_run *run);
+void vkp_roi_forward(const vkp_stage_run *run);
 void vkp_unpool_forward(const vkp_stage_run *run);
 
 void vkp_window_backward(const vkp_stage_run *run);

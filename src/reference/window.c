@@ -28,8 +28,8 @@ static vkp_block own_part(const vkp_window *window, vkp_block outputs) {
     return outputs;
 }
 
-void vkp_window_forward(const vkp_stage_run *run, const vkp_block *outputs) {
-    const vkp_block part = own_part(&run->stage->window, *outputs);
+void vkp_window_forward(const vkp_stage_run *run) {
+    const vkp_block part = own_part(&run->stage->window, *run->outputs);
     vkp_cell output;
     FOR_EACH_CELL (output, &part) {
         const vkp_footprint footprint = window_of(run, &output);

@@ -77,3 +77,12 @@ vkp_specialize_status vkp_specialize(const vkp_specialization *wanted, void *roo
     }
     return status;
 }
+
+bool vkp_needs_narrow_storage(vkp_spirv module) {
+    for (const uint32_t *at = module.words + HEADER_WORDS; opcode_of(at) == OP_CAPABILITY; at = after(at)) {
+        if (at[1] == CAPABILITY_STORAGE_8 || at[1] == CAPABILITY_STORAGE_16) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,6 +1,7 @@
 /* A partial evaluator for glslang's SPIR-V. Most of a shader is dead once its constants are known, but drivers inline
  * and unroll all of it before they find that out, and SwiftShader never does. So we run the shader on its constants,
- * and give the driver what is left: one function of scalar code, without the branches that the constants rule out. */
+ * and give the driver what is left: one function of scalar code, without the branches that the constants rule out,
+ * and without the capabilities for 8- and 16-bit storage unless it still uses that. */
 #ifndef VKP_SPIRV_SPECIALIZE_H
 #define VKP_SPIRV_SPECIALIZE_H
 
@@ -30,5 +31,8 @@ typedef struct vkp_specialization {
 /* `room` is aligned as by malloc, and need not be zeroed. If done, `module` is set and points into it. */
 vkp_specialize_status vkp_specialize(const vkp_specialization *wanted, void *room, size_t room_bytes,
                                      vkp_spirv *module);
+
+/* Whether a module needs 8- or 16-bit storage. */
+bool vkp_needs_narrow_storage(vkp_spirv module);
 
 #endif

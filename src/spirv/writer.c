@@ -52,7 +52,24 @@ static void write_about(spv_evaluator *evaluator, const uint32_t *instruction, s
     }
 }
 
+static bool asks_for_narrow_storage(const uint32_t *instruction) {
+    return opcode_of(instruction) == OP_EXTENSION
+               ? strstr((const char *)(instruction + 1), "bit_storage") != NULL
+               : instruction[1] == CAPABILITY_STORAGE_8 || instruction[1] == CAPABILITY_STORAGE_16;
+}
+
+static bool has_narrow_types(const spv_program *program) {
+    for (uint32_t i = 1; i < program->count; i++) {
+        if (program->nodes[i].live && program->nodes[i].opcode == OP_TYPE_INT &&
+            operands_of(program, i)[0] < LITERAL + 32) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_preamble(spv_evaluator *evaluator, spv_words *module) {
+    const bool narrow = has_narrow_types(&evaluator->program);
     for (const uint32_t *instruction = evaluator->source + HEADER_WORDS;; instruction = after(instruction)) {
         switch (opcode_of(instruction)) {
         case OP_SOURCE:
@@ -60,6 +77,10 @@ static void write_preamble(spv_evaluator *evaluator, spv_words *module) {
             break;
         case OP_CAPABILITY:
         case OP_EXTENSION:
+            if (narrow || !asks_for_narrow_storage(instruction)) {
+                copy(evaluator, instruction, module);
+            }
+            break;
         case OP_MEMORY_MODEL:
             copy(evaluator, instruction, module);
             break;

@@ -106,7 +106,11 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
             return VKP_OUT_OF_MEMORY;
         }
     } while (vkp_specialize(&wanted, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM && bytes < SPECIALIZE_MOST_ROOM);
-    vkp_status status = vkp_modules_keep(context->modules, key, code.words, code.bytes, error);
+    vkp_status status = VKP_OK;
+    if (vkp_needs_narrow_storage(code) && !context->traits.narrow_storage) {
+        status = vkp_fail(error, VKP_ERROR_DEVICE_LIMIT, "%s unrolls into too much code", pass->shader->name);
+    }
+    status = status != VKP_OK ? status : vkp_modules_keep(context->modules, key, code.words, code.bytes, error);
     status = status != VKP_OK ? status : create_module(context, code, module, error);
     vkp_release(context->callbacks, room);
     return status;

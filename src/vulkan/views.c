@@ -3,10 +3,10 @@
 #include "vulkan/images.h"
 
 /* The members of the description are in the order of the roles. */
-_Static_assert(offsetof(vkp_binding_desc, scratch) == VKP_ROLE_COUNT * sizeof(vkp_buffer_view), "a view per role");
-
 static const vkp_buffer_view *view_at(const vkp_binding_desc *desc, int role) {
-    return (const vkp_buffer_view *)desc + role;
+#define VIEW_OFFSET(role, name, member) [role] = offsetof(vkp_binding_desc, member),
+    static const size_t offsets[VKP_ROLE_COUNT] = {VKP_ROLES(VIEW_OFFSET)};
+    return (const vkp_buffer_view *)((const char *)desc + offsets[role]);
 }
 
 vkp_buffer_view *vkp_binding_desc_at(vkp_binding_desc *desc, vkp_role role) {

@@ -89,7 +89,7 @@ fetch_content)
     cp -r "$source"/{CMakeLists.txt,LICENSE,include,shaders,src,tools} origin
     git -C origin add --all
     git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit --quiet -m tree
-    build_project subproject -DVKPOOL_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON
+    build_project subproject -DVKPOOL_URL="file://$work/origin" -DBUILD_SHARED_LIBS=ON -DVKP_SHADERS_FROM="$build"
     check_linkage project/subproject shared
     pool_on_both_devices project/subproject
     ;;

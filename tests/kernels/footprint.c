@@ -159,10 +159,8 @@ static void read_capability(vkp_footprint *footprint, uint32_t capability) {
     enum { STORAGE_16 = 4433, STORAGE_8 = 4448 };
     if (capability > SUBGROUP_BASIC && capability <= SUBGROUP_LAST) {
         footprint->subgroups = true;
-    } else if (capability == STORAGE_16 || capability == STORAGE_8) {
-        footprint->narrow_storage = true;
-    } else if (capability != MATRIX && capability != SHADER && capability != IMAGE_QUERY &&
-               capability != SUBGROUP_BASIC) {
+    } else if (capability != STORAGE_16 && capability != STORAGE_8 && capability != MATRIX && capability != SHADER &&
+               capability != IMAGE_QUERY && capability != SUBGROUP_BASIC) {
         footprint->other_features = true;
     }
 }

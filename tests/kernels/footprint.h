@@ -9,7 +9,6 @@ typedef struct vkp_footprint {
     uint64_t invocations;
     uint64_t shared_bytes;
     bool subgroups;      /* It declares subgroup operations beyond the basic ones. */
-    bool narrow_storage; /* It declares 8- or 16-bit storage. */
     bool other_features; /* It declares any other capability that a Vulkan 1.1 device may lack. */
 } vkp_footprint;
 

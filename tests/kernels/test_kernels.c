@@ -54,7 +54,7 @@ static bool check_trial(const vkp_rig *rig, const vkp_plan *plan, vkp_trial *tri
 }
 
 /* At most a few ranges long, which keeps the number of passes modest. */
-static bool suits_splitting(const vkp_trial *trial, uint32_t range, bool exceeds) {
+static bool suits_splitting(const vkp_trial *trial, uint32_t range, uint32_t least) {
     uint64_t longest = 0;
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
         const vkp_tensor tensor = vkp_op_tensor(&trial->op, (vkp_role)role);
@@ -62,7 +62,7 @@ static bool suits_splitting(const vkp_trial *trial, uint32_t range, bool exceeds
             vkp_op_access(&trial->op, (vkp_role)role) != VKP_ACCESS_NONE ? vkp_tensor_bytes(&tensor) : 0;
         longest = bytes > longest ? bytes : longest;
     }
-    return longest > (exceeds ? range : range / 4) && longest < 12 * (uint64_t)range;
+    return longest > least && longest < 12 * (uint64_t)range;
 }
 
 static void kernel_matches_the_reference(void **state) {
@@ -78,8 +78,8 @@ static void kernel_matches_the_reference(void **state) {
     for (int i = 0; i < draws && served < quota && failures < MOST_FAILURES; i++) {
         vkp_trial trial = vkp_draw_trial(settings.trial != 0 ? settings.trial : vkp_draw_number(&numbers));
         /* A kernel that never splits gets smaller trials in the end. */
-        const bool suits =
-            !conditions->splits || suits_splitting(&trial, conditions->context.caps.max_range, i < draws / 2);
+        const uint32_t range = conditions->context.caps.max_range;
+        const bool suits = !conditions->splits || suits_splitting(&trial, range, range >> 2 * (4 * i / draws));
         vkp_plan *plan = suits ? vkp_rig_plan(rig, &trial, wanted->kernel) : NULL;
         if (plan != NULL) {
             served++;

@@ -21,7 +21,7 @@ static void check(void **state, vkp_trial *trial, const char *kernel) {
     vkp_trial_free(trial);
 }
 
-/* Each image has its own order: rising, falling, or none. The boxes outnumber one sifting. */
+/* Each image has its own order: rising, falling, or none. The boxes outnumber one compaction. */
 static void a_small_term_keeps_its_accuracy_beside_large_ones(void **state) {
     const int boxes = 1200;
     vkp_trial trial =
@@ -82,15 +82,15 @@ static void a_bin_of_many_samples_keeps_its_accuracy(void **state) {
     check(state, &trial, "roi_backward_tiles");
 }
 
-/* The channels fill more than one group, and a tile's stamps several lists. */
+/* The channels fill more than one group, and a tile's splats several lists. */
 static void many_channels_under_many_boxes(void **state) {
     vkp_trial trial = start("torchvision.roi_align output_size=7 sampling_ratio=2",
                             vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 259, 7, 12), 30);
     check(state, &trial, "roi_backward_tiles");
 }
 
-/* Rows are stored by single cells and in pieces, and the boxes outnumber a list. */
-static void teams_share_the_stamps_of_few_channels(void **state) {
+/* Rows are stored by single cells and in vectors, and the boxes outnumber a list. */
+static void teams_share_the_splats_of_few_channels(void **state) {
     vkp_trial trial =
         start("torchvision.roi_align output_size=5,4", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 3, 9, 13), 200);
     check(state, &trial, "roi_backward_tiles");
@@ -99,7 +99,7 @@ static void teams_share_the_stamps_of_few_channels(void **state) {
     check(state, &trial, "roi_backward_tiles");
 }
 
-/* The first map's outlines are coarse along both axes. The others have so few stamps that their tiles are wide. */
+/* The first map's outlines are coarse along both axes. The others have so few splats that their tiles are wide. */
 static void few_boxes_on_a_large_map(void **state) {
     vkp_trial trial =
         start("torchvision.roi_align output_size=2", vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 130, 259), 24);
@@ -148,7 +148,7 @@ int main(void) {
         RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),
         RIG_TEST(a_bin_of_many_samples_keeps_its_accuracy),
         RIG_TEST(many_channels_under_many_boxes),
-        RIG_TEST(teams_share_the_stamps_of_few_channels),
+        RIG_TEST_ALL_CORES(teams_share_the_splats_of_few_channels),
         RIG_TEST(few_boxes_on_a_large_map),
         RIG_TEST(winners_of_many_channels),
         RIG_TEST(a_resize_keeps_the_bins),

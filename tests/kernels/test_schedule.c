@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "constants/shared.h"
 #include "kernels/footprint.h"
 #include "plan/choose.h"
 #include "plan/schedule.h"
@@ -78,7 +79,7 @@ static const char *check_shader(const vkp_pass *pass, const vkp_device_traits *d
     RULE(shader.invocations >= 1 && shader.invocations <= device->max_invocations)
     RULE(shader.shared_bytes <= device->max_shared_bytes)
     RULE(!shader.subgroups || device->subgroup_size > 0)
-    RULE(!shader.narrow_storage || device->narrow_storage)
+    RULE(!pass->constants[K_NARROW_STORAGE] || device->narrow_storage)
     RULE(!shader.other_features)
     return NULL;
 }
@@ -162,6 +163,12 @@ static const char *check_trial(const vkp_trial *trial, const vkp_device_traits *
         return NULL;
     }
     RULE(refusal == VKP_ERROR_NONE)
+    const vkp_description *op = planned.request.op;
+    for (int role = 0; role < VKP_ROLE_COUNT && !op->backward; role++) {
+        const uint32_t roles =
+            op->access[role] == VKP_ACCESS_READ ? vkp_family_of(op)->inputs : vkp_family_of(op)->results;
+        RULE(op->access[role] == VKP_ACCESS_NONE || (roles & ROLE_BIT(role)))
+    }
     RULE(kernel == NULL || strcmp(planned.summary.kernel, kernel) == 0)
     if (kernel == NULL && planned.summary.job_count == 1) {
         RULE(make_schedule(&resized, trial, trial->resizable ? &trial->largest : &trial->op, device,

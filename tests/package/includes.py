@@ -29,7 +29,7 @@ def faults():
     if not includes:
         yield "there are no includes"
     for path in includes:
-        yield fault_of(path, ("FROM_BUFFER", "TO_NARROW"))
+        yield fault_of(path, ("FROM_BUFFER", "TO_BUFFER"))
         if re.search(r"def (FROM|TO)_IMAGE", path.read_text(encoding="utf-8")):
             yield fault_of(path, ("FROM_IMAGE", "TO_IMAGE"))
 

@@ -68,6 +68,7 @@ static int check_trial(const vkp_trial *trial, const char *kernel) {
         const vkp_specialization wanted = {
             {shader->words, *shader->bytes}, passes[i].constants, PASS_CONSTANTS, .avoid_else = trial->number % 3 == 0};
         const vkp_spirv module = specialized(shader->name, wanted, rooms[0]);
+        assert_true(device.narrow_storage || (!vkp_needs_narrow_storage(module) && count(module, OP_EXTENSION) == 0));
         assert_int_equal(count(module, OP_FUNCTION), 1);
         assert_int_equal(count(module, OP_SPEC_CONSTANT), 0);
     }

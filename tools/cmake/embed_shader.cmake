@@ -15,7 +15,9 @@ function(vkp_embed_shader target symbol source)
     list(APPEND flags "-I${folder}")
   endforeach()
   if(VKP_DEBUG_SHADERS)
-    list(APPEND flags -g)
+    list(APPEND flags -g -DDEBUG_SHADER)
+  else()
+    list(APPEND flags -g0) # Names would be a sixth of the library.
   endif()
 
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/spirv")

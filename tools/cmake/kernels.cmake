@@ -43,10 +43,10 @@ function(vkp_number_constants name parent)
   set_property(GLOBAL PROPERTY vkp_next_id_${name} ${id})
 endfunction()
 
-# vkp_shader(<family>/<name> [WITH <macro>] [SOURCES buffer|image...] [SINKS words|narrow|image...])
+# vkp_shader(<family>/<name> [WITH <macro>] [SOURCES buffer|image...] [SINKS buffer|image...])
 #
-# Builds shaders/<family>/<name>.comp once for each way of reaching its input and its output: from a buffer to words
-# and to narrow elements, unless stated. WITH defines a macro, and adds its name to the shader's.
+# Builds shaders/<family>/<name>.comp once for each way of reaching its input and its output: from a buffer to a
+# buffer, unless stated. WITH defines a macro, and adds its name to the shader's.
 function(vkp_shader path)
   cmake_parse_arguments(PARSE_ARGV 1 shader "" "WITH" "SOURCES;SINKS")
   cmake_path(GET path PARENT_PATH family)
@@ -59,14 +59,18 @@ function(vkp_shader path)
     set(shader_SOURCES buffer)
   endif()
   if(NOT shader_SINKS)
-    set(shader_SINKS words narrow)
+    set(shader_SINKS buffer)
   endif()
   foreach(source IN LISTS shader_SOURCES)
     foreach(sink IN LISTS shader_SINKS)
       set(symbol vkp_spirv_${name}_${source}_${sink})
       string(TOUPPER "FROM_${source};TO_${sink}" macros)
-      vkp_embed_shader(vkpool_shaders ${symbol} "${shader_root}/${path}.comp" DEFINES ${shader_WITH} ${macros}
-                       INCLUDE_DIRS "${shader_root}/include" "${shader_root}" ${vkp_private_includes})
+      if(VKP_SHADERS_FROM)
+        target_sources(vkpool_shaders PRIVATE "${VKP_SHADERS_FROM}/spirv/${symbol}.c")
+      else()
+        vkp_embed_shader(vkpool_shaders ${symbol} "${shader_root}/${path}.comp" DEFINES ${shader_WITH} ${macros}
+                         INCLUDE_DIRS "${shader_root}/include" "${shader_root}" ${vkp_private_includes})
+      endif()
       string(TOUPPER "[SOURCE_${source}][SINK_${sink}]" place)
       string(APPEND definitions "extern const uint32_t ${symbol}[];\nextern const size_t ${symbol}_bytes;\n")
       string(APPEND entries "    ${place} = {\"${name} (${source} to ${sink})\", ${symbol}, &${symbol}_bytes},\n")

@@ -32,8 +32,6 @@ static void emit_output_pieces(vkp_scheduler *scheduler, const vkp_job *job, vkp
 }
 
 void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_shader_variants *shader =
-        vkp_view_present(&job->offsets) ? &vkp_shader_roi_generic_learnt_offsets : &vkp_shader_roi_generic;
     const int64_t taps = vkp_roi_taps_per_bin(job), budget = vkp_scheduler_loop_budget(scheduler);
     vkp_pass_builder builder = {.groups = 0};
     vkp_records records = {.items_per_group = vkp_pass_set_team(scheduler, &builder, 1, taps, budget)};
@@ -46,7 +44,7 @@ void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     uint32_t flags = FLAG_FIRST;
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_view *map = &job->in[level];
-        builder = vkp_start_roi_pass(scheduler, job, &records, level, *shader, true);
+        builder = vkp_start_roi_pass(scheduler, job, &records, level, vkp_shader_roi_generic, true);
         vkp_pass_set_team(scheduler, &builder, 1, taps, budget);
         vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(vkp_stored_view(job)));
         vkp_roi_follow_count(job, &records, &builder);

@@ -48,13 +48,11 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_records records = {.items_per_box = vkp_parts_per_box(job, &plan.parts), .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_job pooling = vkp_parts_repack(scheduler, job, &plan.parts);
-    const bool shifted = vkp_view_present(&job->offsets);
     vkp_pass_builder builder =
-        vkp_start_parts_pass(scheduler, &pooling, &plan.parts, &records, 0,
-                             shifted ? vkp_shader_roi_samples_learnt_offsets : vkp_shader_roi_samples, NULL);
+        vkp_start_parts_pass(scheduler, &pooling, &plan.parts, &records, 0, vkp_shader_roi_samples, NULL);
     vkp_pass_set_group(&builder, plan.group);
     vkp_pass_set(&builder, K_CHANNELS_LAST, true);
-    if (shifted) {
+    if (vkp_view_present(&job->offsets)) {
         vkp_pass_bind(&builder, SLOT_INDEX, &job->offsets, NULL, false);
     }
     vkp_pass_set_items(&builder, job->out.map.size[AXIS_N] * records.items_per_box, 1);

@@ -10,6 +10,8 @@
 /* The sums that an invocation keeps. */
 #define TILE_SUMS 32
 
+#define LARGEST_GROUP 512
+
 static bool is_turned(const vkp_job *job) {
     return job->stage->roi.geometry == BOX_SAMPLES_ROTATED;
 }
@@ -81,22 +83,13 @@ static int64_t wanted_group(const vkp_scheduler *scheduler, const vkp_job *job, 
     /* The sums take so many registers that a core holds only this share of its invocations. */
     const int64_t full_device = vkp_resident_invocations(scheduler) * 3 / 8;
     const int64_t least = vkp_max((busiest >= 2048 ? 2 : 1) * team_size(plan), 32);
-    return vkp_max(vkp_min(vkp_min(full_device / groups, busiest), 512), least);
+    return vkp_max(vkp_min(vkp_min(full_device / groups, busiest), LARGEST_GROUP), least);
 }
 
 static void set_group(const vkp_job *job, vkp_map_tile *plan, int64_t group) {
     plan->group = group;
     /* Each splat searches the list for its box, unless every box has just one. */
     plan->listed_boxes = job->stage->roi.channel_rule == CHANNEL_SAME ? vkp_min(group, 64) : group;
-}
-
-static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, int level) {
-    vkp_map_tile plan = shape_tiles(scheduler, job);
-    set_group(job, &plan, vkp_group_size(scheduler, wanted_group(scheduler, job, level, &plan)));
-    while (plan.group > team_size(&plan) && !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
-        set_group(job, &plan, plan.group / 2);
-    }
-    return plan;
 }
 
 /* The most samples of one bin that are tried for a tile. Adaptive ones are half a cell apart or more, or alone in their
@@ -119,6 +112,19 @@ static bool fits_loops(const vkp_scheduler *scheduler, const vkp_job *job, const
     const int64_t lists = boxes * splats_per_box(job) / listed_splats(plan) + boxes / plan->listed_boxes + compactions;
     const int64_t merging_and_storing = 64;
     return vkp_fits_loops(scheduler, lists * per_list + 2 * compactions * COMPACTION_ITERATIONS + merging_and_storing);
+}
+
+static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, int level) {
+    vkp_map_tile plan = shape_tiles(scheduler, job);
+    set_group(job, &plan, vkp_group_size(scheduler, wanted_group(scheduler, job, level, &plan)));
+    /* More teams also leave each invocation fewer iterations. */
+    while (!fits_loops(scheduler, job, &plan) && plan.group < vkp_group_size(scheduler, LARGEST_GROUP)) {
+        set_group(job, &plan, 2 * plan.group);
+    }
+    while (plan.group > team_size(&plan) && !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
+        set_group(job, &plan, plan.group / 2);
+    }
+    return plan;
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
