@@ -110,6 +110,9 @@ static bool check_role(const test_case *ran, vkp_role role, short_text *errors, 
     }
     bound.each = ran->bounds.of[role].data;
     const array *got = &ran->work.arrays.of[role];
+    if (got->type.kind == BFLOAT && number_type_to_vkp(expected.type) == VKP_U16) { /* As output_type=bf16 gives. */
+        expected.type = got->type;
+    }
     const bool passed = compare_arrays(vkp_role_name(role), got, &expected, bound, why);
     if (passed) {
         text_append(errors->text, sizeof errors->text, "%.3g", compare_largest_error(got, &expected));
