@@ -14,7 +14,7 @@ Array = NDArray[Any]
 SUM_ATOL = 2e-5
 SUM_RTOL = {"f32": 2e-5, "f16": 2.0**-10, "bf16": 2.0**-7}
 FLOAT_TYPES = tuple(SUM_RTOL)
-INTEGER_TYPES = {"u8": np.uint8, "i8": np.int8}
+INTEGER_TYPES = {"u8": np.uint8, "i8": np.int8, "i16": np.int16}
 NOT_FEATURE_MAPS = ("rois", "batch_indices")
 
 
@@ -56,6 +56,8 @@ class Case:
     arrays: dict[str, Array] = field(default_factory=dict)
     exact: bool = False
     refused: bool = False
+    output_type: str | None = None  # If it is not the input's.
+    bounded: bool = False  # It states no tolerance, so the manual's error bounds hold.
 
     def text(self, source: str) -> str:
         lines: dict[str, object] = {"op": self.op, "layout": self.layout, **self.keys}
@@ -63,7 +65,7 @@ class Case:
             lines["type"] = "bf16"
         if self.refused:
             lines["expect"] = "error"
-        elif self.type_name in SUM_RTOL:
+        elif self.type_name in SUM_RTOL and not self.bounded:
             rtol = SUM_RTOL[self.type_name]
             lines |= {"grad_atol": SUM_ATOL, "grad_rtol": rtol}
             if not self.exact:
@@ -76,7 +78,7 @@ class Case:
         (folder / "case.txt").write_text(self.text(source), encoding="utf-8")
         for name, array in self.arrays.items():
             if name not in NOT_FEATURE_MAPS:
-                array = stored(array, self.type_name)
+                array = stored(array, (name == "expected_output" and self.output_type) or self.type_name)
                 if self.layout == "nhwc":
                     array = np.moveaxis(array, 1, -1)
             np.save(folder / f"{name}.npy", np.ascontiguousarray(array))

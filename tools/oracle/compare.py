@@ -14,24 +14,29 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import image_cases
 import onnx_cases
 import torch_cases
 import torchvision_cases
-from cases import Draw, KnownDifference
+from cases import Draw, Generator, KnownDifference
 
 GENERATORS = [
     (module.SOURCE, generator)
-    for module in (torch_cases, torchvision_cases, onnx_cases)
+    for module in (torch_cases, torchvision_cases, onnx_cases, image_cases)
     for generator in module.GENERATORS
 ]
 
 
-def write_cases(folder: Path, seed: int, count: int) -> Counter[str]:
+def chosen_generators(word: str) -> list[tuple[str, Generator]]:
+    return [(source, draw) for source, draw in GENERATORS if word in f"{draw.__module__}.{draw.__name__}"]
+
+
+def write_cases(folder: Path, generators: list[tuple[str, Generator]], seed: int, count: int) -> Counter[str]:
     """Writes `count` cases, taking the operators in turn, and tallies what they are."""
     tally: Counter[str] = Counter()
     written = number = 0
     while written < count:
-        source, generator = GENERATORS[number % len(GENERATORS)]
+        source, generator = generators[number % len(generators)]
         number += 1
         try:
             case = generator(Draw((seed, number)))
@@ -53,10 +58,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", action="append", help="where to run; may be repeated (default: reference)")
     parser.add_argument("--count", type=int, default=5000, help="problems (default: 5000)")
     parser.add_argument("--seed", type=int, default=1, help="(default: 1)")
+    parser.add_argument("--only", default="", metavar="WORD", help="a part of the name of a module or a draw, as image")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="write the cases to this new folder, and leave them")
     arguments = parser.parse_args()
     if arguments.count < 1 or arguments.seed < 0:
         parser.error("--count must be at least 1, and --seed at least 0")
+    if not chosen_generators(arguments.only):
+        parser.error(f"no draw matches --only {arguments.only}")
     if shutil.which(arguments.vkpool) is None:
         parser.error(f"cannot run {arguments.vkpool}: build vkpool, and name the command with --vkpool")
     if arguments.keep is not None and arguments.keep.exists():
@@ -69,7 +77,8 @@ def main() -> int:
     differs = False
     with tempfile.TemporaryDirectory(prefix="vkpool-oracle-") as temporary:
         folder = arguments.keep or Path(temporary)
-        for what, count in sorted(write_cases(folder, arguments.seed, arguments.count).items()):
+        tally = write_cases(folder, chosen_generators(arguments.only), arguments.seed, arguments.count)
+        for what, count in sorted(tally.items()):
             print(f"{count:6}  {what}")
         for device in arguments.device or ["reference"]:
             print(f"On {device}:", flush=True)
