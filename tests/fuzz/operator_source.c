@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <vkpool/convert.h>
+
 #include "target.h"
 
 #define COUNT(list) ((unsigned)(sizeof(list) / sizeof *(list)))
@@ -145,6 +147,27 @@ static bool accepted(vkp_status status, const vkp_error *error) {
     return status == VKP_OK;
 }
 
+/* A desc can hold what no key can: any length of a list, any type, and an output. */
+static void convert(byte_source *source, vkp_op *op) {
+    vkp_convert_desc desc = {.output_type = (vkp_type)draw(source, 13)};
+    vkp_real_list *const reals[] = {&desc.channel_scale, &desc.channel_bias, &desc.letterbox_value};
+    vkp_list *const sizes[] = {&desc.letterbox, &desc.letterbox_corner};
+    for (unsigned i = 0; i < COUNT(reals); i++) {
+        *reals[i] = (vkp_real_list){draw(source, 2) ? (int32_t)draw_integer(source) : 0, {(float)draw_real(source)}};
+    }
+    for (unsigned i = 0; i < COUNT(sizes); i++) {
+        sizes[i]->count = (int32_t)(rarely(source) ? draw_integer(source) : draw(source, 3));
+        sizes[i]->values[0] = (int32_t)draw_integer(source);
+        sizes[i]->values[1] = (int32_t)draw_integer(source);
+    }
+    if (draw(source, 2)) {
+        desc.output = disturbed(source, vkp_op_tensor(op, VKP_OUTPUT));
+    }
+    const vkp_op before = *op;
+    vkp_error error;
+    REQUIRE(accepted(vkp_op_convert(op, &desc, &error), &error) || memcmp(op, &before, sizeof before) == 0);
+}
+
 bool draw_operator(byte_source *source, vkp_op *op) {
     vkp_problem problem;
     vkp_problem_inputs needs;
@@ -162,6 +185,9 @@ bool draw_operator(byte_source *source, vkp_op *op) {
     tensors.output = disturbed(source, vkp_op_tensor(op, VKP_OUTPUT));
     if (!accepted(vkp_problem_build(&problem, &tensors, op, &error), &error)) {
         return false;
+    }
+    if (draw(source, 4) == 3) {
+        convert(source, op);
     }
     if (draw(source, 2)) {
         (void)accepted(vkp_op_save_winners(op, &error), &error);

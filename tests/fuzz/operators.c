@@ -6,6 +6,7 @@
 #include "passes/pass.h"
 #include "plan/choose.h"
 #include "plan/schedule.h"
+#include "shaders/include/interface.h"
 #include "target.h"
 
 #define CHECKED_PASSES 64
@@ -54,10 +55,14 @@ static void plan(byte_source *source, const vkp_op *op, vkp_pass *passes) {
     request.kernel = draw(source, 2) ? vkp_kernel_list_name(draw(source, 32)) : NULL;
     REQUIRE(vkp_op_open(op, &request.op, NULL) == VKP_OK);
     request.largest = draw(source, 2) ? request.op : NULL;
+    request.input_image = (vkp_texels){draw(source, 2) ? TEXELS_SAMPLED : TEXELS_NONE, true};
+    request.output_image = (vkp_texels){draw(source, 4) == 3 ? TEXELS_RGBA8 + (int)draw(source, 4) : TEXELS_NONE, true};
     vkp_schedule_summary summary;
     vkp_error error;
     if (vkp_schedule(&request, passes, CHECKED_PASSES, &summary, &error) != VKP_OK) {
-        REQUIRE(error.id == VKP_ERROR_DEVICE_LIMIT || request.kernel || request.regions || request.largest);
+        const bool has_image = request.input_image.format != TEXELS_NONE || request.output_image.format != TEXELS_NONE;
+        REQUIRE(error.id == VKP_ERROR_DEVICE_LIMIT || (error.id == VKP_ERROR_IMAGE && has_image) || request.kernel ||
+                request.regions || request.largest);
         return;
     }
     for (uint32_t i = 0; i < summary.pass_count && i < CHECKED_PASSES; i++) {

@@ -31,7 +31,9 @@ static void read_workloads(char *text) {
         workload work;
         vkp_op op;
         if (workload_from_row(&table.rows[i], &work, &why)) {
+            const vkp_tensors planned = workload_planned_tensors(&work);
             (void)vkp_problem_build(&work.problem, &work.tensors, &op, NULL);
+            (void)vkp_problem_build(&work.problem, &planned, &op, NULL);
         } else {
             require_refusal(&why);
         }
