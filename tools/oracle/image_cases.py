@@ -75,7 +75,7 @@ def per_channel(draw: Draw, case: Case, key: str, channels: int, spread: float) 
     count = channels if channels <= LONGEST_LIST and draw.chance(0.7) else 1
     values = draw.random.normal(0, spread, count).astype(np.float32)
     if draw.chance(0.3):  # Halves make ties.
-        values = np.round(2 * values) / 2
+        values[:] = np.round(2 * values) / 2
     case.keys[key] = values.tolist()
     return torch.from_numpy(values).view(-1, *[1] * (case.arrays["expected_output"].ndim - 2))
 
