@@ -22,6 +22,16 @@ live|torchvision.roi_pool|forward|f32|nchw|1,2,8,8|rois=50 live=3 output_size=2 
 eighths|nnapi.roi_align|forward|u8|nhwc|2,3,8,8|rois=4 operands=2,2,16,16,1,1,0 input_scale=0.5
 """.replace("|", "\t")
 
+FRAME = """\
+shrink|torch.avg_pool|forward|f16|nhwc|1,3,16,24|kernel_size=2 image=rgba8
+shrink+resizable|torch.avg_pool|forward|f16|nhwc|1,3,16,24|kernel_size=2 image=RGBA8 resizable=1
+layers|torch.interpolate|forward|u8|nchw|2,4,9,7|image=rgba16f size=5 mode=bilinear channel_scale=50 letterbox=6
+crops|torchvision.roi_align|forward|f16|nchw|1,3,40,60|rois=9 live=4 output_size=2 spatial_scale=1 image=b10g11r11
+stem+regions|torch.max_pool|forward|f32|nchw|2,3,8,8|kernel_size=3 stride=2 padding=1 regions=1
+""".replace("|", "\t")
+FORMATS = {"rgba8": 4, "bgra8": 4, "srgb8": 4, "a2b10g10r10": 4, "b10g11r11": 4, "rgba16f": 8, "rgba32f": 16}
+FORMATS |= {"r8": 1, "r16f": 2, "r32f": 4}
+
 
 class BenchTest(CommandTest):
     device = DEVICE
@@ -44,6 +54,12 @@ class BenchTest(CommandTest):
         )
         return self.table("out.tsv")
 
+    def bytes_moved(self, text, *more):
+        """By name, of rows that must all be timed and right."""
+        rows = self.bench(text, *more)
+        self.assertTrue(all(float(row["us"]) > 0 and "(" not in row["kernel"] for row in rows))
+        return {row["name"]: round(float(row["us"]) * float(row["gb_per_s"]) * 1000) for row in rows}
+
 
 class Results(BenchTest):
     def test_the_tables(self):
@@ -64,12 +80,44 @@ class Rows(BenchTest):
     device = "lavapipe"
 
     def test_every_kind_of_row_is_timed_and_right(self):
-        rows = {row["name"]: row for row in self.bench(HEADER + EVERY_KIND)}
-        self.assertEqual(len(rows), 10)
-        self.assertTrue(all(float(row["us"]) > 0 and "(" not in row["kernel"] for row in rows.values()))
-        moved = {name: round(float(row["us"]) * float(row["gb_per_s"]) * 1000) for name, row in rows.items()}
+        moved = self.bytes_moved(HEADER + EVERY_KIND)
+        self.assertEqual(len(moved), 10)
         self.assertEqual(moved["winners"], 6 * (9 * (2 + 4) + 64 * 2))
         self.assertEqual(moved["live"], 4 * (128 + 1 + 3 * (5 + 8)))
+
+    def test_the_rows_of_a_frame_count_whole_texels_and_their_own_size(self):
+        moved = self.bytes_moved(HEADER + FRAME)
+        self.assertEqual(moved["shrink"], 16 * 24 * 4 + 8 * 12 * 3 * 2)
+        self.assertEqual(moved["shrink+resizable"], moved["shrink"])
+        self.assertEqual(moved["layers"], 2 * (9 * 7 * 8 + 6 * 6 * 4))
+        self.assertEqual(moved["crops"], 40 * 60 * 4 + 4 + 4 * (5 * 4 + 3 * 4 * 2))
+        self.assertEqual(moved["stem+regions"], 4 * 6 * (64 + 16))
+
+    def test_every_format_of_image_is_read(self):
+        channels = {name: 1 if name[1].isdigit() and name[0] == "r" else 3 for name in FORMATS}
+        line = "{0}\ttorch.max_pool\tforward\tf32\tnchw\t1,{1},4,6\tkernel_size=2 image={0}\n"
+        moved = self.bytes_moved(HEADER + "".join(line.format(name, channels[name]) for name in FORMATS))
+        self.assertEqual(moved, {name: 24 * size + 24 * channels[name] for name, size in FORMATS.items()})
+
+    def test_only_finds_a_word_of_the_parameters(self):
+        moved = self.bytes_moved(HEADER + FRAME, "--only", "image= nchw u8", "--only", "regions=1", "--only", "rgba8")
+        self.assertEqual(list(moved), ["layers", "stem+regions"])
+
+    def test_the_words_of_a_frame_are_refused_with_their_cause(self):
+        shrink = FRAME.splitlines(keepends=True)[0]
+        for cause, row in {
+            "image is 'rgb8', but must be one of rgba8, ": shrink.replace("rgba8", "rgb8"),
+            "an image of r32f needs four sizes, with at most 1 channels": shrink.replace("rgba8", "r32f"),
+            "an image of rgba8 needs four sizes": shrink.replace("1,3,16,24", "1,3,16"),
+            "the device's images of this format have at most": shrink.replace("16,24", "2,100000"),
+            "only forward window and ROI": shrink.replace("forward\tf16", "backward\tf32"),
+            "resizable is '2', but must be a whole number from 0 to 1": shrink.replace("\n", " resizable=2\n"),
+            "regions is 'x'": shrink.replace("\n", " regions=x\n"),
+            "regions do not serve a letterbox": shrink.replace("\n", " regions=1 letterbox=20\n"),
+            "live=7 needs at least as many rois": BOXES.replace("\n", " live=7\n"),
+        }.items():
+            table = self.write("t.tsv", HEADER + row)
+            self.assertIn(cause, self.vkpool("bench", "--device", self.device, "--table", table, status=2).stderr)
 
     def test_boxes_are_seeded_clipped_and_spread_over_the_batch(self):
         for folder, check, note in ("a", "none", "(unchecked)"), ("b", "sample", "(sampled)"):
@@ -141,6 +189,29 @@ class Rows(BenchTest):
         self.assertIn(f"| stem f32 nchw | {stem:.1f} | 4000000.0 | 2000000.0 | - | - |", text)
         self.assertIn(f"all rows (2 of 2): {(2e6 / stem * 8e6 / boxes) ** 0.5:.2f}x", text)
         self.assertIn(f"ROI rows (1 of 1): {8e6 / boxes:.2f}x", text)
+
+    def test_the_peer_summary_of_a_frame(self):
+        sys.path.insert(0, str(ROOT / "tools/peers"))
+        from results import read_rows, summary
+
+        rows = read_rows(self.folder / self.write("t.tsv", HEADER + FRAME + STEM + BOXES + BOXES + BOXES))
+        rows[-2].fields |= {"name": "boxes+counted", "params": rows[-3].fields["params"] + " live=6"}
+        rows[-1].fields |= {"name": "fewer", "params": rows[-3].fields["params"] + " live=5"}
+        for row, time in zip(rows, (10, 40, 20, 4, 30, 20, 10, 11, 9), strict=True):
+            row.fields |= {"us": str(time), "floor_us": "10", "compile_us": "30", "bytes": "1e9", "kernel": "made up"}
+        problems = [row.peer_problem for row in rows]
+        self.assertEqual([problems.index(problem) for problem in problems], [0, 0, 2, 3, 4, 4, 6, 6, 8])
+        lines = summary(rows)
+        for line in (
+            "Window rows on images (3 of 3), geometric mean: 50% of the floor's speed",
+            "Crop rows on images (1 of 1), geometric mean: 7.50x the fastest peer",
+            "Worst image row against its peer (4 of 4): 0.75x, shrink+resizable f16 nhwc",
+            "X+resizable against X (1 of 1): geometric mean 4.00 times as long, worst 4.00, shrink+resizable f16 nhwc",
+            "X+regions against X (1 of 1): geometric mean 1.50 times as long, worst 1.50, stem+regions f32 nchw",
+            "X+counted against X (1 of 1): geometric mean 1.10 times as long, worst 1.10, boxes+counted f16 nhwc",
+            "Misses a target: shrink+resizable f16 nhwc: 0.75x the fastest peer, below 0.80x",
+        ):
+            self.assertIn(line, lines)
 
     def test_the_sweep_finds_a_cliff_only_within_a_family(self):
         sys.path.insert(0, str(ROOT / "tools/peers"))

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", action="append", default=[], help="as for vkpool bench")
     add("--peers", nargs="+", choices=PEERS, default=list(PEERS), help="the peers to time (default: all)")
     add("--peer-device", choices=("cuda", "cpu"), default="cuda", help="where the peers run (default: cuda)")
-    add("--jobs", type=int, default=min(os.cpu_count() or 1, 12), help="processes that compile at a time")
+    add("--jobs", type=int, default=min(os.cpu_count() or 1, 16), help="processes that compile at a time")
     return parser.parse_args()
 
 
@@ -45,12 +45,18 @@ def run_bench(arguments: argparse.Namespace, details: Path, *more: str) -> list[
     return read_rows(details)
 
 
+def take_peers(row: Row, source: Row) -> None:
+    row.fields |= {column: source.fields.get(column, "") for column in PEER_COLUMNS}
+
+
 def time_vkpool(arguments: argparse.Namespace, folder: Path) -> list[Row]:
-    earlier = {row.problem: row for row in read_rows(arguments.reuse)} if arguments.reuse else {}
+    earlier = (
+        {row.peer_problem: row for row in read_rows(arguments.reuse) if row.best_column} if arguments.reuse else {}
+    )
     rows = run_bench(arguments, folder / "details.tsv", f"--save-boxes={folder}")
     for row in rows:
-        if row.problem in earlier and earlier[row.problem].best_column:
-            row.fields |= {column: earlier[row.problem].fields[column] for column in PEER_COLUMNS}
+        if row.peer_problem in earlier:
+            take_peers(row, earlier[row.peer_problem])
     write_rows(arguments.out, rows)
     if arguments.masked:
         for row, masked in zip(
@@ -98,12 +104,16 @@ def main() -> int:
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         rows = time_vkpool(arguments, Path(folder))
-        with warm_lanes(arguments, Path(folder), [row for row in rows if not row.best_column]) as lanes:
+        firsts: dict[object, Row] = {}
+        for row in rows:
+            firsts.setdefault(row.peer_problem, row)
+        with warm_lanes(arguments, Path(folder), [row for row in firsts.values() if not row.best_column]) as lanes:
             print()
             print_cells(HEADINGS)
             for row in rows:
                 if id(row) in lanes and row.fields["peer_setup"]:
                     row.fields |= {f"{peer}_us": ask(lanes[id(row)], peer, row) for peer in arguments.peers}
+                take_peers(row, firsts[row.peer_problem])
                 write_rows(arguments.out, rows)
                 print_cells(cells(row))
     print("", *summary(rows), sep="\n")

@@ -115,7 +115,7 @@ def check(problem: Problem, forward: torch_peer.Pool) -> None:
 
 
 def launch(problem: Problem) -> Launch:
-    if problem.device != "cuda" or problem.dtype not in TYPES:
+    if problem.device != "cuda" or problem.dtype not in TYPES or problem.converts:
         raise NotOfferedError
     if problem.operator == "torch.spp" and not problem.backward:
         square = functools.cache(lambda size: Pooling(problem, MAXIMUM, ([size] * 2, [1] * 2, [size // 2] * 2)))

@@ -1,10 +1,12 @@
-"""Window pooling in PyTorch, eager or compiled."""
+"""Windows and resizing in PyTorch, and converted crops, eager or compiled."""
 
 import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import torch
+import torchvision_peer
+from conversion import converted
 from problems import Launch, NotOfferedError, Problem
 from torch.nn import functional
 
@@ -27,6 +29,23 @@ def spatial_pyramid(problem: Problem, pool: Callable[[torch.Tensor, int], torch.
     return run
 
 
+def interpolation(problem: Problem) -> Pool:
+    size, mode = problem.per_axis("size"), problem.keys.get("mode", "nearest")
+    corners = bool(problem.integer("align_corners", 0)) or None
+    dtype = problem.dtype if mode == "nearest" or problem.dtype.is_floating_point else torch.float32
+    return lambda values: functional.interpolate(values.to(dtype), size, mode=mode, align_corners=corners)
+
+
+def downsampling(problem: Problem) -> Pool:
+    size, reduction = problem.per_axis("output_size"), problem.keys.get("reduction", "average")
+    if not problem.dtype.is_floating_point:
+        raise NotOfferedError
+    if reduction == "min":
+        return lambda values: -functional.adaptive_max_pool2d(-values, size)
+    pool = functional.adaptive_max_pool2d if reduction == "max" else functional.adaptive_avg_pool2d
+    return lambda values: pool(values, size)
+
+
 def parameters(problem: Problem) -> tuple[Any, ...]:
     if problem.operator.startswith("torch.adaptive_"):
         return (problem.per_axis("output_size"),)
@@ -44,6 +63,10 @@ def parameters(problem: Problem) -> tuple[Any, ...]:
 def forward(problem: Problem, *, indices: bool) -> Callable[[torch.Tensor], Any]:
     if problem.operator == "torch.spp":
         return spatial_pyramid(problem, lambda values, size: functional.max_pool2d(values, size, 1, size // 2))
+    if problem.operator == "torch.interpolate":
+        return interpolation(problem)
+    if problem.operator == "image.downsample":
+        return downsampling(problem)
     settings = parameters(problem)
     name = f"{problem.operator.removeprefix('torch.')}{problem.axes}d"
     function = getattr(functional, name + "_with_indices" * indices)
@@ -77,7 +100,10 @@ def backward(problem: Problem) -> Launch:
 def eager(problem: Problem) -> Launch:
     if problem.backward:
         return backward(problem)
-    return Launch(forward(problem, indices=bool(problem.integer("return_indices", 0))), lambda: (problem.random(),))
+    if problem.has_boxes and problem.converts:
+        return converted(problem, torchvision_peer.operator(problem))
+    launch = Launch(forward(problem, indices=bool(problem.integer("return_indices", 0))), lambda: (problem.random(),))
+    return converted(problem, launch) if problem.converts else launch
 
 
 def compiled(problem: Problem) -> Launch:

@@ -27,7 +27,7 @@ def pyramid(problem: Problem) -> Launch:
     )
 
 
-def launch(problem: Problem) -> Launch:
+def operator(problem: Problem) -> Launch:
     family, _, name = problem.operator.partition(".")
     if family != "torchvision" or (name == "multiscale_roi_align" and problem.backward):
         raise NotOfferedError
@@ -41,9 +41,12 @@ def launch(problem: Problem) -> Launch:
         sampling.append(bool(problem.integer("aligned", 0)))
     forward = getattr(torch.ops.torchvision, name)
     if not problem.backward:
-        return Launch(
-            lambda values, rois: forward(values, rois, *bins, *sampling), lambda: (problem.random(), boxes.clone())
-        )
+
+        def crops(values: torch.Tensor, rois: torch.Tensor) -> torch.Tensor:
+            results = forward(values, rois, *bins, *sampling)
+            return results if name == "roi_align" else results[0]
+
+        return Launch(crops, lambda: (problem.random(), boxes.clone()))
 
     def arguments() -> tuple[torch.Tensor, ...]:
         results = forward(problem.random(), boxes, *bins, *sampling)
@@ -53,3 +56,10 @@ def launch(problem: Problem) -> Launch:
     backward = getattr(torch.ops.torchvision, f"_{name}_backward")
     sizes = (*sampling, *problem.shape) if name == "ps_roi_align" else (*problem.shape, *sampling)
     return Launch(lambda *tensors: backward(*tensors, *bins, *sizes), arguments)
+
+
+def launch(problem: Problem) -> Launch:
+    """PyTorch has to convert for it, so those rows are PyTorch's."""
+    if problem.converts:
+        raise NotOfferedError
+    return operator(problem)

@@ -10,9 +10,11 @@
 
 #define MAX_PATTERN_WORDS 16
 
-/* A word is part of the name, or the whole of the operator, pass, type or layout. */
+/* A word is part of the name, or the whole of the operator, pass, type or layout. With an equals sign it may be part of
+ * the parameters. */
 static bool has_word(const workload_row *row, const char *word) {
-    bool found = strstr(row->fields[COLUMN_NAME], word) != NULL;
+    bool found =
+        strstr(row->fields[COLUMN_NAME], word) || (strchr(word, '=') && strstr(row->fields[COLUMN_PARAMS], word));
     for (int column = COLUMN_OP; column <= COLUMN_LAYOUT; column++) {
         found = found || strcasecmp(row->fields[column], word) == 0;
     }
