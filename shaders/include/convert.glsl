@@ -51,13 +51,22 @@ uint converted_element(uint element, ivec4 result) {
 #ifdef TO_IMAGE
 layout(binding = PASS_BINDING_STORAGE_IMAGE, r16f) writeonly uniform image2DArray output_image;
 
+// In packHalf2x16 and imageStore alike, SwiftShader turns an infinity into NaN, and lets either spill into the next
+// channel. It stores them rightly from the finite floats that their bits would mean, which start at 2^16.
+float half_texel(float v) {
+    uint bits = to_f16(v);
+    float nearest = unpackHalf2x16(bits).x;
+    bool spills = NATIVE_HALF == 0 && packHalf2x16(vec2(nearest, 0.0)) > 0xffffu;
+    return spills ? uintBitsToFloat((bits & 0x8000u) << 16 | ((bits & 0x7fffu) << 13) + 0x38000000u) : nearest;
+}
+
 // imageStore may round either way, so it is given values that the format holds.
 void store_texel(int image, ivec4 cell, vec4 texel) {
     [[unroll]] for (int channel = 0; channel < 4; channel++) {
         if (OUTPUT_TEXELS == TEXELS_RGBA8) {
             texel[channel] = saturated(texel[channel] * 255.0, 0.0, 255.0) * (1.0 / 255.0);
         } else if (OUTPUT_TEXELS != TEXELS_R32F) {
-            texel[channel] = unpackHalf2x16(to_f16(texel[channel])).x;
+            texel[channel] = half_texel(texel[channel]);
         }
     }
     imageStore(output_image, ivec3(push.image_origin.zw + ivec2(cell[W], cell[H]), image), texel);
