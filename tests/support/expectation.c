@@ -144,20 +144,29 @@ static double stored(vkp_type type, double value) {
     return isnan(value) ? 0 : fmin(fmax(rint(value), vkp_type_least(type)), vkp_type_greatest(type));
 }
 
+double vkp_expectation_bound(const vkp_expectation *expectation, int role, int64_t offset) {
+    const double wanted = vkp_block_get(&expectation->result.blocks[role], offset);
+    if (role == VKP_INDICES || !isfinite(wanted)) {
+        return 0;
+    }
+    if (expectation->exact) {
+        return expectation->slack;
+    }
+    const double magnitude = fabs(vkp_block_get(&expectation->magnitude.blocks[role], offset));
+    const double bound = expectation->tolerance * (fmax(magnitude, fabs(wanted)) + expectation->peak) + FLUSHED;
+    return isfinite(bound) ? bound + expectation->slack : 0;
+}
+
 static bool element_is_right(const vkp_expectation *expectation, int role, const vkp_walk *walk, double got,
                              vkp_difference *difference) {
     const vkp_type type = walk->tensor->type;
     const double wanted = vkp_block_get(&expectation->result.blocks[role], walk->offset);
-    double bound = 0;
     if (vkp_same_value(got, wanted) || (!isfinite(wanted) && got == stored(type, wanted))) {
         return true;
     }
-    if (!expectation->exact && role != VKP_INDICES && isfinite(wanted)) {
-        const double magnitude = fabs(vkp_block_get(&expectation->magnitude.blocks[role], walk->offset));
-        bound = expectation->tolerance * (fmax(magnitude, fabs(wanted)) + expectation->peak) + FLUSHED;
-        if (isfinite(bound) && got >= stored(type, wanted - bound) && got <= stored(type, wanted + bound)) {
-            return true;
-        }
+    const double bound = vkp_expectation_bound(expectation, role, walk->offset);
+    if (bound > 0 && got >= stored(type, wanted - bound) && got <= stored(type, wanted + bound)) {
+        return true;
     }
     int length = snprintf(difference->text, sizeof difference->text, "%s", vkp_role_name((vkp_role)role));
     for (int axis = 0; axis < walk->tensor->rank; axis++) {

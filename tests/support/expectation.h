@@ -13,11 +13,16 @@ typedef struct vkp_expectation {
     vkp_trial magnitude; /* The same operator on absolute values: the size of the terms of each sum. */
     double tolerance;
     double peak; /* With bilinear samples, the largest value that is weighted; otherwise 0. */
+    double
+        slack; /* Added to each bound, where the device's own decoding of an image may differ from the trial's input. */
 } vkp_expectation;
 
 /* Runs the reference. `trial` is left as it is, and must outlive the expectation. */
 vkp_expectation vkp_expectation_make(const vkp_trial *trial);
 void vkp_expectation_free(vkp_expectation *expectation);
+
+/* How far one element may be from the reference's, before it is rounded. */
+double vkp_expectation_bound(const vkp_expectation *expectation, int role, int64_t offset);
 
 typedef struct vkp_difference {
     char text[256];

@@ -1,11 +1,11 @@
-add_library(vkpool_test_host STATIC host.c picture.c spy.c workload.c)
+add_library(vkpool_test_host STATIC host.c picture.c scene.c spy.c workload.c)
 target_link_libraries(vkpool_test_host PUBLIC vkpool_test_support)
 vkp_embed_shader(vkpool_test_host vkp_empty_shader empty.comp)
 
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 set(support LIBRARIES vkpool_test_host)
 
-foreach(name IN ITEMS faults host images long_lived refusals steady_state)
+foreach(name IN ITEMS faults host image_kernels images long_lived refusals steady_state)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
 vkp_add_test(modules SOURCES test_modules.c LIBRARIES vkpool_test_support)

@@ -10,6 +10,7 @@ static const vkp_texel_layout layouts[] = {
     {VK_FORMAT_A2B10G10R10_UNORM_PACK32, CODED_UNORM, 4, 4, {0, 10, 20, 30}, {10, 10, 10, 2}, false},
     {VK_FORMAT_B10G11R11_UFLOAT_PACK32, CODED_FLOAT, 4, 3, {0, 11, 22}, {11, 11, 10}, false},
     {VK_FORMAT_R16G16B16A16_SFLOAT, CODED_FLOAT, 8, 4, {0, 16, 32, 48}, {16, 16, 16, 16}, false},
+    {VK_FORMAT_R16_SFLOAT, CODED_FLOAT, 2, 1, {0}, {16}, false},
     {VK_FORMAT_R32_SFLOAT, CODED_FLOAT, 4, 1, {0}, {32}, false},
     {VK_FORMAT_D32_SFLOAT, CODED_FLOAT, 4, 1, {0}, {32}, true},
     {VK_FORMAT_D16_UNORM, CODED_UNORM, 2, 1, {0}, {16}, true},
@@ -43,13 +44,24 @@ static uint64_t random_code(const vkp_texel_layout *layout, int bits, vkp_rng *r
     return bits == 32 ? code : code >> half_shift(bits);
 }
 
+static uint8_t *texel_at(const vkp_picture *picture, int64_t layer, int64_t y, int64_t x) {
+    return picture->texels.bytes + ((layer * picture->height + y) * picture->width + x) * picture->layout->bytes;
+}
+
+void vkp_picture_set(const vkp_picture *picture, int64_t layer, int64_t channel, int64_t y, int64_t x, double value) {
+    const int bits = picture->layout->bits[channel];
+    uint32_t code = 0;
+    const vkp_block element = one_float(bits, &code);
+    vkp_block_set(&element, 0, value);
+    memcpy(texel_at(picture, layer, y, x) + picture->layout->shift[channel] / 8, &code, (size_t)bits / 8);
+}
+
 double vkp_picture_get(const vkp_picture *picture, int64_t layer, int64_t channel, int64_t y, int64_t x) {
     const vkp_texel_layout *layout = picture->layout;
-    const int64_t at = ((layer * picture->height + y) * picture->width + x) * layout->bytes;
     const int bits = layout->bits[channel];
     const uint64_t largest = (UINT64_C(1) << bits) - 1;
     uint64_t texel = 0;
-    memcpy(&texel, picture->texels.bytes + at, (size_t)layout->bytes);
+    memcpy(&texel, texel_at(picture, layer, y, x), (size_t)layout->bytes);
     uint32_t code = (uint32_t)(texel >> layout->shift[channel] & largest);
     if (layout->coding == CODED_FLOAT) {
         code = bits == 32 ? code : code << half_shift(bits);
@@ -103,6 +115,10 @@ static void transfer(const vkp_picture *picture, bool to_image) {
     vkp_frame_free(&frame);
 }
 
+void vkp_picture_upload(const vkp_picture *picture) {
+    transfer(picture, true);
+}
+
 void vkp_picture_read_back(const vkp_picture *picture) {
     transfer(picture, false);
 }
@@ -146,7 +162,7 @@ static void fill_texels(vkp_picture *picture) {
         }
         memcpy(picture->texels.bytes + at, &texel, (size_t)layout->bytes);
     }
-    transfer(picture, true);
+    vkp_picture_upload(picture);
 }
 
 vkp_picture vkp_picture_make(const vkp_host *host, VkFormat format, VkExtent2D size, uint32_t layers,

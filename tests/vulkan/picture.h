@@ -35,10 +35,14 @@ vkp_picture vkp_picture_make(const vkp_host *host, VkFormat format, VkExtent2D s
                              VkImageLayout resting);
 void vkp_picture_free(const vkp_picture *picture);
 
-/* Copies the image to the host's texels. */
+/* Copy the host's texels to the image, and back. */
+void vkp_picture_upload(const vkp_picture *picture);
 void vkp_picture_read_back(const vkp_picture *picture);
 
 /* A component of the host's texels, as a shader sees it. */
 double vkp_picture_get(const vkp_picture *picture, int64_t layer, int64_t channel, int64_t y, int64_t x);
+
+/* Only for formats of 16- or 32-bit floats, to which it rounds. */
+void vkp_picture_set(const vkp_picture *picture, int64_t layer, int64_t channel, int64_t y, int64_t x, double value);
 
 #endif

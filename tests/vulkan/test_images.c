@@ -1,18 +1,12 @@
 /* Reading and writing images in place of buffers, on a device with no optional feature. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "support/fill.h"
-#include "vulkan/picture.h"
-
-static const VkExtent2D image_size = {44, 30};
-static const VkOffset2D input_origin = {5, 3};
-static const VkOffset2D output_origin = {2, 7};
+#include "vulkan/scene.h"
 
 typedef struct scene {
     const char *problem;
-    VkFormat input, output; /* VK_FORMAT_UNDEFINED for a buffer. */
+    VkFormat input, output;
     vkp_type type;
     int channels;
     uint32_t layers; /* 0 for a view that is not an array. */
@@ -25,129 +19,38 @@ static vkp_trial trial_of(const scene *s, int height, int width) {
     return vkp_trial_on(s->problem, vkp_tensor_2d(s->type, layout, images, s->channels, height, width), 9);
 }
 
-/* How far a device may be from the exact decoding, as Vulkan allows. */
-static double decoding_slack(VkFormat format) {
-    const vkp_texel_coding coding = format == VK_FORMAT_UNDEFINED ? CODED_FLOAT : vkp_texel_layout_of(format)->coding;
-    return (const double[]){[CODED_UNORM] = 2e-6, [CODED_SRGB] = 4e-3, [CODED_FLOAT] = 0}[coding];
-}
-
-/* Gives the trial's input the image's values. Its buffer in the ring keeps others, so reading that would show. */
-static void decode_input(const vkp_picture *picture, const vkp_trial *trial) {
-    const vkp_block *input = &trial->blocks[VKP_INPUT];
-    EACH_ELEMENT(walk, input) {
-        const int64_t *at = walk.at;
-        vkp_block_set(input, walk.offset,
-                      vkp_picture_get(picture, at[0], at[1], at[2] + input_origin.y, at[3] + input_origin.x));
-    }
-}
-
-/* Moves the active rectangle into the trial's output, and requires that the other texels are as they were. */
-static void collect_output(const vkp_picture *picture, const vkp_trial *trial) {
-    const vkp_block *output = &trial->blocks[VKP_OUTPUT];
-    const size_t texel = (size_t)picture->layout->bytes;
-    uint8_t *allowed = memcpy(vkp_test_allocate(picture->texels.size), picture->texels.bytes, picture->texels.size);
-    vkp_picture_read_back(picture);
-    EACH_ELEMENT(walk, output) {
-        const int64_t y = walk.at[2] + output_origin.y;
-        const int64_t x = walk.at[3] + output_origin.x;
-        const size_t at = (size_t)((walk.at[0] * picture->height + y) * picture->width + x) * texel;
-        vkp_block_set(output, walk.offset, vkp_picture_get(picture, walk.at[0], walk.at[1], y, x));
-        memcpy(allowed + at, picture->texels.bytes + at, texel);
-    }
-    assert_memory_equal(allowed, picture->texels.bytes, picture->texels.size);
-    free(allowed);
-}
-
-/* Where a format cannot be exact, results within its precision are replaced by the reference's. */
-static void assert_right(const scene *s, const vkp_trial *trial, const vkp_trial *after) {
-    const bool bytes = s->output == VK_FORMAT_R8G8B8A8_UNORM;
-    const double stored = bytes ? 0.6 / 255 : 0;
-    const double slack = decoding_slack(s->input) + stored;
-    const double relative =
-        s->output == VK_FORMAT_R16G16B16A16_SFLOAT && !(s->type == VKP_F16 && vkp_trial_is_exact(trial)) ? 0x1p-10 : 0;
-    vkp_expectation expectation = vkp_expectation_make(trial);
-    EACH_ELEMENT(walk, &after->blocks[VKP_OUTPUT]) {
-        const double wanted = vkp_block_get(&expectation.result.blocks[VKP_OUTPUT], walk.offset);
-        const double storable = bytes ? fmin(fmax(wanted, 0), 1) : wanted;
-        if (fabs(vkp_block_get(&after->blocks[VKP_OUTPUT], walk.offset) - storable) < slack + relative * fabs(wanted)) {
-            vkp_block_set(&after->blocks[VKP_OUTPUT], walk.offset, wanted);
-        }
-    }
-    vkp_assert_met(&expectation, after);
-    vkp_expectation_free(&expectation);
-}
-
-static void run_scene(const vkp_host *host, const scene *s, const vkp_plan *plan, vkp_trial *trial) {
-    const VkImageLayout layout = s->layers > 0 ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-    vkp_ring ring = vkp_ring_make(&host->handles, 1 << 18);
-    vkp_picture input = {0};
-    vkp_picture output = {0};
-    vkp_trial_fill(trial, FILL_PLAIN, 1);
-    vkp_binding_desc views = vkp_ring_place(&ring, trial);
-    vkp_trial after = vkp_ring_view(&ring, views, trial);
-    views.op = &trial->op;
-    if (s->input != VK_FORMAT_UNDEFINED) {
-        input = vkp_picture_make(host, s->input, image_size, s->layers, layout);
-        views.input = (vkp_buffer_view){0};
-        views.input_image = (vkp_image_view){.view = input.view,
-                                             .layout = layout,
-                                             .active.offset = input_origin,
-                                             .size = image_size,
-                                             .layers = (uint32_t)s->layers};
-    }
-    if (s->output != VK_FORMAT_UNDEFINED) {
-        output = vkp_picture_make(host, s->output, image_size, s->layers, VK_IMAGE_LAYOUT_GENERAL);
-        views.output = (vkp_buffer_view){0};
-        views.output_image = (vkp_image_view){
-            .view = output.view, .active.offset = output_origin, .size = image_size, .layers = (uint32_t)s->layers};
-    }
-    vkp_host_run(host, plan, &views);
-    if (s->input != VK_FORMAT_UNDEFINED) {
-        decode_input(&input, trial);
-        decode_input(&input, &after);
-        vkp_picture_free(&input);
-    }
-    if (s->output != VK_FORMAT_UNDEFINED) {
-        collect_output(&output, &after);
-        vkp_picture_free(&output);
-    }
-    assert_right(s, trial, &after);
-    vkp_ring_free(&ring);
-    vkp_trial_free(trial);
-}
-
-/* With each kernel that serves it. A resizable plan also runs on a smaller active rectangle. */
-static void check_scene(const vkp_host *host, scene s) {
+/* With each kernel that serves it. A resizable plan also runs on a smaller active rectangle. `values` repeat through
+ * the input, unless their count is 0. */
+static void check_values(const vkp_host *host, scene s, const double *values, int count) {
+    const vkp_scene images = {s.input, s.output, s.layers > 0};
     int served = 0;
     for (uint32_t index = 0; vkp_kernel_name(index) != NULL; index++) {
         vkp_trial trial = trial_of(&s, 21, 33);
-        const vkp_plan_desc desc = {.op = &trial.op,
-                                    .resizable = s.resizable,
-                                    .input_image = {s.input, s.layers > 0, VKP_SRGB_LINEAR},
-                                    .output_image = {.format = s.output, .array = s.layers > 0},
-                                    .kernel = vkp_kernel_name(index)};
-        vkp_plan *plan = NULL;
-        vkp_error error = {0};
-        const vkp_status status = vkp_plan_create(host->context, &desc, &plan, &error);
-        if (error.id == VKP_ERROR_PARAMETER_UNSUPPORTED) {
-            continue;
-        }
-        vkp_expect_error(status, &error, VKP_ERROR_NONE, __FILE__, __LINE__);
-        run_scene(host, &s, plan, &trial);
-        if (s.resizable) {
-            trial = trial_of(&s, 12, 19);
-            run_scene(host, &s, plan, &trial);
+        trial.resizable = s.resizable;
+        trial.largest = trial.op;
+        vkp_plan *plan = vkp_scene_plan(host, images, &trial, vkp_kernel_name(index));
+        for (int shrunk = 0; plan != NULL && shrunk <= s.resizable; shrunk++) {
+            trial = shrunk ? trial_of(&s, 12, 19) : trial;
+            vkp_trial_fill(&trial, FILL_PLAIN, 1);
+            for (vkp_walk walk = vkp_walk_start(&trial.blocks[VKP_INPUT]); count > 0 && walk.more;
+                 vkp_walk_next(&walk)) {
+                vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, values[walk.number % count]);
+            }
+            vkp_scene_check(host, images, plan, &trial);
+            served++;
         }
         vkp_plan_destroy(plan);
-        served++;
     }
     assert_true(served > 0);
+}
+
+static void check_scene(const vkp_host *host, scene s) {
+    check_values(host, s, NULL, 0);
 }
 
 #define PEAKS "torch.max_pool kernel_size=3 stride=1 padding=1"
 #define SHRINK "torch.avg_pool kernel_size=3,2 stride=2 padding=1,0 ceil_mode=1"
 #define CROPS "torchvision.roi_align output_size=3,4 aligned=1"
-#define BUFFER VK_FORMAT_UNDEFINED
 
 static void every_kind_of_format_is_read(void **state) {
     const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM,
@@ -161,8 +64,8 @@ static void every_kind_of_format_is_read(void **state) {
                                 VK_FORMAT_D16_UNORM};
     for (int i = 0; i < COUNT(formats); i++) {
         const int channels = vkp_texel_layout_of(formats[i])->channels;
-        check_scene(*state, (scene){i % 2 == 0 ? PEAKS : SHRINK, formats[i], BUFFER, VKP_F32, channels, 0, false});
-        check_scene(*state, (scene){CROPS, formats[i], BUFFER, VKP_F32, channels, 0, false});
+        check_scene(*state, (scene){i % 2 == 0 ? PEAKS : SHRINK, formats[i], IN_BUFFER, VKP_F32, channels, 0, false});
+        check_scene(*state, (scene){CROPS, formats[i], IN_BUFFER, VKP_F32, channels, 0, false});
     }
 }
 
@@ -178,25 +81,75 @@ static void every_family_of_operators_reads_layers_as_the_batch(void **state) {
                                     "onnx.roi_align mode=max"};
     for (int i = 0; i < COUNT(problems); i++) {
         const vkp_type type = i % 2 == 0 ? VKP_F16 : VKP_F32;
-        check_scene(*state, (scene){problems[i], VK_FORMAT_R16G16B16A16_SFLOAT, BUFFER, type, 4, 3, false});
+        check_scene(*state, (scene){problems[i], VK_FORMAT_R16G16B16A16_SFLOAT, IN_BUFFER, type, 4, 3, false});
     }
-    check_scene(*state, (scene){"darknet.maxpool size=2 stride=2 antialiasing=1", VK_FORMAT_R16G16B16A16_SFLOAT, BUFFER,
-                                VKP_F32, 3, 2, false});
+    check_scene(*state, (scene){"darknet.maxpool size=2 stride=2 antialiasing=1", VK_FORMAT_R16G16B16A16_SFLOAT,
+                                IN_BUFFER, VKP_F32, 3, 2, false});
 }
 
 static void each_storage_format_is_written(void **state) {
-    const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R32_SFLOAT};
+    const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R32_SFLOAT,
+                                VK_FORMAT_R16_SFLOAT};
     for (int i = 0; i < COUNT(formats); i++) {
         const int channels = vkp_texel_layout_of(formats[i])->channels;
         check_scene(*state, (scene){PEAKS, formats[i], formats[i], VKP_F32, channels, 0, false});
         check_scene(*state, (scene){SHRINK, formats[i], formats[i], VKP_F32, (channels + 2) / 2, 2, false});
-        check_scene(*state, (scene){PEAKS, BUFFER, formats[i], VKP_F16, channels, (uint32_t)i, false});
+        check_scene(*state, (scene){PEAKS, IN_BUFFER, formats[i], VKP_F16, channels, (uint32_t)i, false});
+    }
+}
+
+static void stores_round_ties_to_even(void **state) {
+    static const double halves[] = {1 + 0x1p-11,
+                                    1 + 0x3p-11,
+                                    -1 - 0x1p-11,
+                                    -1 - 0x3p-11,
+                                    1 + 0x1p-11 + 0x1p-23,
+                                    1 + 0x3p-11 - 0x1p-23,
+                                    0x1p-25,
+                                    0x3p-25,
+                                    -0x1p-26,
+                                    65519,
+                                    65520,
+                                    -1e30,
+                                    NAN,
+                                    INFINITY,
+                                    -0.0};
+    static const double bytes[] = {0.5, 0.1, 0.3, 0.7, 0.9, -3, 7, NAN, INFINITY};
+    const char *copy = "torch.interpolate size=21,33";
+    check_values(*state, (scene){copy, IN_BUFFER, VK_FORMAT_R16G16B16A16_SFLOAT, VKP_F32, 4}, halves, COUNT(halves));
+    check_values(*state, (scene){copy, VK_FORMAT_R32_SFLOAT, VK_FORMAT_R16_SFLOAT, VKP_F32, 1}, halves, COUNT(halves));
+    check_values(*state, (scene){copy, IN_BUFFER, VK_FORMAT_R8G8B8A8_UNORM, VKP_F32, 3}, bytes, COUNT(bytes));
+}
+
+static void messages_name_the_format(void **state) {
+    const vkp_host *host = *state;
+    const vkp_trial trial = trial_of(&(scene){PEAKS, .type = VKP_F32, .channels = 1}, 4, 4);
+    const struct {
+        VkFormat input, output;
+        const char *says;
+    } refusals[] = {
+        {VK_FORMAT_R8G8B8A8_UINT, IN_BUFFER, "input_image.format is VK_FORMAT_R8G8B8A8_UINT,"},
+        {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, IN_BUFFER, "input_image.format is VK_FORMAT_G8_B8R8_2PLANE_420_UNORM,"},
+        {VK_FORMAT_B8G8R8A8_SRGB, IN_BUFFER, "is VK_FORMAT_B8G8R8A8_SRGB, so input_image.srgb must say"},
+        {IN_BUFFER, VK_FORMAT_B8G8R8A8_UNORM, "output_image.format is VK_FORMAT_B8G8R8A8_UNORM,"},
+        {(VkFormat)999, IN_BUFFER, "input_image.format is the unknown value 999,"},
+    };
+    for (int i = 0; i < COUNT(refusals); i++) {
+        const vkp_plan_desc desc = {
+            .op = &trial.op, .input_image.format = refusals[i].input, .output_image.format = refusals[i].output};
+        vkp_plan *plan = NULL;
+        vkp_error error = {0};
+        vkp_expect_error(vkp_plan_create(host->context, &desc, &plan, &error), &error, VKP_ERROR_IMAGE, __FILE__,
+                         __LINE__);
+        if (strstr(error.message, refusals[i].says) == NULL) {
+            vkp_test_fail("%s", error.message);
+        }
     }
 }
 
 static void the_active_rectangle_may_shrink(void **state) {
     check_scene(*state, (scene){SHRINK, VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT, VKP_F32, 4, 0, true});
-    check_scene(*state, (scene){CROPS, VK_FORMAT_R8G8B8A8_UNORM, BUFFER, VKP_F32, 3, 0, true});
+    check_scene(*state, (scene){CROPS, VK_FORMAT_R8G8B8A8_UNORM, IN_BUFFER, VKP_F32, 3, 0, true});
 }
 
 static void srgb_views_give_their_stored_bytes_or_linear_light(void **state) {
@@ -220,7 +173,7 @@ static void srgb_views_give_their_stored_bytes_or_linear_light(void **state) {
                 assert_true(fabs(got * 255 - picture.texels.bytes[i]) < 1e-4);
             } else {
                 assert_true(fabs(got - vkp_picture_get(&picture, 0, i % 4, i / 256, i / 4 % 64)) <
-                            decoding_slack(picture.layout->format));
+                            vkp_decoding_slack(picture.layout->format));
             }
         }
         vkp_ring_free(&ring);
@@ -233,7 +186,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         HOST_TEST(every_kind_of_format_is_read),    HOST_TEST(every_family_of_operators_reads_layers_as_the_batch),
         HOST_TEST(each_storage_format_is_written),  HOST_TEST(srgb_views_give_their_stored_bytes_or_linear_light),
-        HOST_TEST(the_active_rectangle_may_shrink),
+        HOST_TEST(the_active_rectangle_may_shrink), HOST_TEST(stores_round_ties_to_even),
+        HOST_TEST(messages_name_the_format),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
