@@ -1,4 +1,4 @@
-foreach(subject refusals problem cfg structs defaults)
+foreach(subject refusals problem cfg structs defaults convert)
   vkp_add_test(frontends_${subject} SOURCES test_${subject}.c LIBRARIES vkpool_fixture)
 endforeach()
 

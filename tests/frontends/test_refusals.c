@@ -274,6 +274,53 @@ static const verdict cldnn[] = {
     {DEFORMABLE "group_size=1 part_size=2 trans_std=nan", ROI " offsets=3x4x2x2", "parameter", "trans_std"},
 };
 
+#define SHRINK "image.downsample output_size=2 "
+
+static const verdict resizing[] = {
+    {"torch.interpolate", MAP, "key_missing", "size"},
+    {"torch.interpolate size=0", MAP, "parameter", "size is 0"},
+    {"torch.interpolate size=2,2,2", MAP, "parameter", "length of size is 3"},
+    {"torch.interpolate size=2147483647", MAP, "limit", "2^30"},
+    {"torch.interpolate size=2 mode=bicubic", MAP, "key_value", "bilinear"},
+    {"torch.interpolate size=2 align_corners=1", MAP, "parameter", "must be 0 with mode nearest"},
+    {"torch.interpolate size=2 align_corners=1 mode=area", MAP, "parameter", "must be 0 with mode area"},
+    {"torch.interpolate size=2 mode=bilinear", "1x4x6", "tensor_rank", "the rank is 3"},
+    {"torch.interpolate size=2 mode=bilinear", "1x1x4x6x6", "tensor_rank", "the rank is 5"},
+    {"torch.interpolate size=2", "i8:" MAP, "tensor_type", "i8"},
+    {"torch.interpolate size=2 mode=area", "u8:" MAP " output=u8:1x4x2x2", "tensor_mismatch", "must be f32"},
+    {"torch.interpolate size=2 mode=area input_scale=0.5", "u8:" MAP, "tensor_quantization", "plain bytes"},
+    {"torch.interpolate size=9,1,7 mode=area", "0x1x4x6x6", "none", "0x1x9x1x7"},
+    {"image.downsample", MAP, "key_missing", "output_size"},
+    {"image.downsample output_size=2,0", MAP, "parameter", "output_size is 0"},
+    {"image.downsample output_size=7,1", MAP, "none", "1x4x7x1"},
+    {SHRINK "reduction=sum", MAP, "key_value", "average"},
+    {SHRINK, "1x4x6", "tensor_rank", "rank"},
+    {SHRINK, "i8:" MAP, "tensor_type", "i8"},
+    {SHRINK "input_scale=0.5", "u8:" MAP, "tensor_quantization", "plain bytes"},
+};
+
+static const verdict conversion[] = {
+    {SHRINK "output_type=i32", MAP, "key_value", "output_type"},
+    {SHRINK "output_type=f16", MAP " output=1x4x2x2", "tensor_mismatch", "must be f16"},
+    {SHRINK "channel_scale=1,2,3", MAP, "parameter", "length of channel_scale is 3"},
+    {SHRINK "channel_bias=1,2", MAP, "parameter", "length of channel_bias is 2"},
+    {SHRINK "channel_scale=1,2,inf,4", MAP, "parameter", "channel_scale is inf"},
+    {SHRINK "channel_bias=nan", MAP, "parameter", "channel_bias is nan"},
+    {SHRINK "letterbox=0", MAP, "parameter", "letterbox is 0"},
+    {SHRINK "letterbox=3,3,3", MAP, "parameter", "length of letterbox is 3"},
+    {SHRINK "letterbox=2,1", MAP, "parameter", "width is 1"},
+    {SHRINK "letterbox=2147483647", MAP, "limit", "2^30"},
+    {SHRINK "letterbox=3,4 letterbox_corner=1,2 letterbox_value=-inf", MAP, "none", "1x4x3x4"},
+    {SHRINK "letterbox=3,4 letterbox_corner=2", MAP, "parameter", "height is 3"},
+    {SHRINK "letterbox=3 letterbox_corner=-1", MAP, "parameter", "letterbox_corner is -1"},
+    {SHRINK "letterbox=3 letterbox_value=1,2", MAP, "parameter", "length of letterbox_value is 2"},
+    {SHRINK "letterbox_corner=0", MAP, "parameter", "letterbox is empty"},
+    {SHRINK "letterbox_value=0", MAP, "parameter", "letterbox is empty"},
+    {"torch.max_pool kernel_size=2 letterbox=9", "1x4x6", "parameter", "rank 4"},
+    {"torch.max_pool kernel_size=2 letterbox=9 return_indices=1", MAP, "parameter", "without indices"},
+    {"torch.max_pool kernel_size=2 output_type=u8 return_indices=1", MAP, "none", "1x4x3x3"},
+};
+
 typedef struct family {
     const verdict *verdicts;
     size_t count;
@@ -292,7 +339,8 @@ static void check_family(void **state) {
     }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {FAMILY(torch), FAMILY(torchvision), FAMILY(onnx), FAMILY(darknet),
-                                       FAMILY(nnapi), FAMILY(acl),         FAMILY(cldnn)};
+    const struct CMUnitTest tests[] = {FAMILY(torch),   FAMILY(torchvision), FAMILY(onnx),
+                                       FAMILY(darknet), FAMILY(nnapi),       FAMILY(acl),
+                                       FAMILY(cldnn),   FAMILY(resizing),    FAMILY(conversion)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
