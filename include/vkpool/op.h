@@ -72,9 +72,10 @@ typedef enum vkp_unused_rows {
     VKP_UNUSED_ROWS_MAX_ENUM = 0x7fffffff
 } vkp_unused_rows;
 
-/* Makes an ROI operator read the number of live boxes from VKP_BOX_COUNT, one u32, when it runs. The count is clamped
- * to the rows of the boxes, and the cost follows it. Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_UNKNOWN_ENUM,
- * VKP_ERROR_TENSOR_MISSING if the operator has no boxes. */
+/* Makes an ROI operator read the number of live boxes from VKP_BOX_COUNT, one u32, when it runs. A forward window or
+ * resizing operator reads the number of live images there, so the layers after a crop can take the crop's own count; it
+ * then has no backward pass. The count is clamped to the rows of the output, and the cost follows it.
+ * Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_UNKNOWN_ENUM, VKP_ERROR_TENSOR_MISSING for any other operator. */
 VKP_API vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error *error);
 
 typedef enum vkp_gradient_mode {

@@ -35,8 +35,9 @@ typedef struct vkp_plan_desc {
     /* Every buffer offset will be a multiple of this power of two, and of its tensor's element size. 0 means 16, which
      * the fastest kernels need; 1 allows any element. */
     uint32_t offset_alignment;
-    /* Updates may give the same operator with a smaller batch, smaller spatial sizes or fewer boxes. Its parameters,
-     * types, layouts and channels stay as they were. No shader is compiled for them. */
+    /* Updates may give the same operator with a smaller batch, smaller spatial sizes, fewer boxes, or a smaller stated
+     * output or letterbox. A conversion's values may change too. Its other parameters, types, layouts and channels stay
+     * as they were. No shader is compiled for them. Fewer bins in a box run on the generic kernel. */
     bool resizable;
     /* Runs may be confined to a region of the output. A plan without it may run the whole output faster. */
     bool regions;

@@ -9,7 +9,6 @@
 #define BOX_SLOT SLOT_EXTRA
 #include "box_reading.glsl"
 
-OPTION(CLEARS_UNUSED_ROWS);
 OPTION(LIST_ROOM); // For the weights of a tile's bins; 0 if samples are not separable.
 
 // A team grows until its members have about this many, or its group has no invocation to spare.
@@ -114,11 +113,10 @@ void crop_tile(bool live) {
 }
 
 void main() {
-    int live = COUNTED != 0 ? int(min(count_word(slot_origin(COUNT_SLOT)), uint(BATCH))) : BATCH;
+    int live = COUNTED != 0 ? live_rows(count_word(slot_origin(COUNT_SLOT))) : BATCH;
     int across = divide_up(STORED_COLUMNS, TILE_COLUMNS), down = divide_up(STORED_ROWS, TILE_ROWS);
     uint tiles = uint((CLEARS_UNUSED_ROWS != 0 ? BATCH : live) * (OUT_SIZE[C] / LANES) * down * across);
-    for (uint tile = group_index(); tile < tiles;
-         tile += gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z) {
+    for (uint tile = group_index(); tile < tiles; tile += grid_groups()) {
         uint rest = tile;
         int x = take_digit(rest, across), y = take_digit(rest, down);
         start_tile(uvec3(x, y, rest));

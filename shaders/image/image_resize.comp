@@ -1,6 +1,7 @@
 // Nearest and bilinear resizing. An invocation makes a few pixels of one column.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "image/live_tiles.glsl"
 #include "image/pixel_stores.glsl"
 #include "window_geometry.glsl"
 
@@ -23,8 +24,8 @@ vec4 resample(ivec4 result) {
     return between(between(corner, right, fraction[X]), between(below, last, fraction[X]), fraction[Y]);
 }
 
-void main() {
-    start_tile(gl_WorkGroupID);
+void run_tile(uvec3 place) {
+    start_tile(place);
     // Pixels in the border or past the edge read the nearest result, so that no fetch waits for a branch.
     const int ROUNDS = TILE_PIXELS / GROUP;
     int pixel = pixel_of(int(gl_LocalInvocationID.x));
@@ -37,4 +38,8 @@ void main() {
         put_pixel(i * GROUP + pixel, results[i]);
     }
     finish_tile();
+}
+
+void main() {
+    run_live_tiles();
 }

@@ -3,6 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/image_separable.h"
+#include "image/live_tiles.glsl"
 #include "image/pixel_reduction.glsl"
 #include "image/pixel_stores.glsl"
 #include "window_geometry.glsl"
@@ -53,8 +54,8 @@ void pool_column(int row, int column) {
     }
 }
 
-void main() {
-    start_tile(gl_WorkGroupID);
+void run_tile(uvec3 place) {
+    start_tile(place);
     // Neighbouring invocations take neighbouring rows, which a tiled image keeps together.
     for (uint item = gl_LocalInvocationID.x; item < uint(HELD_ROWS * TILE_COLUMNS / ROW_WINDOWS); item += uint(GROUP)) {
         pool_row(int(item % uint(HELD_ROWS)), int(item / uint(HELD_ROWS)) * ROW_WINDOWS);
@@ -64,4 +65,8 @@ void main() {
         pool_column(int(item / uint(TILE_COLUMNS)) * COLUMN_WINDOWS, int(item % uint(TILE_COLUMNS)));
     }
     finish_tile();
+}
+
+void main() {
+    run_live_tiles();
 }

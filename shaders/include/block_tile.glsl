@@ -13,8 +13,8 @@
 #define BLOCK_TILE_GLSL
 #include "blocks.glsl"
 
-OPTION(TILED_BLOCK_ROWS); // The rows of blocks that a group takes; 0 without a tile.
-OPTION(RUN_WORDS);        // Of the tile.
+OPTION(RUN_WORDS);      // Of the tile; 0 without one.
+SIZE(TILED_BLOCK_ROWS); // The rows of blocks that a group takes.
 
 void store_one(uint address, uint element);
 void store_four(uint address, uvec4 words);
@@ -22,8 +22,9 @@ void store_four(uint address, uvec4 words);
 shared uint tile[RUN_WORDS + 1];
 int block_place; // In elements from the start of the tile.
 
+// Only whole images are one run.
 bool uses_tile() {
-    return TILED_BLOCK_ROWS != 0;
+    return RUN_WORDS != 0 && in_region(ivec4(0), WRITTEN_SIZE - 1);
 }
 
 // Invocations then share its words.
@@ -38,12 +39,12 @@ uint blocks_in_row() {
 // The group's rows of blocks are [x, y). It has none if y is not above x.
 uvec2 own_block_rows() {
     uint first = group_index() * uint(TILED_BLOCK_ROWS);
-    return uvec2(first, min(first + uint(TILED_BLOCK_ROWS), push.items / blocks_in_row()));
+    return uvec2(first, min(first + uint(TILED_BLOCK_ROWS), live_items / blocks_in_row()));
 }
 
-// Not below push.items if the invocation has no block.
+// Not below live_items if the invocation has no block.
 uint own_item() {
-    if (!uses_tile()) {
+    if (RUN_WORDS == 0) {
         return invocation_index();
     }
     uint local = gl_LocalInvocationID.x;

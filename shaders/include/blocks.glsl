@@ -14,13 +14,14 @@ OPTION(PATCH_TOP); // Backward: where the patch starts, relative to the block's 
 OPTION(PATCH_LEFT);
 
 const int BLOCK_WIDTH = BLOCK_COLUMNS * LANES;
+const ivec4 BLOCK_SIZE = ivec4(LANES, 1, BLOCK_ROWS, BLOCK_COLUMNS);
 
 ivec4 block_counts(ivec4 size) {
     return ivec4(divide_up(size[C], LANES), size[D], divide_up(size[H], BLOCK_ROWS), divide_up(size[W], BLOCK_COLUMNS));
 }
 
 ivec4 block_corner(uint item, ivec4 size, out int image) {
-    return piece_cell(item, block_counts(size), image) * ivec4(LANES, 1, BLOCK_ROWS, BLOCK_COLUMNS);
+    return piece_block(item, size, BLOCK_SIZE, image);
 }
 
 // A block's row is numbered by column, then by channel.
@@ -29,7 +30,7 @@ ivec4 block_cell(ivec4 corner, int row, int i) {
 }
 
 bool block_holds(ivec4 cell, ivec4 size) {
-    return tiles_hold(cell, ivec4(LANES, 1, BLOCK_ROWS, BLOCK_COLUMNS), size);
+    return tiles_hold(cell, BLOCK_SIZE, size);
 }
 
 // The value times its tap's weight along one axis, if windows have weights.

@@ -22,7 +22,7 @@ OPTION(OUT_ZERO_POINT);
 OPTION(BAD_BITS);
 OPTION(LEVEL); // The one that this pass serves.
 OPTION(LEVELS);
-OPTION(COUNTED);     // The number of boxes is read from the header.
+OPTION(READS_BOXES); // There is no box pass: SLOT_EXTRA has the boxes, and SLOT_INDEX any batch indices or count.
 OPTION(OUTLINES);    // Of each box; see box_outlines.glsl.
 SIZE4(LEVEL_HEIGHT); // Level 0 is IN_SIZE; the coarser ones fill the vectors.
 SIZE4(LEVEL_WIDTH);
@@ -39,6 +39,8 @@ struct Box {
     vec2 turn;   // Cosine and sine.
     ivec4 reach; // The rows [x, y) and columns [z, w) hold every cell that the box reads.
 };
+
+const Box BAD_BOX = Box(-1, 0, ivec2(1), vec2(0), vec2(0), vec2(0), vec2(0), ivec4(0));
 
 bool has_samples() {
     return GEOMETRY >= BOX_SAMPLES_CENTRED;

@@ -6,9 +6,26 @@
 #include "finish.glsl"
 
 READS(SLOT_EXTRA, records)
+READS(SLOT_INDEX, box_count) // Only in a pass that has no other use for the slot.
 
+int counted_boxes() {
+    return live_rows(box_count_word(slot_origin(SLOT_INDEX)));
+}
+
+// The rows to write.
 int live_boxes() {
-    return COUNTED != 0 ? int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET)) : BATCH;
+    if (COUNTED == 0 || CLEARS_UNUSED_ROWS != 0) {
+        return BATCH;
+    }
+    return READS_BOXES != 0 ? counted_boxes() : int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET));
+}
+
+// The first of those that lie in the region, and how many do.
+ivec2 own_rows() {
+    if (REGIONS == 0) {
+        return ivec2(0, live_boxes());
+    }
+    return ivec2(push.begin[0], clamp(live_boxes() - push.begin[0], 0, push.extent[0]));
 }
 
 Box load_box(int index) {

@@ -22,7 +22,7 @@ layout(push_constant) uniform Push {
     ivec4 image_origin;
     int begin[5];
     int extent[5];
-    uint items;
+    uint items, items_per_group;
     int other_begin[2];
     int other_extent[2];
     uint flags;
@@ -54,6 +54,7 @@ ivec4 varying_sizes(ivec4 constants, ivec4 variables) {
 OPTION(GROUP); // Invocations in a group.
 OPTION(RESIZABLE);
 OPTION(WHOLE);         // The piece is the whole tensor, so its extents are constants.
+OPTION(REGIONS);       // It may be any part of the output, and items may overhang it.
 OPTION(CHANNELS_LAST); // The order in which items are numbered.
 OPTION(IN_TYPE);
 OPTION(OUT_TYPE);
@@ -78,6 +79,11 @@ OPTION(TEAM); // Invocations that share one item's reduction.
 OPTION(MULTIPLIER_BITS);
 OPTION(KEEPS_MEANS);    // A power sum's root is not taken.
 OPTION(MAY_ACCUMULATE); // Otherwise FLAG_ACCUMULATES is never set.
+OPTION(COUNTED);        // The number of live boxes or images is on the device.
+OPTION(CLEARS_UNUSED_ROWS);
+OPTION(LEAST_LIVE); // With a count outside these, another pass does the work.
+OPTION(MOST_LIVE);
+SIZE(CAPACITY);
 SIZE(FIXED_DIVISOR);
 SIZE(BATCH);
 SIZE(IN_BATCH);
@@ -96,9 +102,26 @@ const int C = 0, D = 1, H = 2, W = 3;
 // Those of a place in a plane.
 const int Y = 0, X = 1;
 
+uint grid_groups() {
+    return gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z;
+}
+
+// The items to compute: fewer than the host counted, if images are counted on the device.
+uint live_items = push.items;
+
+// Where groups go round the work, those of their earlier turns.
+uint earlier_groups = 0u;
+
 // Grids are numbered linearly, and folded into three axes only to stay under the device's limit.
 uint group_index() {
-    return gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
+    uint row = gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z;
+    return earlier_groups + gl_WorkGroupID.x + gl_NumWorkGroups.x * row;
+}
+
+// The rows that this pass computes, given the caller's count.
+int live_rows(uint count) {
+    int live = int(min(count, uint(CAPACITY)));
+    return live >= LEAST_LIVE && live <= MOST_LIVE ? live : 0;
 }
 
 uint invocation_index() {
@@ -129,13 +152,27 @@ ivec4 piece_extent() {
     return ivec4(push.extent[1], push.extent[2], push.extent[3], push.extent[4]);
 }
 
-// The image and cell of an item in this pass's piece of a tensor of `size`.
-ivec4 piece_cell(uint item, ivec4 size, out int image) {
-    ivec4 begin = ivec4(0);
-    if (WHOLE == 0) {
-        begin = piece_begin();
-        size = piece_extent();
-    }
+// Whether the cells from `first` to `last` all lie in the region.
+bool in_region(ivec4 first, ivec4 last) {
+    return REGIONS == 0 ||
+           (all(greaterThanEqual(first, piece_begin())) && all(lessThan(last, piece_begin() + piece_extent())));
+}
+
+bool in_region(ivec4 cell) {
+    return in_region(cell, cell);
+}
+
+// Whether any of them does.
+bool meets_region(ivec4 first, ivec4 last) {
+    return in_region(last, first);
+}
+
+// The image and first cell of an item in this pass's piece of a tensor of `size`. Items are the tensor's blocks of
+// `block` cells, so a result does not depend on the piece.
+ivec4 piece_block(uint item, ivec4 size, ivec4 block, out int image) {
+    ivec4 begin = WHOLE != 0 ? ivec4(0) : ivec4(uvec4(piece_begin()) / uvec4(block));
+    ivec4 end = WHOLE != 0 ? size : piece_begin() + piece_extent();
+    size = ivec4(uvec4(end + block - 1) / uvec4(block)) - begin;
     ivec4 cell = ivec4(0);
     if (CHANNELS_LAST != 0) {
         cell[C] = take_digit(item, size[C]);
@@ -147,7 +184,11 @@ ivec4 piece_cell(uint item, ivec4 size, out int image) {
         cell[C] = take_digit(item, size[C]);
     }
     image = push.begin[0] + int(item);
-    return begin + cell;
+    return (begin + cell) * block;
+}
+
+ivec4 piece_cell(uint item, ivec4 size, out int image) {
+    return piece_block(item, size, ivec4(1), image);
 }
 
 bool in_other_piece(int image, int channel) {

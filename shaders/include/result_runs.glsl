@@ -57,4 +57,14 @@ void store_from(int image, ivec4 cell, int first) {
     }
 }
 
+// For an item that overhangs the region: stores one result, if it lies there.
+void store_in_region(int image, ivec4 cell, int i) {
+    if (in_region(cell)) {
+        out_store(address_of(SLOT_OUT, image, cell), result_element(results[i]), OUT_TYPE);
+        if (INDEX_TYPE != 0) {
+            index_store_index(address_of(SLOT_INDEX, image, cell), result_indices[i], INDEX_TYPE);
+        }
+    }
+}
+
 #endif

@@ -18,6 +18,7 @@ SIZE4(PAD_BEFORE);
 SIZE4(PAD_AFTER);
 OPTION4(WALKED); // The axes that this pass reduces.
 OPTION4(WEIGHT_BITS);
+OPTION(HOLD_CELLS); // Every window has a cell of the input, and no dilation.
 OPTION(FROM_PARTIALS);
 OPTION(TO_PARTIALS);
 SIZE(BACKWARD_DIVISOR);
@@ -42,19 +43,10 @@ int taps_before(int axis, int begin, uint end) {
     return none ? 0 : int(min((end - uint(begin) - 1u) / uint(DILATION[axis]) + 1u, uint(TAPS[axis])));
 }
 
-bool windows_hold_cells() {
-    bool hold = RESIZABLE == 0;
-    [[unroll]] for (int axis = D; axis <= W; axis++) {
-        hold = hold && DILATION[axis] == 1 && PAD_BEFORE[axis] < TAPS[axis] &&
-               (ADAPTIVE[axis] != 0 || first_tap(axis, OUT_SIZE[axis] - 1) < IN_SIZE[axis]);
-    }
-    return hold;
-}
-
 // Whether a tap off the input may be read from the nearest edge: its window holds that cell, and may meet it twice.
 bool edges_repeat_harmlessly() {
-    return REDUCTION == REDUCE_MAX && INDEX_TYPE == 0 && ADAPTIVE[D] + ADAPTIVE[H] + ADAPTIVE[W] == 0 &&
-           windows_hold_cells();
+    return REDUCTION == REDUCE_MAX && INDEX_TYPE == 0 && HOLD_CELLS != 0 &&
+           ADAPTIVE[D] + ADAPTIVE[H] + ADAPTIVE[W] == 0;
 }
 
 // The cell that a resampled output starts from, and the weight of the next.

@@ -17,8 +17,19 @@ int place_in_stage(int i) {
     return i + int(uint(i) / uint(ITEM_WORDS)) * (STAGE_PITCH - ITEM_WORDS);
 }
 
+// A region that cuts boxes gets their results one by one.
+bool has_whole_boxes() {
+    return in_region(ivec4(0), OUT_SIZE - 1);
+}
+
 void deliver_results(int row, ivec2 place) {
     ivec4 cell = part_cell(place.x, place.y);
+    [[dont_flatten]] if (!has_whole_boxes()) {
+        [[unroll]] for (int lane = 0; lane < LANES; lane++) {
+            store_in_region(row, cell + ivec4(lane, 0, 0, 0), lane);
+        }
+        return;
+    }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         int at = int(uint(place.x) / uint(LANES)) * STAGE_PITCH + lane * BAND_BINS + place.y;
         if (STAGE_PITCH != 0) {
@@ -81,6 +92,9 @@ void drain_across(int row) {
 
 // A barrier must come first.
 void drain_stage(int row) {
+    if (!has_whole_boxes()) {
+        return;
+    }
     if (DRAINS_ACROSS != 0) {
         drain_across(row);
         return;

@@ -20,7 +20,7 @@ int parts_per_box() {
 // The group's box, and the first of its GROUP_PARTS parts. False past the last group.
 bool find_work(out int row, out int first_part) {
     uint group = group_index();
-    int shares = divide_up(parts_per_box(), GROUP_PARTS), boxes = live_boxes();
+    int shares = divide_up(parts_per_box(), GROUP_PARTS), boxes = own_rows().y;
     if (group >= uint(shares * boxes)) {
         return false;
     }
@@ -28,7 +28,7 @@ bool find_work(out int row, out int first_part) {
     // the next, so that the cache has only that chunk of the map to hold.
     int together = DRAINS_ACROSS != 0 ? shares : BANDS % GROUP_PARTS == 0 ? BANDS / GROUP_PARTS : 1;
     int share = together > 1 ? take_digit(group, together) : 0;
-    row = take_digit(group, boxes);
+    row = own_rows().x + take_digit(group, boxes);
     first_part = (int(group) * together + share) * GROUP_PARTS;
     return true;
 }

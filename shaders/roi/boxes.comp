@@ -9,7 +9,6 @@
 #include "box_reading.glsl"
 
 OPTION(HAS_EDGES); // The records end with the cells of each bin.
-OPTION(ZERO_UNUSED_ROWS);
 OPTION(MAX_GROUPS);
 SIZE(ITEMS_PER_BOX); // Of the passes that are dispatched indirectly.
 OPTION(ITEMS_PER_GROUP);
@@ -46,8 +45,8 @@ void store_outline(int row, Box box, int number) {
 // With edges, a box has an item for each bin of each axis; otherwise for each outline, if it has any.
 void main() {
     uint item = invocation_index();
-    int live = COUNTED != 0 ? int(min(count_word(slot_origin(SLOT_OUT)), uint(BATCH))) : BATCH;
-    int rows = ZERO_UNUSED_ROWS != 0 ? BATCH : live;
+    int live = COUNTED != 0 ? live_rows(count_word(slot_origin(SLOT_OUT))) : BATCH;
+    int rows = CLEARS_UNUSED_ROWS != 0 ? BATCH : live;
     if (item == 0u) {
         store_header(rows);
     }
@@ -55,7 +54,7 @@ void main() {
     if (row >= rows) {
         return;
     }
-    Box box = Box(-1, 0, ivec2(1), vec2(0), vec2(0), vec2(0), vec2(0), ivec4(0));
+    Box box = BAD_BOX;
     if (row < live) {
         box = read_box(row);
     }

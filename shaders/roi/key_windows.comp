@@ -2,6 +2,7 @@
 // of window is an image of the output. An item is the first cell of its windows, for one vector of channels.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#include "box_records.glsl"
 #include "roi/bin_constants.glsl"
 #include "running.glsl"
 #include "source.glsl"
@@ -19,7 +20,7 @@ uvec4 pack_keys(int keys[LANES]) {
 
 void main() {
     uint item = invocation_index();
-    if (item >= push.items) {
+    if (item >= push.items || (COUNTED != 0 && counted_boxes() == 0)) {
         return;
     }
     ivec4 cell = ivec4(take_digit(item, IN_SIZE[C] / LANES) * LANES, 0, 0, 0);

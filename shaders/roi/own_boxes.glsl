@@ -7,10 +7,13 @@
 #include "box_reading.glsl"
 
 Box fetch_box(int row) {
-    if (READS_BOXES != 0) {
-        return read_box(row);
+    if (READS_BOXES == 0) {
+        return load_box(row);
     }
-    return load_box(row);
+    if (COUNTED != 0 && CLEARS_UNUSED_ROWS != 0 && row >= counted_boxes()) {
+        return BAD_BOX;
+    }
+    return read_box(row);
 }
 
 #endif

@@ -4,7 +4,10 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "box_records.glsl"
+#include "constants/repack.h"
 #include "vectors.glsl"
+
+OPTION(COPIES_ROWS); // Its images are the rows of boxes. Otherwise they are a map, which no box may need.
 
 READS(SLOT_IN, in)
 WRITES(SLOT_OUT, out)
@@ -25,7 +28,8 @@ void main() {
     int run = vector_elements(IN_WORDS, IN_TYPE), per_word = elements_per_word(IN_TYPE);
     ivec4 cell = take_cell(item, run);
     // The images that are read first are written last, and are still in the cache.
-    int image = live_boxes() - 1 - int(item);
+    int images = COUNTED == 0 ? BATCH : COPIES_ROWS != 0 ? counted_boxes() : counted_boxes() > 0 ? BATCH : 0;
+    int image = images - 1 - int(item);
     if (image < 0 || cell[C] >= OUT_SIZE[C]) {
         return;
     }

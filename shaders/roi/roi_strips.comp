@@ -153,7 +153,7 @@ void sum_bins(int row, ivec4 facts, int first_strip, int count) {
         }
         uint address = address_of(SLOT_OUT, row, cell);
         [[unroll]] for (int lane = 0; lane < 4; lane++) {
-            if (OUT_SIZE[C] % 4 == 0 || cell[C] + lane < OUT_SIZE[C]) {
+            if ((OUT_SIZE[C] % 4 == 0 || cell[C] + lane < OUT_SIZE[C]) && in_region(cell + ivec4(lane, 0, 0, 0))) {
                 out_store(address + uint(lane * OUT_STRIDE[C]), float_to_element(sums[lane], OUT_TYPE), OUT_TYPE);
             }
         }
@@ -195,11 +195,11 @@ void list_box(int row) {
 
 void main() {
     uint group = group_index();
-    int boxes = live_boxes(), box_strips = divide_up(OUT_SIZE[C], 4) * BINS_Y;
+    int boxes = own_rows().y, box_strips = divide_up(OUT_SIZE[C], 4) * BINS_Y;
     if (group >= uint(divide_up(box_strips, CHUNK_ITEMS) * boxes)) {
         return;
     }
-    int row = take_digit(group, boxes), first_strip = int(group) * CHUNK_ITEMS;
+    int row = own_rows().x + take_digit(group, boxes), first_strip = int(group) * CHUNK_ITEMS;
     list_box(row);
     ivec4 facts = box_facts;
     uint own_strip = gl_LocalInvocationID.x;

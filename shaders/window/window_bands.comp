@@ -3,6 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_bands.h"
+#include "live_images.glsl"
 #include "memory_order.glsl"
 #include "window/shifted_words.glsl"
 #include "window/window_means.glsl"
@@ -13,6 +14,7 @@ OPTION(BAND_PITCH);     // In quads, from one row to the next.
 OPTION(HELD_QUADS);     // Along a row, for one channel or quad of channels.
 OPTION(COLUMN_OUTPUTS); // Of an item that pools down columns, and of one that pools along a row.
 OPTION(ROW_OUTPUTS);
+OPTION(SPANS_ROWS); // The band is as wide as the map.
 
 // The quads of one cell, the columns and channels of one quad, and the outputs of an item along a row.
 const int CELL_QUADS = CHANNELS_LAST != 0 ? BAND_0 / 4 : 1, QUAD_COLUMNS = CHANNELS_LAST != 0 ? 1 : 4;
@@ -35,13 +37,9 @@ int image;
 ivec4 corner; // The band's first output.
 uint zeros_seen = 0u;
 
-bool spans_rows() {
-    return BAND[W] >= OUT_SIZE[W];
-}
-
 // The column of the band's first quad. Only a band that is narrower than the map holds columns off it.
 int first_column() {
-    return spans_rows() ? 0 : corner[W] * STEP[W] - divide_up(PAD_BEFORE[W], QUAD_COLUMNS) * QUAD_COLUMNS;
+    return SPANS_ROWS != 0 ? 0 : corner[W] * STEP[W] - divide_up(PAD_BEFORE[W], QUAD_COLUMNS) * QUAD_COLUMNS;
 }
 
 // `offset` counts channels and rows of the band, and quads along its rows.
@@ -109,7 +107,7 @@ void pool_columns(uint number) {
         line[row] = quad_values(start, row);
     }
     pool_line(COLUMN_OUTPUTS, TAPS[H], STEP[H]);
-    bool may_overhang = !spans_rows() || IN_SIZE[W] % QUAD_COLUMNS != 0;
+    bool may_overhang = RESIZABLE != 0 || SPANS_ROWS == 0 || IN_SIZE[W] % QUAD_COLUMNS != 0;
     bvec4 inside = lessThan(uvec4(column + ivec4(0, 1, 2, 3) % QUAD_COLUMNS), uvec4(IN_SIZE[W]));
     [[unroll]] for (int row = 0; row < COLUMN_OUTPUTS; row++) {
         band[place_of(offset) + row * BAND_PITCH] =
@@ -136,10 +134,10 @@ ivec2 pooled_value(int i) {
 
 void read_line(ivec4 offset) {
     int lead = divide_up(PAD_BEFORE[W], QUAD_COLUMNS), skew = lead * QUAD_COLUMNS - PAD_BEFORE[W];
-    int first = offset[W] / ROW_OUTPUTS * (ROW_OUTPUTS * STEP[W] / QUAD_COLUMNS) - (spans_rows() ? lead : 0);
+    int first = offset[W] / ROW_OUTPUTS * (ROW_OUTPUTS * STEP[W] / QUAD_COLUMNS) - (SPANS_ROWS != 0 ? lead : 0);
     int last_first = (BAND[W] - ROW_OUTPUTS) * STEP[W] / QUAD_COLUMNS - lead;
     [[unroll]] for (int i = 0; i * QUAD_COLUMNS < skew + ROW_TAPS; i++) {
-        bool held = !spans_rows() || (i >= lead && last_first + i < HELD_QUADS) || uint(first + i) < uint(HELD_QUADS);
+        bool held = SPANS_ROWS == 0 || (i >= lead && last_first + i < HELD_QUADS) || uint(first + i) < uint(HELD_QUADS);
         ivec4 quad = band[held ? place_of(ivec4(offset.xyz, first + i)) : BAND_QUADS - 1];
         quad = held ? quad : ivec4(running_start().x);
         [[unroll]] for (int j = max(skew - 4 * i, 0); j < min(QUAD_COLUMNS, skew + ROW_TAPS - i * QUAD_COLUMNS); j++) {
@@ -156,7 +154,7 @@ void settle_zeros(ivec4 offset) {
     }
     for (; zeros != 0u; zeros &= zeros - 1u) {
         ivec4 cell = corner + offset + result_offset(findLSB(zeros));
-        if (tiles_hold(cell, BAND, OUT_SIZE)) {
+        if (tiles_hold(cell, BAND, OUT_SIZE) && in_region(cell)) {
             Window window = window_of(cell);
             uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
             out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
@@ -170,9 +168,13 @@ void pool_row(ivec4 offset) {
     [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
         results[i] = window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
     }
-    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i += vector_elements(OUT_WORDS, OUT_TYPE)) {
-        if (tiles_hold(corner + offset + result_offset(i), BAND, OUT_SIZE)) {
-            store_results(image, corner + offset + result_offset(i), i);
+    bool whole = in_region(corner, min(corner + BAND, OUT_SIZE) - 1);
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+        ivec4 cell = corner + offset + result_offset(i);
+        if (!whole) {
+            store_in_region(image, cell, i);
+        } else if (tiles_hold(cell, BAND, OUT_SIZE)) {
+            store_from(image, cell, i);
         }
     }
     [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
@@ -180,13 +182,16 @@ void pool_row(ivec4 offset) {
     }
 }
 
-void main() {
+void run_group() {
     uint group = group_index();
-    if (group >= push.items) {
+    if (group >= live_items) {
         return;
     }
     corner = take_cell(group, (OUT_SIZE + BAND - 1) / BAND) * BAND;
     image = push.begin[0] + int(group);
+    if (!meets_region(corner, corner + BAND - 1)) {
+        return;
+    }
     if (uses_float_keys()) {
         if (gl_LocalInvocationID.x == 0u) {
             band[BAND_QUADS].x = 0;
@@ -206,4 +211,8 @@ void main() {
     for (uint number = gl_LocalInvocationID.x; number < uint(ROW_ITEMS); number += uint(GROUP)) {
         pool_row(row_item(number));
     }
+}
+
+void main() {
+    run_live_groups();
 }

@@ -2,6 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_blocks.h"
+#include "live_images.glsl"
 #include "window/window_blocks/block_reduction.glsl"
 #include "window/window_blocks/patch_rows.glsl"
 
@@ -103,7 +104,8 @@ void redo_output(int image, ivec4 corner, int row, int i) {
 
 void redo_block(int image, ivec4 corner) {
     [[dont_unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
-        if (block_holds(block_cell(corner, i / BLOCK_WIDTH, i % BLOCK_WIDTH), OUT_SIZE)) {
+        ivec4 cell = block_cell(corner, i / BLOCK_WIDTH, i % BLOCK_WIDTH);
+        if (block_holds(cell, OUT_SIZE) && in_region(cell)) {
             redo_output(image, corner, i / BLOCK_WIDTH, i % BLOCK_WIDTH);
         }
     }
@@ -122,6 +124,12 @@ void store_block_row(int image, ivec4 corner, int row) {
     }
     if (uses_tile()) {
         put_results(corner, row);
+        return;
+    }
+    [[dont_flatten]] if (!in_region(corner, min(corner + BLOCK_SIZE, OUT_SIZE) - 1)) {
+        [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
+            store_in_region(image, block_cell(corner, row, i), i);
+        }
         return;
     }
     [[unroll]] for (int i = 0; i < BLOCK_WIDTH; i++) {
@@ -158,18 +166,22 @@ void store_block(int image, ivec4 corner) {
     }
 }
 
-void main() {
+void run_group() {
     uint item = own_item();
     int image;
     ivec4 corner = block_corner(item, OUT_SIZE, image);
     if (uses_tile() && tile_is_packed()) {
         clear_tile();
     }
-    if (item < push.items) {
+    if (item < live_items) {
         pool_block(image, corner);
         store_block(image, corner);
     }
     if (uses_tile()) {
         drain_tile();
     }
+}
+
+void main() {
+    run_live_groups();
 }

@@ -13,7 +13,7 @@ bool scales_bytes() {
 }
 
 bool has_scale() {
-    return (scales_bytes() || (REDUCTION == REDUCE_SUM && is_float(IN_TYPE))) && windows_hold_cells();
+    return (scales_bytes() || (REDUCTION == REDUCE_SUM && is_float(IN_TYPE))) && HOLD_CELLS != 0;
 }
 
 // A product over the axes, so that outputs in one row or column share its factors. For bytes it is 2^24 over the

@@ -4,6 +4,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_planes.h"
+#include "live_images.glsl"
 #include "source.glsl"
 #include "window/window_means.glsl"
 #include "window/window_planes/packed_keys.glsl"
@@ -28,7 +29,7 @@ int position_in_move(uint first, int word) {
 
 ivec2 loaded_value(int move, uint first, int word) {
     if (LANES == 1) {
-        return running_cell(loaded[move], word, position_in_move(first, word));
+        return running_cell(loaded[move], word, is_on_map(cell_of_word(first)) ? position_in_move(first, word) : -1);
     }
     if (CHANNELS_LAST != 0) {
         return ivec2(packed_keys(loaded[move * LANES][word]), 0);
@@ -43,9 +44,11 @@ ivec2 loaded_value(int move, uint first, int word) {
 // Returns the evidence of -0.
 uint load_move(int move, uint first) {
     uint zeros_seen = 0u;
+    bool exists = is_on_map(cell_of_word(first));
     [[unroll]] for (int lane = 0; lane < vectors_per_move(); lane++) {
-        uint address = address_of_word(SLOT_IN, first, lane_offset(lane));
+        uint address = exists ? address_of_word(SLOT_IN, first, lane_offset(lane)) : address_of(SLOT_IN, image, corner);
         uvec4 vector = in_vector(address, IN_WORDS, IN_TYPE);
+        vector = exists ? vector : uvec4(neutral_word());
         loaded[move * LANES + lane] = vector;
         [[unroll]] for (int word = 0; word < max(IN_WORDS, 1); word++) {
             zeros_seen |= negative_zeros(vector[word]);
@@ -90,13 +93,16 @@ uint drained_word(int word, int lane) {
     return pack_results(results);
 }
 
-void drain_move(int slice, uint first) {
+void finish_move(uint first) {
     int place = place_of_word(first);
     [[unroll]] for (int word = 0; word < words_per_move(); word++) {
         ivec2 value = tile_value(place + word);
         drained[word] = LANES > 1 ? packed_results(uint(value.x))
                                   : window_running_result(value, window_of(cell_in_move(first, word)).counts);
     }
+}
+
+void drain_move(int slice, uint first) {
     [[unroll]] for (int lane = 0; lane < vectors_per_move(); lane++) {
         uint address = address_of_word(SLOT_OUT, first, lane_offset(lane) + ivec4(SLICE_CHANNEL[slice], 0, 0, 0));
         uvec4 vector = uvec4(0u);
@@ -124,14 +130,42 @@ void drain_indices(uint first) {
     }
 }
 
+// For a tile that overhangs the region.
+void drain_in_region(uint first) {
+    [[unroll]] for (int i = 0; i < words_per_move() * LANES; i++) {
+        ivec4 cell = cell_in_move(first, i / LANES) + lane_offset(i % LANES);
+        if (in_region(cell)) {
+            out_store(address_of(SLOT_OUT, image, cell), result_element(drained_result(i / LANES, i % LANES)),
+                      OUT_TYPE);
+        }
+        if (INDEX_TYPE != 0 && in_region(cell)) {
+            ivec2 index = index_of(image, cell[C], winner_position(tile_value(place_of_word(first) + i)));
+            index_store_index(address_of(SLOT_INDEX, image, cell), index, INDEX_TYPE);
+        }
+    }
+}
+
+ivec4 last_cell() {
+    return min(corner + ivec4(UNITS * LANES, 1, HELD_ROWS, HELD_COLUMNS), OUT_SIZE) - 1;
+}
+
+void drain_kept(int slice, uint first) {
+    finish_move(first);
+    [[dont_flatten]] if (!in_region(corner, last_cell())) {
+        drain_in_region(first);
+        return;
+    }
+    drain_move(slice, first);
+    if (INDEX_TYPE != 0) {
+        drain_indices(first);
+    }
+}
+
 void drain_tile(int slice) {
     for (int start = 0; start < move_count(); start += GROUP * MOVES_AT_ONCE) {
         [[unroll]] for (int move = 0; move < MOVES_AT_ONCE; move++) {
             if (move_exists(start, move) && is_kept(cell_of_word(first_word(start, move)))) {
-                drain_move(slice, first_word(start, move));
-                if (INDEX_TYPE != 0) {
-                    drain_indices(first_word(start, move));
-                }
+                drain_kept(slice, first_word(start, move));
             }
         }
     }
@@ -158,7 +192,7 @@ void settle_zeros(int slice) {
         uint element =
             LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
         ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
-        if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell)) {
+        if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell) && in_region(cell)) {
             settle_zero(cell, slice);
         }
     }
@@ -183,11 +217,14 @@ void pool_slice(int slice) {
     }
 }
 
-void main() {
-    if (group_index() >= push.items) {
+void run_group() {
+    if (group_index() >= live_items) {
         return;
     }
     place_tile(group_index() / uint(SLICES_APART == 0 ? 1 : SLICES));
+    if (!meets_region(corner, last_cell())) {
+        return;
+    }
     if (uses_float_keys()) {
         if (gl_LocalInvocationID.x == 0u) {
             tile[TILE_FLAG] = 0;
@@ -200,4 +237,8 @@ void main() {
     pool_slice(1);
     pool_slice(2);
     pool_slice(3);
+}
+
+void main() {
+    run_live_groups();
 }

@@ -4,6 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "buffers.glsl"
 #include "constants/window_teams.h"
+#include "live_images.glsl"
 #include "running.glsl"
 #include "window_geometry.glsl"
 
@@ -94,7 +95,7 @@ ivec2 term_of(Load load, int i) {
 }
 
 ivec4 output_of(uint item, out int image) {
-    return piece_cell(item, ivec4(OUT_SIZE[C] / LANES, OUT_SIZE.yzw), image) * ivec4(LANES, 1, 1, 1);
+    return piece_block(item, OUT_SIZE, ivec4(LANES, 1, 1, 1), image);
 }
 
 // The elements of a vector along a row are combined first, which keeps the chain of additions short.
@@ -215,7 +216,7 @@ void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         partials[lane] = empty_partial();
     }
-    if (first_item + uint(own_item) < push.items) {
+    if (first_item + uint(own_item) < live_items) {
         ivec4 cell = output_of(first_item + uint(own_item), image);
         if (MERGES != 0) {
             merge_chunks(image, cell, member);
@@ -240,19 +241,19 @@ void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
 
 void pool_items(uint first_item, int chunk, bool ranks_zeros) {
     reduce_group(first_item, chunk, ranks_zeros);
-    for (int at = int(gl_LocalInvocationID.x); at < GROUP_OUTPUTS && first_item + uint(at / LANES) < push.items;
+    for (int at = int(gl_LocalInvocationID.x); at < GROUP_OUTPUTS && first_item + uint(at / LANES) < live_items;
          at += GROUP) {
         int image;
         ivec4 cell = output_of(first_item + uint(at / LANES), image) + ivec4(at % LANES, 0, 0, 0);
         ivec2 result = shared_partial(at);
-        if (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST)) {
+        if (in_region(cell) && (!ranks_zeros || (result.x != INT_LEAST && result.x != INT_GREATEST))) {
             result.x = ranks_zeros ? key_of(uint(result.x) << 31) : result.x;
             store_output(image, cell, chunk, as_partial(result, chunk));
         }
     }
 }
 
-void main() {
+void run_group() {
     uint group = group_index();
     int chunk = take_digit(group, MERGES != 0 ? 1 : CHUNKS);
     if (watches_zeros()) {
@@ -266,4 +267,8 @@ void main() {
         barrier();
         pool_items(group * uint(GROUP_ITEMS), chunk, true);
     }
+}
+
+void main() {
+    run_live_groups();
 }

@@ -9,10 +9,10 @@ static vkp_status require_backward(const vkp_description *op, vkp_error *error) 
         return vkp_fail(error, VKP_ERROR_NO_BACKWARD, "the operator is a backward pass already: %s", op->label);
     }
     if (!op->has_backward) {
-        return vkp_fail(
-            error, VKP_ERROR_NO_BACKWARD,
-            "there is no backward pass, which needs a float type and an unconverted operator that trains, for %s",
-            op->label);
+        return vkp_fail(error, VKP_ERROR_NO_BACKWARD,
+                        "there is no backward pass, which needs a float type and an operator that trains, without a "
+                        "conversion or a counted batch, for %s",
+                        op->label);
     }
     return VKP_OK;
 }

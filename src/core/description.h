@@ -98,7 +98,6 @@ typedef struct vkp_roi {
      * scale, which the number of samples then divides. */
     float quantized_gain;
     float bad_value; /* Raw for integers. */
-    bool zero_unused_rows;
 } vkp_roi;
 
 /* Stages are always stated forwards. REDUCE_MAX over samples takes the greatest product of a weight and a cell. An
@@ -133,6 +132,7 @@ typedef struct vkp_description {
     bool backward;
     bool accumulates; /* Backward adds to the gradient. In a forward operator: its framework's habit. */
     bool has_backward;
+    bool zero_unused_rows; /* Rows past VKP_BOX_COUNT are written, as for a bad box. */
     /* Strides are filled in. VKP_INDICES has the shape of the destination of the REDUCE_MAX stages, or of an
      * unpooling's input. Of unpooled elements with one index, the last in N, C, D, H, W order stays. */
     vkp_tensor tensors[VKP_ROLE_COUNT + 1];
@@ -154,6 +154,11 @@ static inline bool vkp_is_converted(const vkp_description *op) {
 /* The output before any conversion. */
 static inline const vkp_tensor *vkp_result_tensor(const vkp_description *op) {
     return vkp_is_converted(op) ? &op->conversion.result : &op->tensors[VKP_OUTPUT];
+}
+
+/* What a row past the count holds, if it is written; raw for integers. */
+static inline float vkp_unused_value(const vkp_description *op) {
+    return op->stages[0].kind == STAGE_ROI ? op->stages[0].roi.bad_value : (float)vkp_result_tensor(op)->zero_point;
 }
 
 /* Opens a caller's operator. Errors: VKP_ERROR_NULL_ARGUMENT, VKP_ERROR_NOT_AN_OPERATOR. */

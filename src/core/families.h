@@ -45,7 +45,7 @@ typedef struct vkp_family {
 #define VKP_FAMILIES(FAMILY) \
     FAMILY(STAGE_WINDOW, vkp_window_forward, vkp_window_backward, \
            &vkp_window_chooser, &vkp_window_gradient_chooser, &vkp_image_window_chooser, \
-           "window pooling", ROLE_BIT(VKP_INPUT), POOLED_ROLES, \
+           "window pooling", ROLE_BIT(VKP_INPUT) | ROLE_BIT(VKP_BOX_COUNT), POOLED_ROLES, \
            .has_regions = true, .takes_images = true, .writes_images = true) \
     FAMILY(STAGE_ROI, vkp_roi_forward, vkp_roi_backward, \
            &vkp_roi_chooser, &vkp_roi_gradient_chooser, &vkp_image_roi_chooser, \

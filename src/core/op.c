@@ -65,14 +65,16 @@ vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error
         return vkp_fail(error, VKP_ERROR_UNKNOWN_ENUM, "unused_rows is %d, which is no vkp_unused_rows",
                         (int)unused_rows);
     }
-    if (!(vkp_family_of(opened)->inputs & ROLE_BIT(VKP_BOX_COUNT))) {
-        return vkp_fail(error, VKP_ERROR_TENSOR_MISSING, "only an ROI operator has boxes to count, not %s",
-                        opened->label);
+    const bool has_boxes = opened->tensors[VKP_BOXES].rank != 0;
+    if (!(vkp_family_of(opened)->inputs & ROLE_BIT(VKP_BOX_COUNT)) || (opened->backward && !has_boxes)) {
+        return vkp_fail(error, VKP_ERROR_TENSOR_MISSING,
+                        "a count serves ROI operators and forward window operators, not %s", opened->label);
     }
     vkp_description *description = (vkp_description *)op;
     description->tensors[VKP_BOX_COUNT] = (vkp_tensor){.type = VKP_U32, .rank = 1, .shape = {1}, .strides = {1}};
     description->access[VKP_BOX_COUNT] = VKP_ACCESS_READ;
-    description->stages[0].roi.zero_unused_rows = unused_rows == VKP_UNUSED_ROWS_ZERO;
+    description->has_backward = description->has_backward && has_boxes;
+    description->zero_unused_rows = unused_rows == VKP_UNUSED_ROWS_ZERO;
     for (int32_t role = 0; role < VKP_ROLE_COUNT; ++role) {
         if ((vkp_family_of(opened)->results & ROLE_BIT(role)) && (description->access[role] & VKP_ACCESS_WRITE)) {
             description->access[role] = unused_rows == VKP_UNUSED_ROWS_ZERO ? VKP_ACCESS_WRITE : VKP_ACCESS_READ_WRITE;

@@ -61,6 +61,16 @@ static void set_finish(vkp_pass_builder *builder, const vkp_finish *finish) {
     vkp_pass_set_float(builder, K_EMPTY_BITS, finish->empty_value);
 }
 
+static void set_count(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_job *job) {
+    if (vkp_view_present(&job->box_count)) {
+        vkp_pass_set(builder, K_COUNTED, true);
+        vkp_pass_set(builder, K_CLEARS_UNUSED_ROWS, scheduler->op->zero_unused_rows && !job->backward);
+        vkp_pass_set(builder, K_CAPACITY, scheduler->op->tensors[VKP_OUTPUT].shape[0]);
+        vkp_pass_set(builder, K_LEAST_LIVE, job->least_live);
+        vkp_pass_set(builder, K_MOST_LIVE, job->most_live != 0 ? job->most_live : INT32_MAX);
+    }
+}
+
 static void set_conversion(vkp_pass_builder *builder, const vkp_conversion *conversion, const vkp_job *job) {
     vkp_pass_set(builder, K_CONVERTED_TYPE, job->converted.map.type);
     vkp_pass_set(builder, K_SCALES, conversion->scales);
@@ -90,7 +100,9 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     vkp_pass_set(&builder, K_RESIZABLE, scheduler->resizable);
     vkp_pass_set_group(&builder, vkp_usual_group(scheduler));
     vkp_pass_set(&builder, K_NARROW_STORAGE,
-                 stores_elements && scheduler->device->narrow_storage && vkp_view_element_bytes(written) < 4);
+                 (stores_elements || scheduler->request->regions) && scheduler->device->narrow_storage &&
+                     vkp_view_element_bytes(written) < 4);
+    vkp_pass_set(&builder, K_REGIONS, scheduler->request->regions);
     vkp_pass_set(&builder, K_TEAM, 1);
     vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
     vkp_pass_set(&builder, K_IN_TYPE, job->in[0].map.type);
@@ -106,6 +118,7 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
         vkp_pass_set_size(&builder, K_OUT_SIZE + axis - AXIS_C, job->out.map.size[axis],
                           vkp_view_resizes(&job->out, axis));
     }
+    set_count(scheduler, &builder, job);
     set_reduction(&builder, &job->stage->reduction);
     set_finish(&builder, &job->stage->finish);
     if (vkp_view_present(&job->converted)) {
@@ -142,7 +155,15 @@ void vkp_pass_bind(vkp_pass_builder *builder, int slot, const vkp_view *view, co
 
 void vkp_pass_set_items(vkp_pass_builder *builder, int64_t items, int64_t items_per_group) {
     builder->pass.push.items = (uint32_t)items;
+    builder->pass.push.items_per_group = (uint32_t)items_per_group;
     builder->groups = items > INT32_MAX ? INT64_MAX / 2 : vkp_ceil_divide(items, items_per_group);
+}
+
+void vkp_pass_set_piece(vkp_pass_builder *builder, const vkp_region *piece) {
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        builder->pass.push.begin[axis] = (uint32_t)piece->begin[axis];
+        builder->pass.push.extent[axis] = (uint32_t)(piece->end[axis] - piece->begin[axis]);
+    }
 }
 
 void vkp_pass_cover(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_region *piece,
@@ -150,13 +171,20 @@ void vkp_pass_cover(const vkp_scheduler *scheduler, vkp_pass_builder *builder, c
     bool constant_extents = whole && !scheduler->resizable && !scheduler->request->regions;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const int64_t extent = piece->end[axis] - piece->begin[axis];
-        builder->pass.push.begin[axis] = (uint32_t)piece->begin[axis];
-        builder->pass.push.extent[axis] = (uint32_t)extent;
         constant_extents = constant_extents && (axis == AXIS_N || extent == whole->size[axis]);
+        builder->pass.item_extent[axis] = 1;
     }
+    builder->pass.items_each = 1;
     vkp_pass_set(builder, K_WHOLE, constant_extents);
-    vkp_pass_set_items(builder, vkp_pass_items(&builder->pass, &builder->pass.push), items_per_group);
-    builder->pass.items_per_group = (uint32_t)items_per_group;
+    vkp_pass_set_piece(builder, piece);
+    vkp_pass_set_items(builder, vkp_region_elements(piece), items_per_group);
+}
+
+void vkp_pass_count_images(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_job *job) {
+    if (vkp_view_present(&job->box_count)) {
+        vkp_pass_bind(builder, SLOT_EXTRA, &job->box_count, NULL, false);
+        builder->pass.most_groups = (uint32_t)vkp_counted_groups(scheduler, builder->pass.constants[0]);
+    }
 }
 
 void vkp_pass_set_other_piece(vkp_pass_builder *builder, const vkp_region *piece) {

@@ -20,9 +20,21 @@ void vkp_pass_set_group(vkp_pass_builder *builder, int64_t invocations);
 /* Binds a region of a view, or all of it if `region` is null. The view must outlive the builder. */
 void vkp_pass_bind(vkp_pass_builder *builder, int slot, const vkp_view *view, const vkp_region *region, bool written);
 
+/* The part of the output that the pass computes. */
+void vkp_pass_set_piece(vkp_pass_builder *builder, const vkp_region *piece);
+
 /* Makes each element of `piece` an item. `whole` is the map that the shader would number them by. */
 void vkp_pass_cover(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_region *piece,
                     const vkp_map *whole, int64_t items_per_group);
+
+/* With a count on the device, a grid for the capacity may be mostly idle. So many groups go round the live work
+ * instead; 0 for a driver that bounds loops, and gets a group for every item. */
+static inline int64_t vkp_counted_groups(const vkp_scheduler *scheduler, int64_t group) {
+    return scheduler->device->loop_budget == 0 ? vkp_ceil_divide(vkp_resident_invocations(scheduler), group) : 0;
+}
+
+/* For a shader that includes live_images.glsl, once its group is set: binds any count, and bounds the grid. */
+void vkp_pass_count_images(const vkp_scheduler *scheduler, vkp_pass_builder *builder, const vkp_job *job);
 
 /* For kernels that number their own items. */
 void vkp_pass_set_items(vkp_pass_builder *builder, int64_t items, int64_t items_per_group);

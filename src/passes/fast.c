@@ -1,18 +1,27 @@
 #include "passes/fast.h"
 
-int64_t vkp_vector_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes) {
-    /* Resizing changes every size but the channels. */
-    if (view->largest.stride[axis] != 1 || view->map.stride[axis] != 1 || (scheduler->resizable && axis != AXIS_C)) {
-        return 0;
-    }
-    const int64_t bits =
-        vkp_view_alignment(view, axis, axis) | view->map.size[axis] * vkp_view_element_bytes(view) | most_bytes;
+static int64_t words_dividing(int64_t bits) {
     return (bits & -bits) / 4;
 }
 
+int64_t vkp_vector_words(const vkp_scheduler *scheduler, const vkp_view *view, int axis, int64_t most_bytes) {
+    if (view->largest.stride[axis] != 1 || view->map.stride[axis] != 1) {
+        return 0;
+    }
+    const int64_t element = vkp_view_element_bytes(view), run_bytes = view->map.size[axis] * element;
+    /* Resizing changes every size but the channels. */
+    if (!scheduler->resizable || axis == AXIS_C) {
+        return words_dividing(vkp_view_alignment(view, axis, axis) | run_bytes | most_bytes);
+    }
+    vkp_view now = *view;
+    now.largest = now.map;
+    const int64_t words = words_dividing(vkp_assumed_row_alignment(scheduler, view) | most_bytes);
+    const bool holds = words_dividing(vkp_view_alignment(&now, axis, axis) | run_bytes) >= words;
+    return vkp_may_assume(scheduler, TIER_ROWS_OF_8, holds) ? words : 0;
+}
+
 int64_t vkp_run_words(const vkp_view *view, int64_t lengths) {
-    const int64_t bits = vkp_view_alignment(view, AXIS_C, AXIS_W) | lengths;
-    return (bits & -bits) / 4;
+    return words_dividing(vkp_view_alignment(view, AXIS_C, AXIS_W) | lengths);
 }
 
 int64_t vkp_index_words(const vkp_scheduler *scheduler, const vkp_view *indices, int axis, int64_t run) {
@@ -63,16 +72,19 @@ static vkp_region images_of(const vkp_view *view, const vkp_region *piece) {
 
 void vkp_emit_by_images(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
                         int64_t items_per_image, int64_t items_per_group, int64_t repeats) {
-    const bool backward = job->backward;
-    vkp_pass_set(builder, K_WHOLE, true);
+    vkp_pass *pass = &builder->pass;
+    vkp_pass_set(builder, K_WHOLE, !scheduler->request->regions);
+    vkp_pass_count_images(scheduler, builder, job);
+    pass->items_each = pass->item_extent[AXIS_W] == 0 ? (uint32_t)items_per_image : 1;
+    pass->item_extent[AXIS_N] = 1;
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_N); vkp_pieces_next(scheduler, &pieces);) {
         const vkp_region outputs = images_of(&job->out, &pieces.piece),
                          indices = images_of(&job->indices, &pieces.piece);
-        vkp_pass_bind(builder, SLOT_IN, job->in, &pieces.piece, backward);
-        vkp_pass_bind(builder, SLOT_OUT, &job->out, &outputs, !backward);
-        vkp_pass_bind(builder, SLOT_INDEX, &job->indices, &indices, !backward);
-        builder->pass.push.begin[AXIS_N] = (uint32_t)outputs.begin[AXIS_N];
+        vkp_pass_bind(builder, SLOT_IN, job->in, &pieces.piece, job->backward);
+        vkp_pass_bind(builder, SLOT_OUT, &job->out, &outputs, !job->backward);
+        vkp_pass_bind(builder, SLOT_INDEX, &job->indices, &indices, !job->backward);
+        vkp_pass_set_piece(builder, &outputs);
         vkp_pass_set_items(builder, (outputs.end[AXIS_N] - outputs.begin[AXIS_N]) * items_per_image, items_per_group);
         builder->groups = vkp_min(builder->groups, INT64_C(1) << 32) * repeats;
         vkp_emit(scheduler, builder, &pieces);

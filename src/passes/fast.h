@@ -63,10 +63,16 @@ static inline int64_t vkp_even_share(int64_t total, int64_t most) {
     return vkp_ceil_divide(total, vkp_ceil_divide(total, most));
 }
 
+/* In bytes, in the tiers of a resizable plan that assume any. */
+static inline int64_t vkp_assumed_row_alignment(const vkp_scheduler *scheduler, const vkp_view *view) {
+    return vkp_min(vkp_max(view->alignment, vkp_view_element_bytes(view)), scheduler->tier == TIER_ROWS_OF_16 ? 16 : 8);
+}
+
 /* The greatest divisor of `number` up to `limit`; 1 if the limit is lower. */
 int64_t vkp_divisor_up_to(int64_t number, int64_t limit);
 
-/* Emits a window pass over as many images at a time as the buffers hold. The shader numbers its own items. */
+/* Emits a window pass over as many images at a time as the buffers hold. The shader numbers its own items. A
+ * region cuts them by their `item_extent` if the caller has set that, and otherwise only by image. */
 void vkp_emit_by_images(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
                         int64_t items_per_image, int64_t items_per_group, int64_t repeats);
 

@@ -15,6 +15,9 @@ typedef struct vkp_job {
     vkp_view indices;
     vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
     vkp_view boxes, batch_indices, box_count, offsets;
+    /* Two jobs may share a count, and each runs only if that lies in its range. A `most_live` of 0 is no bound. */
+    int64_t least_live, most_live;
+    int64_t longest_windows[AXIS_COUNT]; /* Of adaptive axes, at any size that the passes serve. */
     bool accumulates;
     bool keeps_means; /* A forward power sum stops before its root. */
 } vkp_job;

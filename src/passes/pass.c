@@ -15,16 +15,17 @@ bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t gri
 }
 
 int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push) {
-    int64_t items = 1;
+    int64_t items = pass->items_each;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        items *= vkp_ceil_divide(push->extent[axis], vkp_max(pass->item_extent[axis], 1));
+        const int64_t extent = pass->item_extent[axis], end = (int64_t)push->begin[axis] + push->extent[axis];
+        items *= extent == 0 ? 1 : vkp_ceil_divide(end, extent) - push->begin[axis] / extent;
     }
     return items;
 }
 
 bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const vkp_region *region, vkp_pass_push *push,
                    uint32_t groups[3]) {
-    if (pass->items_per_group == 0) {
+    if (pass->item_extent[AXIS_N] == 0) {
         memcpy(groups, pass->groups, sizeof pass->groups);
         return true;
     }
@@ -38,5 +39,5 @@ bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const 
         push->extent[axis] = (uint32_t)(end - begin);
     }
     push->items = (uint32_t)vkp_pass_items(pass, push);
-    return vkp_fold_grid(device, vkp_ceil_divide(push->items, pass->items_per_group), groups);
+    return vkp_fold_grid(device, vkp_pass_groups(pass, vkp_ceil_divide(push->items, push->items_per_group)), groups);
 }

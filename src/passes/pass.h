@@ -44,7 +44,7 @@ typedef struct vkp_pass_push {
     /* Left to the binding: x and y of the active rectangle of the input image, then of the output image. */
     int32_t image_origin[4];
     uint32_t begin[AXIS_COUNT], extent[AXIS_COUNT]; /* The piece that the pass computes. */
-    uint32_t items;
+    uint32_t items, items_per_group;
     uint32_t other_begin[2], other_extent[2]; /* The piece of what it gathers from. */
     uint32_t flags;
 } vkp_pass_push;
@@ -71,12 +71,20 @@ typedef struct vkp_pass {
     bool indirect;
     uint64_t indirect_offset; /* In the scratch. */
     uint32_t groups[3];
-    uint32_t items_per_group;
-    uint32_t item_extent[AXIS_COUNT]; /* The outputs of an item, in a pass that covers a piece; 0 stands for 1. */
+    /* If not 0, the grid has at most so many groups, and they go round the items. */
+    uint32_t most_groups;
+    /* For regions. Items are a grid of blocks this large over the whole output, with `items_each` in a block. An extent
+     * of 0 is the whole axis, and a pass with 0 for the images is not cut at all. */
+    uint32_t item_extent[AXIS_COUNT], items_each;
 } vkp_pass;
 
 /* The items of a pass that cover the piece in `push`. */
 int64_t vkp_pass_items(const vkp_pass *pass, const vkp_pass_push *push);
+
+/* Of a pass that has so many before any `most_groups`. */
+static inline int64_t vkp_pass_groups(const vkp_pass *pass, int64_t groups) {
+    return pass->most_groups != 0 && groups > pass->most_groups && groups <= INT32_MAX ? pass->most_groups : groups;
+}
 
 /* Folds a number of groups into three axes; false if even that exceeds the device. */
 bool vkp_fold_grid(const vkp_device_traits *device, int64_t groups, uint32_t grid[3]);

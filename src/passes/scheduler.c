@@ -13,6 +13,14 @@ void vkp_scheduler_refuse(vkp_scheduler *scheduler, vkp_error_id id, const char 
     }
 }
 
+bool vkp_may_assume(const vkp_scheduler *scheduler, vkp_tier tier, bool holds) {
+    if (!scheduler->resizable) {
+        return holds;
+    }
+    *scheduler->misses_tier |= scheduler->tier <= tier && !holds;
+    return scheduler->tier <= tier;
+}
+
 static uint64_t descriptor_alignment(const vkp_device_traits *device) {
     return (uint64_t)vkp_max(device->offset_alignment, 16);
 }
@@ -156,7 +164,8 @@ void vkp_emit(vkp_scheduler *scheduler, const vkp_pass_builder *builder, vkp_pie
             return;
         }
     }
-    if (pass.groups[0] == 0 && !vkp_fold_grid(scheduler->device, builder->groups, pass.groups)) {
+    if (pass.groups[0] == 0 &&
+        !vkp_fold_grid(scheduler->device, vkp_pass_groups(&pass, builder->groups), pass.groups)) {
         halve(scheduler, pieces, NULL);
         return;
     }

@@ -10,7 +10,7 @@
 typedef struct vkp_schedule_request {
     const vkp_description *op;
     /* For a resizable plan, the operator that it was made with; otherwise null. Every `op` that vkp_schedule accepts
-     * with it needs only the pipelines, and at most the passes and scratch, that `largest` itself needs. */
+     * with it needs only the pipelines, and at most the passes and scratch, of one of the tiers of `largest`. */
     const vkp_description *largest;
     const vkp_device_traits *device;
     uint32_t alignment; /* Of the callers' offsets: a power of two up to 16. An element's size is always assumed. */
@@ -30,6 +30,18 @@ typedef struct vkp_schedule_summary {
     bool indirect;
 } vkp_schedule_summary;
 
+/* A resizable plan cannot know its sizes, but most sizes are alike. So it has pipelines for several tiers, and each
+ * size takes the first tier whose assumptions it meets. A tier makes its own assumptions, and those of the later ones.
+ */
+typedef enum vkp_tier {
+    TIER_ROWS_OF_16, /* Rows start and end at multiples of 16 bytes. */
+    TIER_ROWS_OF_8,
+    TIER_PLAIN,     /* Tensors are packed, windows lie on the input, and adaptive ones are no longer than planned. */
+    TIER_SAME_BINS, /* A box has the planned bins. */
+    TIER_ANY,
+    TIER_COUNT
+} vkp_tier;
+
 typedef struct vkp_byte_range {
     uint64_t begin, end;
 } vkp_byte_range;
@@ -40,6 +52,8 @@ typedef struct vkp_scheduler {
     const vkp_description *op;
     const vkp_device_traits *device;
     bool resizable;
+    vkp_tier tier;
+    bool *misses_tier; /* Set if the operator does not meet what a kernel assumed. */
     vkp_pass *passes;
     uint32_t capacity;
     vkp_schedule_summary summary;
@@ -65,6 +79,10 @@ typedef struct vkp_pieces {
 } vkp_pieces;
 
 void vkp_scheduler_refuse(vkp_scheduler *scheduler, vkp_error_id id, const char *reason);
+
+/* Whether a kernel may rely on what holds at this size, or does not. For a resizable plan the answer is the tier's
+ * alone, so that the tier's pipelines serve every size. */
+bool vkp_may_assume(const vkp_scheduler *scheduler, vkp_tier tier, bool holds);
 
 /* The bytes that one buffer of a pass may span, wherever the caller puts it. */
 uint64_t vkp_scheduler_range(const vkp_scheduler *scheduler);

@@ -34,8 +34,7 @@ static bool is_wanted(const vkp_scheduler *scheduler, const vkp_choice *choice, 
 }
 
 /* Says what keeps each fast kernel, or the one that was named, from a job. */
-static void explain(vkp_scheduler *scheduler, const vkp_chooser *chooser, const vkp_job *job) {
-    char *reason = scheduler->summary.generic_reason;
+static void explain(const vkp_scheduler *scheduler, const vkp_chooser *chooser, const vkp_job *job, char *reason) {
     const char *named = scheduler->request->kernel;
     vkp_text text = vkp_text_start(reason, VKP_REASON_SIZE);
     for (const vkp_choice *choice = chooser->choices; choice->kernel; choice++) {
@@ -56,8 +55,13 @@ bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given) {
     const vkp_job job = vkp_restate(scheduler, given, &stage);
     const vkp_chooser *chooser = chooser_of(&job);
     vkp_schedule_summary *summary = &scheduler->summary;
+    /* Only the kernel that runs needs its assumptions to hold. */
+    bool unheeded = false;
+    vkp_scheduler asking = *scheduler;
+    asking.misses_tier = &unheeded;
     for (const vkp_choice *choice = chooser->choices; choice->kernel; choice++) {
-        if (is_wanted(scheduler, choice, &job) && !lack_of(scheduler, choice->kernel, &job)) {
+        if (is_wanted(&asking, choice, &job) && !lack_of(&asking, choice->kernel, &job)) {
+            (void)choice->kernel->lack(scheduler, &job);
             summary->kernel = summary->job_kernels[summary->job_count++] = choice->kernel->name;
             choice->kernel->emit(scheduler, &job);
             return true;
@@ -67,7 +71,7 @@ bool vkp_run_job(vkp_scheduler *scheduler, const vkp_job *given) {
         return false;
     }
     if (!summary->generic_reason[0]) {
-        explain(scheduler, chooser, &job);
+        explain(&asking, chooser, &job, summary->generic_reason);
     }
     summary->job_kernels[summary->job_count++] = GENERIC_KERNEL;
     chooser->generic(scheduler, &job);

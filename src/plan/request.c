@@ -45,19 +45,14 @@ static vkp_status check_output_image(const vkp_schedule_request *request, vkp_er
     return VKP_OK;
 }
 
-/* Bins, and an adaptive window's outputs, are parameters that only the output's shape holds. */
-static vkp_status check_output_size(const vkp_description *op, const vkp_description *largest, vkp_error *error) {
-    const vkp_role role = op->backward ? VKP_GRAD_OUTPUT : VKP_OUTPUT;
+/* In a letterbox, the result has a size of its own. */
+static vkp_status check_result_size(const vkp_description *op, const vkp_description *largest, vkp_error *error) {
     const vkp_tensor *now = vkp_result_tensor(op), *planned = vkp_result_tensor(largest);
-    const vkp_tensor *input = &op->tensors[op->backward ? VKP_GRAD_INPUT : VKP_INPUT];
-    const vkp_stage *stage = &op->stages[0];
     for (int axis = 2; axis < now->rank; axis++) {
-        const bool adaptive = stage->kind == STAGE_WINDOW && stage->window.axis[AXIS_COUNT - now->rank + axis].adaptive;
-        const bool stated = stage->kind == STAGE_ROI || (adaptive && now->shape[axis] != input->shape[axis]);
-        if (stated ? now->shape[axis] != planned->shape[axis] : now->shape[axis] > planned->shape[axis]) {
+        if (now->shape[axis] > planned->shape[axis]) {
             return vkp_fail(error, VKP_ERROR_RESIZE,
-                            "%s.shape[%d] is %" PRId64 ", but the plan was made for an output size of %" PRId64,
-                            vkp_role_name(role), axis, now->shape[axis], planned->shape[axis]);
+                            "the result's shape[%d] is %" PRId64 ", above the %" PRId64 " that the plan was made with",
+                            axis, now->shape[axis], planned->shape[axis]);
         }
     }
     return VKP_OK;
@@ -84,7 +79,7 @@ static vkp_status check_resize(const vkp_description *op, const vkp_description 
             }
         }
     }
-    return check_output_size(op, largest, error);
+    return check_result_size(op, largest, error);
 }
 
 vkp_status vkp_request_check(const vkp_schedule_request *request, vkp_error *error) {

@@ -69,20 +69,32 @@ static void turn_columns(vkp_job *job, vkp_window *window) {
     window->channels = (int32_t)job->out.map.size[AXIS_C];
 }
 
+/* With as many outputs, a smaller input has windows at most a cell longer than the planned mean. */
+static int64_t longest_window(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    const int64_t cells = job->in[0].largest.size[axis], outputs = job->out.largest.size[axis];
+    const int64_t now = vkp_longest_part(job->in[0].map.size[axis], job->out.map.size[axis]);
+    const int64_t usual = vkp_min(vkp_ceil_divide(cells, outputs) + 1, cells);
+    return !scheduler->resizable ? now : vkp_may_assume(scheduler, TIER_PLAIN, now <= usual) ? usual : cells;
+}
+
 vkp_job vkp_restate(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stage *stage) {
-    if (job->stage->kind != STAGE_WINDOW || job->fused || scheduler->resizable ||
-        vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE) {
+    if (job->stage->kind != STAGE_WINDOW || job->fused || vkp_axis_of(job, AXIS_W)->resampling != RESAMPLE_NONE) {
         return *job;
     }
     vkp_job plain = *job;
     *stage = *job->stage;
     plain.stage = stage;
-    simplify_windows(job, &stage->window);
-    /* Regions and images are addressed by the caller's axes, and weights follow them. */
-    if (!scheduler->request->regions && !vkp_job_is_image_work(job) && stage->reduction.kind != REDUCE_WEIGHTED &&
-        vkp_job_fits_buffers(scheduler, job, 1)) {
+    if (!scheduler->resizable) {
+        simplify_windows(job, &stage->window);
+    }
+    /* Resized tensors, regions and images are addressed by the caller's axes, and weights follow them. */
+    if (!scheduler->resizable && !scheduler->request->regions && !vkp_job_is_image_work(job) &&
+        stage->reduction.kind != REDUCE_WEIGHTED && vkp_job_fits_buffers(scheduler, job, 1)) {
         turn_columns(&plain, &stage->window);
         mirror_average(scheduler, &plain, stage);
+    }
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        plain.longest_windows[axis] = stage->window.axis[axis].adaptive ? longest_window(scheduler, &plain, axis) : 0;
     }
     return plain;
 }

@@ -5,6 +5,8 @@
 
 #include "core/fail.h"
 #include "core/tensor.h"
+#include "kernels/roi/roi.h"
+#include "kernels/window/window.h"
 #include "kernels/window_gradient/window_backward_generic.h"
 #include "plan/choose.h"
 #include "plan/request.h"
@@ -125,6 +127,18 @@ static void schedule_slices(vkp_scheduler *scheduler) {
     if (!vkp_run_job(scheduler, &together)) {
         run_slices(scheduler, &all, scheduler->op->stage_count);
     }
+    vkp_window_clear_unused(scheduler, &all);
+}
+
+/* Preparing a map pays only for many boxes. So where they are counted on the device, one job may serve a few of them,
+ * and another the rest. */
+static void run_boxes(vkp_scheduler *scheduler, vkp_job *job) {
+    const vkp_job few = vkp_roi_few_boxes(scheduler, job);
+    if (few.most_live != 0) {
+        vkp_run_job(scheduler, &few);
+        job->least_live = few.most_live + 1;
+    }
+    vkp_run_job(scheduler, job);
 }
 
 static void schedule_forward(vkp_scheduler *scheduler) {
@@ -132,7 +146,14 @@ static void schedule_forward(vkp_scheduler *scheduler) {
     for (int i = 0; i < scheduler->op->stage_count; i++) {
         vkp_job job = job_for(scheduler, &scheduler->op->stages[i], false);
         connect(&job, &intermediate);
-        vkp_run_job(scheduler, &job);
+        if (job.stage->kind == STAGE_ROI) {
+            run_boxes(scheduler, &job);
+        } else {
+            vkp_run_job(scheduler, &job);
+        }
+        if (job.stage->kind == STAGE_WINDOW) {
+            vkp_window_clear_unused(scheduler, &job);
+        }
     }
 }
 
@@ -195,28 +216,58 @@ static void schedule_backward(vkp_scheduler *scheduler) {
     }
 }
 
-vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
-                        vkp_schedule_summary *summary, vkp_error *error) {
-    VKP_TRY(vkp_request_check(request, error));
+static vkp_status schedule_tier(const vkp_schedule_request *request, vkp_tier tier, vkp_pass *passes, uint32_t capacity,
+                                vkp_schedule_summary *summary, bool *misses_tier, vkp_error *error) {
     vkp_scheduler scheduler = {.request = request,
                                .op = request->op,
                                .device = request->device,
                                .resizable = request->largest != NULL,
+                               .tier = tier,
+                               .misses_tier = misses_tier,
                                .passes = passes,
                                .capacity = capacity,
                                .summary.kernel = GENERIC_KERNEL,
                                .error = error};
+    *misses_tier = false;
     if (request->op->backward) {
         (is_sliced(request->op) ? schedule_slices_backward : schedule_backward)(&scheduler);
     } else {
         (is_sliced(request->op) ? schedule_slices : schedule_forward)(&scheduler);
     }
-    VKP_TRY(scheduler.status);
-    if (request->kernel && strcmp(request->kernel, scheduler.summary.kernel) != 0) {
+    *summary = scheduler.summary;
+    return scheduler.status;
+}
+
+vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
+                        vkp_schedule_summary *summary, vkp_error *error) {
+    VKP_TRY(vkp_request_check(request, error));
+    bool misses_tier = true;
+    for (vkp_tier tier = 0; misses_tier; tier++) {
+        VKP_TRY(schedule_tier(request, tier, passes, capacity, summary, &misses_tier, error));
+    }
+    /* At a smaller size, a named kernel may give way to the generic one. */
+    const bool is_resized = request->largest && request->largest != request->op;
+    if (request->kernel && !is_resized && strcmp(request->kernel, summary->kernel) != 0) {
         return vkp_fail(error, VKP_ERROR_PARAMETER_UNSUPPORTED,
                         "kernel is '%.40s', but that kernel does not serve (%s): %s", request->kernel,
-                        scheduler.summary.generic_reason, request->op->label);
+                        summary->generic_reason, request->op->label);
     }
-    *summary = scheduler.summary;
+    return VKP_OK;
+}
+
+vkp_status vkp_schedule_tiers(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
+                              vkp_tiers_summary *all, vkp_error *error) {
+    *all = (vkp_tiers_summary){0};
+    for (vkp_tier tier = 0; tier < (request->largest ? TIER_COUNT : 1); tier++) {
+        const uint32_t kept = (uint32_t)vkp_min(all->pass_count, capacity);
+        vkp_schedule_summary summary;
+        bool misses_tier = false;
+        VKP_TRY(schedule_tier(request, tier, passes ? passes + kept : NULL, capacity - kept, &summary, &misses_tier,
+                              error));
+        all->pass_count += summary.pass_count;
+        all->most_passes = (uint32_t)vkp_max(all->most_passes, summary.pass_count);
+        all->scratch_bytes = (uint64_t)vkp_max((int64_t)all->scratch_bytes, (int64_t)summary.scratch_bytes);
+        all->indirect |= summary.indirect;
+    }
     return VKP_OK;
 }

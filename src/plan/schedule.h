@@ -10,4 +10,16 @@
 vkp_status vkp_schedule(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
                         vkp_schedule_summary *summary, vkp_error *error);
 
+typedef struct vkp_tiers_summary {
+    uint32_t pass_count;  /* In all the tiers. */
+    uint32_t most_passes; /* This and the scratch are the most that one tier needs. */
+    uint64_t scratch_bytes;
+    bool indirect;
+} vkp_tiers_summary;
+
+/* The same for the passes of every tier, one after another: they hold each pipeline that a resized operator can need.
+ * They are not for running. `request` is one that vkp_schedule accepted, at its largest size. */
+vkp_status vkp_schedule_tiers(const vkp_schedule_request *request, vkp_pass *passes, uint32_t capacity,
+                              vkp_tiers_summary *all, vkp_error *error);
+
 #endif

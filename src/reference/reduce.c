@@ -153,3 +153,10 @@ void vkp_spread_over_cells(const vkp_stage_run *run, const vkp_footprint *footpr
         vkp_sums_add(sums, &cell, gradient / divisor * weight_of(stage, footprint, &cell));
     }
 }
+
+void vkp_fill_outputs(const vkp_stage_run *run, const vkp_block *outputs, float value) {
+    vkp_cell output;
+    FOR_EACH_CELL (output, outputs) {
+        vkp_write_output(run, &output, value, -1);
+    }
+}

@@ -22,4 +22,7 @@ void vkp_pool_cells(const vkp_stage_run *run, const vkp_footprint *footprint, co
 /* Adds one output's gradient to its cells. */
 void vkp_spread_over_cells(const vkp_stage_run *run, const vkp_footprint *footprint, const vkp_cell *output);
 
+/* Writes a value to each output, with a winner of -1. */
+void vkp_fill_outputs(const vkp_stage_run *run, const vkp_block *outputs, float value);
+
 #endif

@@ -7,16 +7,6 @@ static bool has_samples(const vkp_roi *roi) {
     return roi->geometry >= BOX_SAMPLES_CENTRED;
 }
 
-static int64_t live_rows(const vkp_host_map *maps) {
-    const uint32_t *count = maps[VKP_BOX_COUNT].data;
-    const int64_t rows = maps[VKP_OUTPUT].map.size[AXIS_N];
-    return count ? vkp_min(*count, rows) : rows;
-}
-
-int64_t vkp_written_images(const vkp_description *op, const vkp_host_map *maps) {
-    return op->stages[0].roi.zero_unused_rows ? maps[VKP_OUTPUT].map.size[AXIS_N] : live_rows(maps);
-}
-
 static vkp_footprint bin_of(const vkp_box *box, const vkp_cell *output, int32_t inset) {
     const vkp_block cells = {{
         [AXIS_N] = {box->image, 1, 1},
@@ -37,13 +27,6 @@ static void pool_bins(const vkp_stage_run *run, const vkp_box *box, const vkp_bl
         } else {
             vkp_pool_cells(run, &bin, &output);
         }
-    }
-}
-
-static void fill(const vkp_stage_run *run, const vkp_block *outputs, float value) {
-    vkp_cell output;
-    FOR_EACH_CELL (output, outputs) {
-        vkp_write_output(run, &output, value, -1);
     }
 }
 
@@ -114,7 +97,7 @@ static void pool_samples(const vkp_stage_run *run, const vkp_box *box, const vkp
     const int64_t rows = sampler.axis[ROI_Y].count;
     const int64_t columns = sampler.axis[ROI_X].count;
     if (rows <= 0 || columns <= 0) {
-        fill(run, outputs, rows == 0 || columns == 0 ? run->stage->finish.empty_value : 0);
+        vkp_fill_outputs(run, outputs, rows == 0 || columns == 0 ? run->stage->finish.empty_value : 0);
         return;
     }
     vkp_cell output;
@@ -126,13 +109,12 @@ static void pool_samples(const vkp_stage_run *run, const vkp_box *box, const vkp
 void vkp_roi_forward(const vkp_stage_run *run) {
     const vkp_roi *roi = &run->stage->roi;
     const vkp_span rows = run->outputs->axis[AXIS_N];
-    const int64_t live = live_rows(run->maps);
     vkp_block of_box = *run->outputs;
-    for (int64_t row = rows.first; row < rows.first + rows.count && (row < live || roi->zero_unused_rows); ++row) {
+    for (int64_t row = rows.first; row < rows.first + rows.count; ++row) {
         of_box.axis[AXIS_N] = (vkp_span){row, 1, 1};
         vkp_box box;
-        if (row >= live || !vkp_box_read(run, row, &box)) {
-            fill(run, &of_box, roi->bad_value);
+        if (!vkp_box_read(run, row, &box)) {
+            vkp_fill_outputs(run, &of_box, roi->bad_value);
         } else if (has_samples(roi)) {
             pool_samples(run, &box, &of_box);
         } else {
@@ -176,7 +158,7 @@ static void spread_over_samples(const vkp_stage_run *run, const vkp_box *box, co
 }
 
 void vkp_roi_backward(const vkp_stage_run *run) {
-    const int64_t live = live_rows(run->maps);
+    const int64_t live = vkp_live_rows(run->maps);
     vkp_block of_box = vkp_block_of_map(&run->gradient->map);
     for (int64_t row = 0; row < live; ++row) {
         of_box.axis[AXIS_N] = (vkp_span){row, 1, 1};

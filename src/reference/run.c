@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #include "core/fail.h"
+#include "core/numbers.h"
 #include "reference/convert.h"
+#include "reference/reduce.h"
 #include "reference/stage.h"
 
 void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host_map maps[VKP_SLOT_COUNT]) {
@@ -71,12 +73,27 @@ static const struct {
     void (*backward)(const vkp_stage_run *run);
 } references[] = {VKP_FAMILIES(FAMILY_REFERENCE)};
 
+/* Whether the count is of the output's rows, one for each box or image. */
+static bool counts_rows(const vkp_description *op) {
+    return op->access[VKP_BOX_COUNT] == VKP_ACCESS_READ &&
+           (op->stages[0].kind == STAGE_WINDOW || op->stages[0].kind == STAGE_ROI);
+}
+
 static void run_forward(const vkp_description *op, const workspace *work, const vkp_region *region) {
     for (int32_t i = 0; i < op->stage_count; ++i) {
         const vkp_stage *stage = &op->stages[i];
-        const vkp_block outputs =
+        vkp_block outputs =
             region ? vkp_block_of_region(region) : vkp_block_of_map(&work->maps[stage->destination].map);
-        references[stage->kind].forward(&(vkp_stage_run){op, stage, work->maps, .outputs = &outputs});
+        const vkp_stage_run run = {op, stage, work->maps, .outputs = &outputs};
+        if (counts_rows(op)) {
+            vkp_block unused = outputs;
+            vkp_span *rows = &outputs.axis[AXIS_N];
+            rows->count = vkp_clamp(vkp_live_rows(work->maps) - rows->first, 0, rows->count);
+            unused.axis[AXIS_N].first += rows->count;
+            unused.axis[AXIS_N].count = op->zero_unused_rows ? unused.axis[AXIS_N].count - rows->count : 0;
+            vkp_fill_outputs(&run, &unused, vkp_unused_value(op));
+        }
+        references[stage->kind].forward(&run);
     }
 }
 
@@ -126,7 +143,7 @@ vkp_status vkp_reference_run_region(const vkp_op *op, const vkp_arrays *arrays, 
     }
     if (status == VKP_OK && opened->conversion.letterbox) {
         const vkp_host_map output = {vkp_tensor_map(&opened->tensors[VKP_OUTPUT]), arrays->output.data};
-        vkp_fill_border(opened, &output, vkp_written_images(opened, work.maps));
+        vkp_fill_border(opened, &output, opened->zero_unused_rows ? output.map.size[AXIS_N] : vkp_live_rows(work.maps));
     }
     free_workspace(&work);
     return status;

@@ -36,8 +36,12 @@ void vkp_window_backward(const vkp_stage_run *run);
 void vkp_roi_backward(const vkp_stage_run *run);
 void vkp_unpool_backward(const vkp_stage_run *run);
 
-/* Of the output: all of them, unless a count on the device leaves some rows as they are. */
-int64_t vkp_written_images(const vkp_description *op, const vkp_host_map *maps);
+/* Of the output: all of them, unless there is a count. */
+static inline int64_t vkp_live_rows(const vkp_host_map *maps) {
+    const uint32_t *count = maps[VKP_BOX_COUNT].data;
+    const int64_t rows = maps[VKP_OUTPUT].map.size[AXIS_N];
+    return count && *count < rows ? *count : rows;
+}
 
 /* The memory of each role that `op` uses. Of a letterbox, that is the part within the border. */
 void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host_map maps[VKP_SLOT_COUNT]);

@@ -5,7 +5,7 @@ static vkp_status create_sets(vkp_binding *binding, vkp_error *error) {
     const vkp_plan *plan = binding->plan;
     const vkp_context *context = plan->context;
     const vkp_pipelines *pipelines = &plan->pipelines;
-    const uint32_t count = plan->info.pass_count;
+    const uint32_t count = plan->tiers.most_passes;
 
     VkDescriptorPoolSize sizes[MAX_SET_BINDINGS];
     for (uint32_t i = 0; i < pipelines->binding_count; i++) {
@@ -33,7 +33,7 @@ static vkp_status create_sets(vkp_binding *binding, vkp_error *error) {
 static vkp_status build(vkp_binding *binding, vkp_error *error) {
     const vkp_plan *plan = binding->plan;
     vkp_context *context = plan->context;
-    const uint32_t count = plan->info.pass_count;
+    const uint32_t count = plan->tiers.most_passes;
     if (plan->request.largest) {
         VKP_NEW(context->callbacks, binding->resized_op, 1);
     }
@@ -79,7 +79,7 @@ void vkp_binding_destroy(vkp_binding *binding) {
     }
     vkp_context *context = binding->plan->context;
     /* lavapipe leaks the name of a set that goes with its pool. */
-    for (uint32_t i = 0; binding->pool && i < binding->plan->info.pass_count; i++) {
+    for (uint32_t i = 0; binding->pool && i < binding->plan->tiers.most_passes; i++) {
         context->vk.vkFreeDescriptorSets(context->device, binding->pool, 1, &binding->steps[i].set);
     }
     VKP_DESTROY(context, vkDestroyDescriptorPool, binding->pool);

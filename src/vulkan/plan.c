@@ -56,8 +56,8 @@ static void fill_info(vkp_plan *plan) {
         .stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
         .accesses = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT,
         .scratch_usage =
-            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | (summary->indirect ? VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT : 0U),
-        .scratch_size = vkp_round_up(summary->scratch_bytes, 4),
+            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | (plan->tiers.indirect ? VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT : 0U),
+        .scratch_size = vkp_round_up(plan->tiers.scratch_bytes, 4),
         .scratch_alignment = PASS_SCRATCH_ALIGNMENT,
         .descriptor_alignment = alignment > VECTOR_ALIGNMENT ? alignment : VECTOR_ALIGNMENT,
         .bytes_moved = vkp_bytes_moved(plan->request.op),
@@ -73,6 +73,7 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
     vkp_copy_name(plan->title, named ? plan->name : plan->request.op->label);
 
     VKP_TRY(vkp_schedule(&plan->request, NULL, 0, &plan->summary, error));
+    VKP_TRY(vkp_schedule_tiers(&plan->request, NULL, 0, &plan->tiers, error));
     fill_info(plan);
     /* The caller's string does not outlive this call. */
     plan->request.kernel = desc->kernel ? plan->summary.kernel : NULL;
@@ -82,11 +83,15 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
     }
     VKP_NEW(context->callbacks, plan->passes, count);
     VKP_TRY(vkp_schedule(&plan->request, plan->passes, count, &plan->summary, error));
-    VKP_TRY(vkp_pipelines_create(context, plan->passes, count, plan->title, &plan->pipelines, error));
-    if (!desc->resizable) {
-        VKP_TRY(vkp_uniforms_acquire(context, count, &plan->uniforms, error));
-        vkp_uniforms_write(&plan->uniforms, plan->passes, count);
+    if (desc->resizable) {
+        const uint32_t all = plan->tiers.pass_count;
+        VKP_NEW(context->callbacks, plan->tier_passes, all);
+        VKP_TRY(vkp_schedule_tiers(&plan->request, plan->tier_passes, all, &plan->tiers, error));
+        return vkp_pipelines_create(context, plan->tier_passes, all, plan->title, &plan->pipelines, error);
     }
+    VKP_TRY(vkp_pipelines_create(context, plan->passes, count, plan->title, &plan->pipelines, error));
+    VKP_TRY(vkp_uniforms_acquire(context, count, &plan->uniforms, error));
+    vkp_uniforms_write(&plan->uniforms, plan->passes, count);
     return VKP_OK;
 }
 
@@ -115,6 +120,7 @@ void vkp_plan_destroy(vkp_plan *plan) {
         vkp_uniforms_release(plan->context, &plan->uniforms);
         vkp_pipelines_destroy(plan->context, &plan->pipelines);
         vkp_release(plan->context->callbacks, plan->passes);
+        vkp_release(plan->context->callbacks, plan->tier_passes);
         vkp_release(plan->context->callbacks, plan);
     }
 }

@@ -17,7 +17,8 @@ struct vkp_plan {
 
     vkp_schedule_request request; /* Its `largest` is set if the plan is resizable. */
     vkp_schedule_summary summary;
-    vkp_pass *passes;
+    vkp_tiers_summary tiers;
+    vkp_pass *passes, *tier_passes; /* The second are only for a resizable plan. */
     vkp_pipelines pipelines;
     vkp_uniforms uniforms; /* None if the plan is resizable: each binding has its own. */
 };

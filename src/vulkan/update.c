@@ -10,8 +10,8 @@ static vkp_status resize(vkp_binding *binding, const vkp_op *given, const vkp_de
     *binding->resized_op = *given;
     VKP_TRY(vkp_op_open(binding->resized_op, &request.op, error));
     vkp_schedule_summary summary;
-    VKP_TRY(vkp_schedule(&request, binding->resized_passes, plan->info.pass_count, &summary, error));
-    if (summary.pass_count > plan->info.pass_count || summary.scratch_bytes > plan->info.scratch_size) {
+    VKP_TRY(vkp_schedule(&request, binding->resized_passes, plan->tiers.most_passes, &summary, error));
+    if (summary.pass_count > plan->tiers.most_passes || summary.scratch_bytes > plan->info.scratch_size) {
         return vkp_fail(error, VKP_ERROR_RESIZE, "op needs more passes or scratch than the plan has: %s",
                         request.op->label);
     }
@@ -87,7 +87,9 @@ static vkp_status bind_passes(vkp_binding *binding, const vkp_binding_desc *desc
         vkp_step *step = &binding->steps[i];
         step->pipeline = vkp_pipelines_find(&plan->pipelines, pass);
         if (!step->pipeline) {
-            return vkp_fail(error, VKP_ERROR_RESIZE, "op needs a pipeline of %s that the plan lacks",
+            return vkp_fail(error, VKP_ERROR_RESIZE,
+                            "op differs from the plan's in more than its sizes: in a parameter, a layout or the "
+                            "alignment of a stride (%s)",
                             pass->shader->name);
         }
         /* Synchronisation validation sees only descriptors, and would report a hazard where they meet. */

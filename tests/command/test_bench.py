@@ -212,17 +212,3 @@ class Rows(BenchTest):
             "Misses a target: shrink+resizable f16 nhwc: 0.75x the fastest peer, below 0.80x",
         ):
             self.assertIn(line, lines)
-
-    def test_the_sweep_finds_a_cliff_only_within_a_family(self):
-        sys.path.insert(0, str(ROOT / "tools/peers"))
-        from results import PROBLEM_COLUMNS, Row
-        from sweep import cliffs, problems
-
-        rows = [Row(dict(zip(PROBLEM_COLUMNS, problem, strict=True))) for problem in problems()]
-        for row in rows:
-            row.fields |= {"floor_us": "10", "us": "50" if row.backward else "10", "kernel": "made up"}
-        rows[0].fields["us"] = "20"
-        self.assertEqual(list(cliffs(rows)), [])
-        rows[0].fields["us"] = "21"
-        (found,) = cliffs(rows)
-        self.assertRegex(found, r"^width f32 nchw: 48% of the floor for \d+,64,57,57 .* beside 100% .*,110,110 ")

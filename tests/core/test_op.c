@@ -79,7 +79,11 @@ static void bad_options_are_refused(void **state) {
     for (size_t i = 0; i < VKP_COUNT(cases); ++i) {
         assert_refused(vkp_op_backward(&op, &cases[i].desc, &op, &error), cases[i].id);
     }
-    assert_refused(vkp_op_count_boxes(&op, VKP_UNUSED_ROWS_KEEP, &error), VKP_ERROR_TENSOR_MISSING);
+    vkp_op gradient;
+    assert_int_equal(vkp_op_backward(&op, NULL, &gradient, NULL), VKP_OK);
+    assert_refused(vkp_op_count_boxes(&gradient, VKP_UNUSED_ROWS_KEEP, &error), VKP_ERROR_TENSOR_MISSING);
+    assert_int_equal(vkp_op_count_boxes(&op, VKP_UNUSED_ROWS_KEEP, NULL), VKP_OK);
+    assert_refused(vkp_op_backward(&op, NULL, &gradient, &error), VKP_ERROR_NO_BACKWARD);
     assert_refused(vkp_op_count_boxes(&op, (vkp_unused_rows)2, &error), VKP_ERROR_UNKNOWN_ENUM);
 }
 

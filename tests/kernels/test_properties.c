@@ -100,11 +100,13 @@ static void assert_parts_equal_whole(const vkp_rig *rig, const vkp_plan *plan, v
 
 /* That one part writes nothing else is checked wherever a random trial has a region. */
 static void the_parts_of_a_split_equal_the_whole(void **state) {
+    static const char *const kernels[] = {"generic",      "window_blocks", "window_planes", "window_bands",
+                                          "window_teams", "roi_bins",      "roi_strips",    "roi_samples"};
     vkp_rng numbers = vkp_draw_numbers("splits");
-    for (int done = 0; done < RANDOM_TRIALS * vkp_settings_read().scale;) {
+    for (int done = 0; done < COUNT(kernels) * vkp_settings_read().scale;) {
         const vkp_trial whole = vkp_draw_trial(vkp_draw_number(&numbers));
-        if (whole.has_region) {
-            vkp_plan *plan = vkp_rig_plan(*state, &whole, NULL);
+        vkp_plan *plan = whole.has_region ? vkp_rig_plan(*state, &whole, kernels[done % COUNT(kernels)]) : NULL;
+        if (plan != NULL) {
             assert_parts_equal_whole(*state, plan, whole, &numbers);
             vkp_plan_destroy(plan);
             done++;

@@ -122,25 +122,6 @@ static void winners_of_many_channels(void **state) {
     }
 }
 
-/* The kernel's items are fixed by its bins. */
-static void a_resize_keeps_the_bins(void **state) {
-    const vkp_tensor input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 12, 12);
-    vkp_trial trial = start("torchvision.roi_pool output_size=3", input, 2);
-    vkp_trial largest = vkp_trial_on("torchvision.roi_pool output_size=7", input, 2);
-    vkp_trial_reverse(&largest, VKP_GRADIENT_OVERWRITE);
-    trial.largest = largest.op;
-    trial.resizable = true;
-    vkp_plan *plan = vkp_rig_plan(*state, &trial, "roi_backward_planes");
-    vkp_upload upload = vkp_upload_make(*state, plan, &trial);
-    vkp_binding *binding = NULL;
-    EXPECT_OK(vkp_binding_create(plan, &binding, &error));
-    EXPECT_ERROR(VKP_ERROR_RESIZE, vkp_binding_update(binding, &upload.views, &error));
-    vkp_binding_destroy(binding);
-    vkp_upload_finish(&upload, &trial);
-    vkp_plan_destroy(plan);
-    vkp_trial_free(&trial);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_small_term_keeps_its_accuracy_beside_large_ones),
@@ -151,7 +132,6 @@ int main(void) {
         RIG_TEST_ALL_CORES(teams_share_the_splats_of_few_channels),
         RIG_TEST(few_boxes_on_a_large_map),
         RIG_TEST(winners_of_many_channels),
-        RIG_TEST(a_resize_keeps_the_bins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -126,12 +126,21 @@ static const char *check_passes(const schedule *s) {
 }
 
 static const char *check_resized(const schedule *smaller, const schedule *largest) {
-    RULE(smaller->summary.pass_count <= largest->summary.pass_count)
-    RULE(smaller->summary.scratch_bytes <= largest->summary.scratch_bytes)
-    for (uint32_t i = 0; i < smaller->kept && largest->kept == largest->summary.pass_count; i++) {
+    static vkp_pass passes[TIER_COUNT * MOST_PASSES];
+    vkp_tiers_summary tiers;
+    if (vkp_schedule_tiers(&largest->request, passes, COUNT(passes), &tiers, NULL) != VKP_OK) {
+        RULE(largest->request.device->max_range < LEAST_VULKAN_RANGE)
+        return NULL;
+    }
+    if (smaller->summary.pass_count > tiers.most_passes) { /* Longer windows are cut into more pieces. */
+        RULE(largest->request.device->max_range < LEAST_VULKAN_RANGE)
+        return NULL;
+    }
+    RULE(smaller->summary.scratch_bytes <= tiers.scratch_bytes)
+    for (uint32_t i = 0; i < smaller->kept && tiers.pass_count <= COUNT(passes); i++) {
         bool has_a_pipeline = false;
-        for (uint32_t j = 0; j < largest->kept && !has_a_pipeline; j++) {
-            has_a_pipeline = share_a_pipeline(&smaller->passes[i], &largest->passes[j]);
+        for (uint32_t j = 0; j < tiers.pass_count && !has_a_pipeline; j++) {
+            has_a_pipeline = share_a_pipeline(&smaller->passes[i], &passes[j]);
         }
         RULE(has_a_pipeline)
     }
@@ -179,7 +188,12 @@ static const char *check_trial(const vkp_trial *trial, const vkp_device_traits *
     if (broken != NULL || !trial->resizable) {
         return broken;
     }
-    RULE(make_schedule(&resized, trial, &trial->op, device, kernel) == VKP_ERROR_NONE)
+    /* Fewer adaptive windows are longer, and may outgrow a tiny range. */
+    const vkp_error_id resized_refusal = make_schedule(&resized, trial, &trial->op, device, kernel);
+    if (resized_refusal == VKP_ERROR_DEVICE_LIMIT && device->max_range < LEAST_VULKAN_RANGE) {
+        return NULL;
+    }
+    RULE(resized_refusal == VKP_ERROR_NONE)
     return check_resized(&resized, &planned);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <vkpool/convert.h>
@@ -138,7 +139,8 @@ static bool build_forward(recipe *r, vkp_op *op) {
         tensors.indices = viewed_like(r, op, VKP_INDICES);
     }
     EXPECT_OK(vkp_problem_build(&r->problem, &tensors, op, &error));
-    if (r->counts_boxes && needs.box_columns > 0) {
+    /* A counted batch has no backward pass. */
+    if (r->counts_boxes && (needs.box_columns > 0 || (!r->backward && strstr(r->sketch.text, "unpool") == NULL))) {
         EXPECT_OK(vkp_op_count_boxes(op, r->zeroes_unused_rows ? VKP_UNUSED_ROWS_ZERO : VKP_UNUSED_ROWS_KEEP, &error));
     }
     return true;
@@ -231,14 +233,34 @@ static void draw_region(vkp_trial *trial, vkp_rng *rng) {
     trial->has_region = vkp_op_input_region(&trial->op, &trial->region, &input, NULL) == VKP_OK;
 }
 
+static void grow_list(recipe *r, const char *key, vkp_rng *rng) {
+    char start[32], grown[64] = "";
+    (void)snprintf(start, sizeof start, " %s=", key);
+    char *list = strstr(r->sketch.text, start);
+    if (list == NULL) {
+        return;
+    }
+    list += strlen(start) - 1;
+    do {
+        const long size = strtol(list + 1, &list, 10) + vkp_rng_int(rng, 0, 3);
+        (void)snprintf(grown + strlen(grown), sizeof grown - strlen(grown), ",%ld", size);
+    } while (*list == ',');
+    EXPECT_OK(vkp_problem_set(&r->problem, key, grown + 1, &error));
+}
+
 static void draw_largest(vkp_trial *trial, recipe r, vkp_rng *rng) {
     vkp_op forward;
     for (int axis = 0; axis < r.sketch.input.rank; axis++) {
         r.sketch.input.shape[axis] += axis == 1 ? 0 : vkp_rng_int(rng, 0, axis == 0 ? 1 : 9);
     }
     r.boxes += vkp_rng_int(rng, 0, 9);
-    /* A stated output size belongs to one input size. */
+    /* An unpooling's stated output size belongs to one input size. */
     const bool fixed = strstr(r.sketch.text, "unpool") != NULL && strstr(r.sketch.text, " output_") != NULL;
+    /* Position-sensitive bins share out the channels, which stay. */
+    if (vkp_rng_chance(rng, 0.4) && strstr(r.sketch.text, ".ps_") == NULL) {
+        grow_list(&r, strstr(r.sketch.text, "interpolate") != NULL ? "size" : "output_size", rng);
+        grow_list(&r, "letterbox", rng);
+    }
     trial->resizable = !fixed && build(r, &forward, &trial->largest);
 }
 
@@ -258,10 +280,10 @@ vkp_trial vkp_draw_trial(uint64_t number) {
             continue;
         }
         memcpy(trial.problem, r.sketch.text, sizeof trial.problem);
-        if (vkp_rng_chance(&rng, ordinary ? 0.08 : 0.25)) {
+        if (vkp_rng_chance(&rng, ordinary ? 0.2 : 0.25)) {
             draw_region(&trial, &rng);
         }
-        if (vkp_rng_chance(&rng, ordinary ? 0.1 : 0.2)) {
+        if (vkp_rng_chance(&rng, 0.25)) {
             draw_largest(&trial, r, &rng);
         }
         return trial;

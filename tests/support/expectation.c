@@ -122,7 +122,7 @@ static vkp_region written_region(const vkp_trial *trial, int role) {
         region = (vkp_region){0};
         memcpy(region.end, trial->blocks[role].tensor.shape, sizeof region.end);
     }
-    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL && !op->backward && !op->stages[0].roi.zero_unused_rows) {
+    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL && !op->backward && !op->zero_unused_rows) {
         region.end[0] = (int64_t)fmin((double)region.end[0], vkp_block_get(&trial->blocks[VKP_BOX_COUNT], 0));
     }
     return region;

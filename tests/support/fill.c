@@ -174,6 +174,15 @@ static void fill_indices(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
     }
 }
 
+static void fill_count(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
+    const int rows = (int)vkp_trial_description(trial)->tensors[VKP_OUTPUT].shape[0];
+    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL) {
+        const double edges[] = {0, rows, rows + 1, 0x1p31, UINT32_MAX};
+        const bool at_an_edge = fill != FILL_PLAIN && vkp_rng_chance(rng, fill == FILL_BAD ? 0.7 : 0.25);
+        vkp_block_set(&trial->blocks[VKP_BOX_COUNT], 0, at_an_edge ? PICK(rng, edges) : vkp_rng_int(rng, 0, rows));
+    }
+}
+
 void vkp_trial_fill(vkp_trial *trial, vkp_fill fill, uint64_t seed) {
     vkp_rng rng = {~seed};
     const vkp_description *op = vkp_trial_description(trial);
@@ -192,6 +201,7 @@ void vkp_trial_fill(vkp_trial *trial, vkp_fill fill, uint64_t seed) {
     if (vkp_trial_has_boxes(trial)) {
         vkp_fill_boxes(trial, fill, &rng);
     }
+    fill_count(trial, fill, &rng);
     if (trial->blocks[VKP_INDICES].access == VKP_ACCESS_READ) {
         fill_indices(trial, fill, &rng);
     }

@@ -152,9 +152,4 @@ void vkp_fill_boxes(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
         } while (rotated && has_sample_on_rim(op, &drawn));
         store_box(trial, row, &drawn);
     }
-    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL) {
-        const double edges[] = {0, rows, rows + 1, 0x1p31, UINT32_MAX};
-        const bool at_an_edge = fill != FILL_PLAIN && vkp_rng_chance(rng, fill == FILL_BAD ? 0.7 : 0.25);
-        vkp_block_set(&trial->blocks[VKP_BOX_COUNT], 0, at_an_edge ? PICK(rng, edges) : vkp_rng_int(rng, 0, rows));
-    }
 }

@@ -205,15 +205,16 @@ static void resizing(void **state) {
     close_bench(&b);
 }
 
-static void resizing_to_fewer_bins(void **state) {
+static void resizing_to_a_larger_output(void **state) {
     const char *const problems[][2] = {
-        {"torch.adaptive_avg_pool output_size=8", "torch.adaptive_avg_pool output_size=1"},
-        {"torchvision.roi_pool output_size=3", "torchvision.roi_pool output_size=3,2"}};
+        {"torch.adaptive_avg_pool output_size=2", "torch.adaptive_avg_pool output_size=3"},
+        {"torch.interpolate size=2 letterbox=4", "torch.interpolate size=3 letterbox=4"},
+        {"torchvision.roi_pool output_size=3", "torchvision.roi_pool output_size=2,4"}};
     for (int i = 0; i < COUNT(problems); i++) {
-        const vkp_op op = op_on(problems[i][0], VKP_F32, 1, 4, 8), fewer = op_on(problems[i][1], VKP_F32, 1, 4, 8);
+        const vkp_op op = op_on(problems[i][0], VKP_F32, 1, 4, 8), larger = op_on(problems[i][1], VKP_F32, 1, 4, 8);
         bench b = open_bench(*state, (vkp_plan_desc){.op = &op, .resizable = true});
         b.good.boxes = (vkp_buffer_view){b.ring.buffer, 4096, 4096};
-        REFUSE_CHANGE(b, VKP_ERROR_RESIZE, op, &fewer);
+        REFUSE_CHANGE(b, VKP_ERROR_RESIZE, op, &larger);
         close_bench(&b);
     }
 }
@@ -342,7 +343,7 @@ int main(void) {
         HOST_TEST(plans_with_images),
         HOST_TEST(buffers),
         HOST_TEST(resizing),
-        HOST_TEST(resizing_to_fewer_bins),
+        HOST_TEST(resizing_to_a_larger_output),
         HOST_TEST(images),
         HOST_TEST(layers),
         HOST_TEST(regions),

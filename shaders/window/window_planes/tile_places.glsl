@@ -1,5 +1,5 @@
-// Where a group's tile lies, for windows of stride 1. A tile never leaves the map. Where it is smaller, it overlaps its
-// neighbours by a halo, whose results it drops.
+// Where a group's tile lies, for windows of stride 1. Where it is smaller than the map, it overlaps its neighbours
+// by a halo, whose results it drops. It leaves the map only if that was resized, and then holds neutral cells there.
 #include "slice_constants.glsl"
 
 OPTION(HELD_ROWS); // Of the tile, with its halo.
@@ -11,10 +11,11 @@ ivec4 corner = ivec4(0), kept_first = ivec4(0), kept_count = ivec4(0);
 // Tiles and their halos start at multiples of `grain`.
 void place_on_axis(inout uint group, int axis, int held, ivec2 reach, int grain) {
     kept_count[axis] = OUT_SIZE[axis];
-    if (held == IN_SIZE[axis]) {
+    if (held >= IN_SIZE[axis]) {
         return;
     }
-    int lead = divide_up(reach.x, grain) * grain, halo = lead + divide_up(reach.y, grain) * grain, core = held - halo;
+    int lead = divide_up(reach.x, grain) * grain, halo = lead + divide_up(reach.y, grain) * grain,
+        core = max(held - halo, 1);
     int tiles = divide_up(IN_SIZE[axis] - halo, core), number = take_digit(group, tiles);
     corner[axis] = min(number * core, IN_SIZE[axis] - held);
     kept_first[axis] = number == 0 ? 0 : number * core + lead;
@@ -31,10 +32,14 @@ void place_in_plane(inout uint group, int column_grain) {
 
 // The first test is a constant.
 bool is_kept_along(int axis, int held, ivec4 cell) {
-    return held == OUT_SIZE[axis] && held == IN_SIZE[axis] ||
+    return RESIZABLE == 0 && held == OUT_SIZE[axis] && held == IN_SIZE[axis] ||
            uint(cell[axis] - kept_first[axis]) < uint(kept_count[axis]);
 }
 
 bool is_kept(ivec4 cell) {
     return is_kept_along(H, HELD_ROWS, cell) && is_kept_along(W, HELD_COLUMNS, cell);
+}
+
+bool is_on_map(ivec4 cell) {
+    return RESIZABLE == 0 || all(lessThan(cell.zw, IN_SIZE.zw));
 }

@@ -94,6 +94,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     const uint64_t range = vkp_scheduler_range(scheduler);
     NEED(roi->levels == 1 && roi->channel_rule == CHANNEL_SAME, "one map, whose channels all bins share")
+    NEED(vkp_roi_keeps_bins(scheduler, job), "the planned bins")
     NEED(has_arithmetic(job), "whole cells, or averages of samples")
     NEED_ALL(vkp_pixels_lack(scheduler, job))
     NEED(vkp_view_span(&job->boxes, INT64_MAX) <= range && vkp_view_span(&job->batch_indices, INT64_MAX) <= range,
@@ -111,7 +112,6 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_start_roi_pass(scheduler, job, &(vkp_records){.skipped = true}, 0, vkp_shader_image_crops, false);
     vkp_pass_set_pixels(scheduler, job, &builder, tile);
     vkp_pass_set_group(&builder, group_for(scheduler, job, tile));
-    vkp_pass_set(&builder, K_CLEARS_UNUSED_ROWS, job->stage->roi.zero_unused_rows);
     vkp_pass_set(&builder, K_LIST_ROOM, vkp_min(list_room(job, tile), MOST_LIST_WORDS));
     vkp_pass_set(&builder, K_HAS_TEAMS, stated_samples(job) == 0 || stated_samples(job) > 4);
     vkp_pass_set(&builder, K_BATCH_ROWS, 4);
@@ -119,10 +119,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     builder.groups = grid.x * grid.y * grid.z;
     if (vkp_view_present(&job->box_count)) {
         vkp_pass_bind(&builder, count_slot(job), &job->box_count, NULL, false);
-        if (scheduler->device->loop_budget == 0) {
-            builder.groups = vkp_min(builder.groups,
-                                     vkp_ceil_divide(COUNTED_WAVES * vkp_resident_invocations(scheduler), PIXEL_GROUP));
-        }
+        builder.pass.most_groups = (uint32_t)(COUNTED_WAVES * vkp_counted_groups(scheduler, PIXEL_GROUP));
     }
     if (builder.groups > 0) {
         vkp_emit(scheduler, &builder, NULL);

@@ -22,7 +22,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_pixel_tile tile = tile_for(job);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_image_resize, false);
     vkp_pass_set_pixels(scheduler, job, &builder, tile);
-    vkp_emit_pixel_grid(scheduler, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, tile));
+    vkp_emit_pixel_grid(scheduler, job, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, tile));
 }
 
 const vkp_kernel vkp_kernel_image_resize = {"image_resize", lack, emit};

@@ -51,11 +51,11 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const lines plan = plan_lines(job);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_image_separable, false);
-    vkp_window_fix_divisor(scheduler, job, &builder);
+    vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set_pixels(scheduler, job, &builder, plan.tile);
     vkp_pass_set(&builder, K_COLUMN_WINDOWS, plan.windows[AXIS_H]);
     vkp_pass_set(&builder, K_ROW_WINDOWS, plan.windows[AXIS_W]);
-    vkp_emit_pixel_grid(scheduler, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, plan.tile));
+    vkp_emit_pixel_grid(scheduler, job, &builder, vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, plan.tile));
 }
 
 const vkp_kernel vkp_kernel_image_separable = {"image_separable", lack, emit};

@@ -53,9 +53,9 @@ static extent team_of(extent window, int64_t members) {
 }
 
 /* Chunks fill half the device: more would only lengthen the merging pass. */
-static extent chunks_for(const vkp_scheduler *scheduler, const windows *plan, int64_t members) {
+static extent chunks_for(const vkp_scheduler *scheduler, const vkp_job *job, const windows *plan, int64_t members) {
     const int64_t chunks = vkp_min(members, area(plan->usual) / LEAST_TAPS_EACH) / 2 / PIXEL_GROUP;
-    if (area(plan->team) < PIXEL_GROUP || chunks < LEAST_CHUNKS ||
+    if (area(plan->team) < PIXEL_GROUP || chunks < LEAST_CHUNKS || vkp_view_present(&job->box_count) ||
         scheduler->device->max_groups < vkp_resident_invocations(scheduler) / PIXEL_GROUP) {
         return (extent){1, 1};
     }
@@ -70,7 +70,7 @@ static windows plan_windows(const vkp_scheduler *scheduler, const vkp_job *job) 
     windows plan = {window_at(job, input, output, scheduler->resizable),
                     team_of(window_at(job, input, output, false), members)};
     plan.tile = vkp_pixel_tile_of(job, PIXEL_GROUP / area(plan.team), TILE_COLUMNS);
-    plan.chunks = chunks_for(scheduler, &plan, members);
+    plan.chunks = chunks_for(scheduler, job, &plan, members);
     const extent each = {vkp_ceil_divide(plan.usual.rows, plan.team.rows * plan.chunks.rows),
                          vkp_ceil_divide(plan.usual.columns, plan.team.columns * plan.chunks.columns)};
     const int64_t most_taps = scheduler->resizable ? MOST_RESIZABLE_BATCH_TAPS : MOST_BATCH_TAPS;
@@ -89,9 +89,9 @@ static int64_t batches_of(const windows *plan, extent window, extent team) {
     return vkp_ceil_divide(window.rows, reach.rows) * vkp_ceil_divide(window.columns, reach.columns);
 }
 
-/* The largest window of any size that the plan may run at. */
-static extent widest_window(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return (extent){vkp_window_reach(scheduler, job, AXIS_H), vkp_window_reach(scheduler, job, AXIS_W)};
+/* The largest window of any size that these passes may run at. */
+static extent widest_window(const vkp_job *job) {
+    return (extent){vkp_window_reach(job, AXIS_H), vkp_window_reach(job, AXIS_W)};
 }
 
 static bool has_full_windows(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -111,7 +111,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
          "no weights or resampling")
     NEED_ALL(vkp_pixels_lack(scheduler, job))
     const windows plan = plan_windows(scheduler, job);
-    const extent widest = widest_window(scheduler, job);
+    const extent widest = widest_window(job);
     /* Windows that outgrow the usual size share the cells of one, so a tile of them takes about as long. */
     const int64_t batches =
         vkp_max(batches_of(&plan, plan.usual, plan.team), batches_of(&plan, widest, team_of(widest, PIXEL_GROUP)));
@@ -120,25 +120,25 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     return vkp_pixel_windows_lack(scheduler, job, plan.tile);
 }
 
-static void set_extent(vkp_pass_builder *builder, int rows, int columns, extent size) {
-    vkp_pass_set(builder, rows, size.rows);
-    vkp_pass_set(builder, columns, size.columns);
+static void set_extent(vkp_pass_builder *builder, int rows, int columns, extent size, bool varies) {
+    vkp_pass_set_size(builder, rows, size.rows, varies);
+    vkp_pass_set_size(builder, columns, size.columns, varies);
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const windows plan = plan_windows(scheduler, job);
     const extent window = window_at(job, &job->in[0].map, &job->out.map, false), reach = batch_reach(&plan, plan.team);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_image_windows, false);
-    vkp_window_fix_divisor(scheduler, job, &builder);
+    vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set_pixels(scheduler, job, &builder, plan.tile);
-    vkp_pass_set(&builder, K_HAS_TEAMS, scheduler->resizable || area(plan.team) > 1);
-    set_extent(&builder, K_USUAL_ROWS, K_USUAL_COLUMNS, plan.usual);
-    set_extent(&builder, K_USUAL_TEAM_ROWS, K_USUAL_TEAM_COLUMNS, plan.team);
-    set_extent(&builder, K_WINDOW_ROWS, K_WINDOW_COLUMNS, window);
-    set_extent(&builder, K_TEAM_ROWS, K_TEAM_COLUMNS, team_of(window, PIXEL_GROUP));
-    set_extent(&builder, K_BATCH_ROWS, K_BATCH_COLUMNS, plan.batch);
-    set_extent(&builder, K_CHUNK_ROWS, K_CHUNK_COLUMNS, plan.chunks);
-    vkp_pass_set(&builder, K_USUAL_MANY_TERMS, batches_of(&plan, plan.usual, plan.team) > PLAIN_TERMS / 4);
+    const extent widest = widest_window(job);
+    const bool outgrown = widest.rows > plan.usual.rows || widest.columns > plan.usual.columns;
+    vkp_pass_set(&builder, K_HAS_TEAMS, outgrown || area(plan.team) > 1);
+    set_extent(&builder, K_WINDOW_ROWS, K_WINDOW_COLUMNS, outgrown ? window : plan.usual, outgrown);
+    set_extent(&builder, K_TEAM_ROWS, K_TEAM_COLUMNS, outgrown ? team_of(window, PIXEL_GROUP) : plan.team, outgrown);
+    set_extent(&builder, K_BATCH_ROWS, K_BATCH_COLUMNS, plan.batch, false);
+    set_extent(&builder, K_CHUNK_ROWS, K_CHUNK_COLUMNS, plan.chunks, false);
+    vkp_pass_set(&builder, K_MANY_TERMS, outgrown || batches_of(&plan, plan.usual, plan.team) > PLAIN_TERMS / 4);
     vkp_pass_set(&builder, K_FULL_BATCHES,
                  has_full_windows(scheduler, job) && window.rows % reach.rows == 0 &&
                      window.columns % reach.columns == 0);
@@ -151,14 +151,14 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_builder chunks = builder;
         vkp_pass_bind(&chunks, SLOT_OUT, &partials, NULL, true);
         vkp_pass_bind(&chunks, SLOT_EXTRA, &partials, NULL, true);
-        vkp_emit_pixel_grid(scheduler, &chunks,
+        vkp_emit_pixel_grid(scheduler, job, &chunks,
                             (vkp_pixel_grid){grid.x * plan.chunks.columns, grid.y * plan.chunks.rows, grid.z});
         vkp_pass_bind(&builder, SLOT_EXTRA, &partials, NULL, false);
         vkp_pass_set(&builder, K_MERGES, true);
         const int64_t members = vkp_min(vkp_power_of_two_below(area(plan.chunks)), PIXEL_GROUP);
-        set_extent(&builder, K_USUAL_TEAM_ROWS, K_USUAL_TEAM_COLUMNS, (extent){1, members});
+        set_extent(&builder, K_TEAM_ROWS, K_TEAM_COLUMNS, (extent){1, members}, false);
     }
-    vkp_emit_pixel_grid(scheduler, &builder, grid);
+    vkp_emit_pixel_grid(scheduler, job, &builder, grid);
 }
 
 const vkp_kernel vkp_kernel_image_windows = {"image_windows", lack, emit};

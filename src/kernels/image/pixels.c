@@ -83,15 +83,22 @@ int64_t vkp_staging_bytes(const vkp_job *job, vkp_pixel_tile tile) {
 static int64_t line_words(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile) {
     const vkp_view *output = vkp_stored_view(job);
     const int64_t element = vkp_view_element_bytes(output), step = output->map.stride[AXIS_W] * element;
-    if (scheduler->resizable || store_rule(job, tile) == STORE_PIXELS) {
+    if (store_rule(job, tile) == STORE_PIXELS) {
         return element / 4;
     }
-    int64_t bytes = vkp_view_alignment(output, AXIS_C, AXIS_W) | output->map.stride[AXIS_H] * element |
+    vkp_view now = *output;
+    now.largest = now.map;
+    int64_t bytes = vkp_view_alignment(&now, AXIS_C, AXIS_W) | output->map.stride[AXIS_H] * element |
                     tile.columns * step | output->map.size[AXIS_W] * step;
     if (store_rule(job, tile) == STORE_PLANES && output->map.size[AXIS_C] > 1) {
         bytes |= output->map.stride[AXIS_C] * element;
     }
-    return (bytes & -bytes) / 4;
+    if (!scheduler->resizable) {
+        return (bytes & -bytes) / 4;
+    }
+    const int64_t planned = vkp_assumed_row_alignment(scheduler, output) | tile.columns * step;
+    const int64_t assumed = planned & -planned;
+    return (vkp_may_assume(scheduler, TIER_ROWS_OF_8, bytes % assumed == 0) ? assumed : element) / 4;
 }
 
 void vkp_pass_set_pixels(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
@@ -112,7 +119,12 @@ void vkp_pass_set_pixels(const vkp_scheduler *scheduler, const vkp_job *job, vkp
     vkp_pass_bind(builder, SLOT_OUT, output, NULL, true);
 }
 
-void vkp_emit_pixel_grid(vkp_scheduler *scheduler, vkp_pass_builder *builder, vkp_pixel_grid grid) {
+void vkp_emit_pixel_grid(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder, vkp_pixel_grid grid) {
+    if (vkp_view_present(&job->box_count)) {
+        const int64_t groups = vkp_counted_groups(scheduler, PIXEL_GROUP);
+        vkp_pass_bind(builder, SLOT_INDEX, &job->box_count, NULL, false);
+        grid.z = groups == 0 ? grid.z : vkp_min(grid.z, vkp_ceil_divide(groups, grid.x * grid.y));
+    }
     builder->pass.groups[0] = (uint32_t)grid.x;
     builder->pass.groups[1] = (uint32_t)grid.y;
     builder->pass.groups[2] = (uint32_t)grid.z;

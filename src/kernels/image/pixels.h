@@ -38,6 +38,6 @@ int64_t vkp_staging_bytes(const vkp_job *job, vkp_pixel_tile tile);
 void vkp_pass_set_pixels(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder,
                          vkp_pixel_tile tile);
 
-void vkp_emit_pixel_grid(vkp_scheduler *scheduler, vkp_pass_builder *builder, vkp_pixel_grid grid);
+void vkp_emit_pixel_grid(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder, vkp_pixel_grid grid);
 
 #endif

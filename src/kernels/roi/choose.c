@@ -1,6 +1,6 @@
 /* Which kernel takes a forward ROI operator on buffers. */
 #include "kernels/list.h"
-#include "kernels/roi/roi_forward.h"
+#include "kernels/roi/roi_parts.h"
 #include "kernels/roi/roi_preparation.h"
 
 /* A group that holds planes looks at every box, whatever its image. */
@@ -45,10 +45,8 @@ static bool is_channels_first(const vkp_job *job) {
     return !vkp_view_channels_last(job->in) && !vkp_view_channels_last(&job->out);
 }
 
-/* The cost of whole planes does not follow a count on the device. */
 static bool may_stream_boxes(const vkp_job *job) {
-    return is_channels_first(job) && job->in[0].largest.size[AXIS_N] <= MOST_STREAMED_IMAGES &&
-           !vkp_view_present(&job->box_count);
+    return is_channels_first(job) && job->in[0].largest.size[AXIS_N] <= MOST_STREAMED_IMAGES;
 }
 
 static bool reuses_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -83,7 +81,7 @@ static bool suits_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
         return job->out.map.size[AXIS_C] <= FEW_CHANNELS || has_room_for_strips(scheduler, job);
     }
     const bool gathers = roi->levels == 1 && vkp_max(roi->samples[ROI_Y], roi->samples[ROI_X]) <= SPARSE_SAMPLES &&
-                         !vkp_view_present(&job->box_count) && boxes_of(job) >= GATHERED_BOXES;
+                         boxes_of(job) >= GATHERED_BOXES;
     return !gathers && has_room_for_strips(scheduler, job);
 }
 
@@ -104,3 +102,36 @@ const vkp_chooser vkp_roi_chooser = {
         {&vkp_kernel_roi_samples, has_cells_together},
     },
 };
+
+/* Whether the job's kernel would spend time on the whole map, however few boxes are live. */
+static bool reads_whole_map(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    if (vkp_roi_averages_samples(job) && roi->channel_rule == CHANNEL_SAME && suits_strips(scheduler, job)) {
+        return false;
+    }
+    const bool streams = roi->channel_rule == CHANNEL_BY_BIN
+                             ? reuses_bin_planes(scheduler, job)
+                             : !vkp_roi_has_samples(roi) && reuses_planes(scheduler, job);
+    return streams || vkp_parts_start(scheduler, job, 8).repacks || vkp_window_side(scheduler, job) > 1;
+}
+
+vkp_job vkp_roi_few_boxes(const vkp_scheduler *scheduler, const vkp_job *job) {
+    vkp_job few = *job;
+    /* Rows that are cleared cost their time anyway, and regions count rows by the whole output. */
+    if (!vkp_view_present(&job->box_count) || scheduler->op->zero_unused_rows || scheduler->request->regions ||
+        vkp_job_is_image_work(job)) {
+        return few;
+    }
+    vkp_view *const by_row[] = {&few.out, &few.indices, &few.boxes, &few.batch_indices, &few.offsets};
+    while (reads_whole_map(scheduler, &few)) {
+        few.most_live = boxes_of(&few) * 3 / 4;
+        if (few.most_live < 2) { /* The map is so small that preparing it costs nothing. */
+            return *job;
+        }
+        for (size_t i = 0; i < sizeof by_row / sizeof *by_row; i++) {
+            by_row[i]->largest.size[AXIS_N] = few.most_live;
+            by_row[i]->map.size[AXIS_N] = vkp_min(by_row[i]->map.size[AXIS_N], few.most_live);
+        }
+    }
+    return few;
+}

@@ -4,6 +4,9 @@
 #include "core/tensor.h"
 #include "kernels/list.h"
 
+/* So many groups find that they have no box, and end, in the time of a box pass and an indirect dispatch. */
+#define IDLE_GROUPS_ON_A_CORE 64
+
 static int64_t outlines_per_box(const vkp_job *job, const vkp_records *records) {
     return records->has_outlines ? vkp_roi_channel_bins(&job->stage->roi) : 0;
 }
@@ -36,12 +39,21 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
     return most;
 }
 
-bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
+bool vkp_roi_keeps_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
+    const int64_t *now = job->out.map.size, *planned = job->out.largest.size;
+    return vkp_may_assume(scheduler, TIER_SAME_BINS, now[AXIS_H] == planned[AXIS_H] && now[AXIS_W] == planned[AXIS_W]);
+}
+
+const char *vkp_roi_lack(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
     const int64_t *size = job->in[0].largest.size;
     const vkp_records records = {.has_edges = has_edges, .has_outlines = job->backward};
-    return size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX) &&
-           (uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
-           vkp_job_fits_buffers(scheduler, job, INT64_MAX);
+    NEED(vkp_roi_keeps_bins(scheduler, job), "the planned bins")
+    NEED(size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX),
+         "a map of sides up to 65535")
+    NEED((uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
+             vkp_job_fits_buffers(scheduler, job, INT64_MAX),
+         BUFFERS_NEED)
+    return NULL;
 }
 
 bool vkp_roi_reduces_plainly(const vkp_job *job) {
@@ -50,9 +62,12 @@ bool vkp_roi_reduces_plainly(const vkp_job *job) {
     return reduction->kind == REDUCE_MAX ? !floats || reduction->max_rule == MAX_ABOVE_START : floats;
 }
 
-bool vkp_roi_may_read_boxes(const vkp_job *job) {
-    return !vkp_view_present(&job->box_count) && job->stage->roi.geometry != BOX_SAMPLES_ROTATED &&
-           !(vkp_view_present(&job->batch_indices) && vkp_view_present(&job->indices));
+/* Batch indices, winners and a count would share one slot. Rotated boxes take too long to read again in each group. */
+static bool may_read_boxes(const vkp_job *job) {
+    return job->stage->roi.geometry != BOX_SAMPLES_ROTATED && vkp_view_present(&job->batch_indices) +
+                                                                      vkp_view_present(&job->indices) +
+                                                                      vkp_view_present(&job->box_count) <=
+                                                                  1;
 }
 
 static vkp_pass_builder start_level(const vkp_scheduler *scheduler, const vkp_job *job, int level,
@@ -79,7 +94,6 @@ static vkp_pass_builder start_level(const vkp_scheduler *scheduler, const vkp_jo
     vkp_pass_set_float(&builder, K_BAD_BITS, roi->bad_value);
     vkp_pass_set(&builder, K_LEVEL, level);
     vkp_pass_set(&builder, K_LEVELS, roi->levels);
-    vkp_pass_set(&builder, K_COUNTED, vkp_view_present(&job->box_count));
     for (int i = 1; i < roi->levels; i++) {
         vkp_pass_set(&builder, K_LEVEL_HEIGHT + i - 1, job->in[i].map.size[AXIS_H]);
         vkp_pass_set(&builder, K_LEVEL_WIDTH + i - 1, job->in[i].map.size[AXIS_W]);
@@ -120,6 +134,9 @@ vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_jo
     if (records->skipped) {
         vkp_pass_set(&builder, K_READS_BOXES, true);
         bind_boxes(&builder, job, SLOT_EXTRA);
+        if (vkp_view_present(&job->box_count) && !vkp_view_present(&job->batch_indices)) {
+            vkp_pass_bind(&builder, SLOT_INDEX, &job->box_count, NULL, false);
+        }
     } else {
         vkp_pass_bind(&builder, SLOT_EXTRA, &records->view, NULL, false);
     }
@@ -127,6 +144,11 @@ vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_jo
 }
 
 void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records) {
+    const int64_t groups =
+        job->out.largest.size[AXIS_N] * records->items_per_box / vkp_max(records->items_per_group, 1);
+    records->has_grid = vkp_view_present(&job->box_count) && !(scheduler->op->zero_unused_rows && !job->backward) &&
+                        groups > vkp_resident_groups(scheduler, IDLE_GROUPS_ON_A_CORE);
+    records->skipped = records->skipped && may_read_boxes(job) && !records->has_grid;
     if (records->skipped) {
         return;
     }
@@ -136,7 +158,6 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     bind_boxes(&builder, job, SLOT_IN);
     vkp_pass_set(&builder, K_HAS_EDGES, records->has_edges);
     vkp_pass_set(&builder, K_OUTLINES, outlines_per_box(job, records));
-    vkp_pass_set(&builder, K_ZERO_UNUSED_ROWS, job->stage->roi.zero_unused_rows && !job->backward);
     vkp_pass_set(&builder, K_MAX_GROUPS, vkp_min(scheduler->device->max_groups, INT32_MAX));
     vkp_pass_set(&builder, K_ITEMS_PER_BOX, records->items_per_box);
     vkp_pass_set(&builder, K_ITEMS_PER_GROUP, vkp_max(records->items_per_group, 1));
@@ -148,7 +169,12 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     vkp_emit(scheduler, &builder, NULL);
 }
 
-void vkp_roi_follow_count(const vkp_job *job, const vkp_records *records, vkp_pass_builder *builder) {
-    builder->pass.indirect = records->items_per_box > 0 && vkp_view_present(&job->box_count);
+void vkp_pass_cover_boxes(vkp_pass_builder *builder, const vkp_job *job, const vkp_records *records) {
+    const vkp_region whole = vkp_map_whole(&job->out.map);
+    vkp_pass_set_piece(builder, &whole);
+    vkp_pass_set_items(builder, whole.end[AXIS_N] * records->items_per_box, records->items_per_group);
+    builder->pass.item_extent[AXIS_N] = 1;
+    builder->pass.items_each = (uint32_t)records->items_per_box;
+    builder->pass.indirect = records->has_grid;
     builder->pass.indirect_offset = records->view.offset;
 }

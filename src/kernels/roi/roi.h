@@ -9,11 +9,12 @@
 
 /* A kernel says what it wants of the box pass, which fills in the rest. */
 typedef struct vkp_records {
-    bool skipped; /* The kernel reads the boxes itself; see vkp_roi_may_read_boxes. */
+    bool skipped; /* The kernel can read the boxes itself. The box pass clears this if it is needed all the same. */
     bool has_edges;
     bool has_outlines; /* Never together with edges, if the boxes are position-sensitive. */
-    /* If not 0, and the boxes are counted on the device, the header gets the grid for that many items. */
+    /* If not 0, and many boxes are counted on the device, the header gets the grid for that many items. */
     int64_t items_per_box, items_per_group;
+    bool has_grid;
     vkp_view view;
 } vkp_records;
 
@@ -31,22 +32,14 @@ static inline int64_t vkp_roi_channel_bins(const vkp_roi *roi) {
     return roi->channel_rule == CHANNEL_BY_BIN ? (int64_t)roi->channel_grid[ROI_Y] * roi->channel_grid[ROI_X] : 1;
 }
 
-/* The number of boxes to tune for. A count on the device may be far below the capacity. */
-static inline int64_t vkp_expected_boxes(const vkp_job *job) {
-    return vkp_min(job->out.largest.size[AXIS_N], vkp_view_present(&job->box_count) ? 128 : INT64_MAX);
-}
-
 /* The most iterations that one bin takes, whatever its box. */
 int64_t vkp_roi_taps_per_bin(const vkp_job *job);
 
-/* For fast kernels: whether every tensor, and the records, fit a buffer each. */
-bool vkp_roi_fits_buffers(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
+/* What a job lacks for any fast kernel: the planned bins, and a buffer for each tensor and for the records. */
+const char *vkp_roi_lack(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
 
 /* For fast kernels: whether whole cells are reduced to a float sum, or to a maximum that skips NaN. */
 bool vkp_roi_reduces_plainly(const vkp_job *job);
-
-/* Whether a kernel has the buffers and the time to read the boxes itself. */
-bool vkp_roi_may_read_boxes(const vkp_job *job);
 
 void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records *records);
 
@@ -54,8 +47,15 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
 vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
                                     int level, const vkp_shader_variants shader, bool stores_elements);
 
-/* Takes the grid from the records' header, if the box pass put one there. */
-void vkp_roi_follow_count(const vkp_job *job, const vkp_records *records, vkp_pass_builder *builder);
+/* Gives a pass the records' items for each box: from the header's grid if there is one, and within any region. */
+void vkp_pass_cover_boxes(vkp_pass_builder *builder, const vkp_job *job, const vkp_records *records);
+
+/* Whether resizing has left the bins as they were planned. */
+bool vkp_roi_keeps_bins(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* The job for the few boxes of a count that are best served without preparing the map. Its `most_live` is 0 if `job`
+ * serves any count well. */
+vkp_job vkp_roi_few_boxes(const vkp_scheduler *scheduler, const vkp_job *job);
 
 void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job);
 

@@ -36,11 +36,11 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(roi->channel_rule == CHANNEL_BY_BIN && roi->levels == 1 && job->stage->reduction.kind == REDUCE_SUM &&
              (vkp_roi_has_samples(roi) ? vkp_roi_averages_samples(job) : vkp_roi_reduces_plainly(job)),
          "position-sensitive float averages")
-    NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows of a fixed size")
+    NEED(!scheduler->resizable && vkp_has_packed_rows(scheduler, job->in), "packed rows of a fixed size")
     const bin_planes plan = plan_planes(scheduler, job);
     uint32_t grid[3];
-    NEED(vkp_roi_fits_buffers(scheduler, job, false) && vkp_fold_grid(scheduler->device, plan.groups, grid),
-         BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, false))
+    NEED(vkp_fold_grid(scheduler->device, plan.groups, grid), BUFFERS_NEED)
     NEED(vkp_fits_shared(scheduler, shared_bytes(job, &plan)), SHARED_NEED)
     NEED(vkp_fits_loops(scheduler, plan.run_bins * (2 * vkp_roi_taps_per_bin(job) + 8)), LOOPS_NEED)
     return NULL;
@@ -48,7 +48,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const bin_planes plan = plan_planes(scheduler, job);
-    vkp_records records = {.skipped = vkp_roi_may_read_boxes(job)};
+    vkp_records records = {.skipped = true};
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_pass_builder builder = vkp_start_bins_pass(scheduler, job, &records, 0, vkp_shader_roi_bin_planes, NULL, true);
     vkp_pass_set_group(&builder, plan.group);

@@ -40,7 +40,8 @@ static bool has_cheap_items(const bins *plan) {
 
 /* Whether the time is that of the largest box's bins, which wait for one round of loads after another. */
 static bool waits_for_long_bins(const vkp_job *job, const bins *plan, int64_t most_items) {
-    const int64_t items = vkp_expected_boxes(job) * vkp_bin_count(job) * job->out.map.size[AXIS_C] / plan->parts.lanes;
+    const int64_t items =
+        job->out.largest.size[AXIS_N] * vkp_bin_count(job) * job->out.map.size[AXIS_C] / plan->parts.lanes;
     return vkp_roi_may_have_long_bins(job) && plan->parts.by_vector && !plan->parts.repacks && items < most_items;
 }
 
@@ -58,7 +59,7 @@ static void cut_parts(const vkp_scheduler *scheduler, const vkp_job *job, bins *
 /* A group waits while its bins are listed, and a stage leaves room for few others. So it takes several parts, while
  * there are groups enough. */
 static int64_t parts_of_a_group(const vkp_scheduler *scheduler, const vkp_job *job, const bins *plan) {
-    if (!plan->parts.staged || vkp_view_present(&job->box_count)) {
+    if (!plan->parts.staged) {
         return 1;
     }
     const int64_t parts = vkp_parts_per_box(job, &plan->parts);
@@ -91,7 +92,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
                              (roi->channel_rule == CHANNEL_SAME || job->stage->reduction.kind == REDUCE_SUM) &&
                              (vkp_roi_reduces_plainly(job) || vkp_roi_compares_keys(job));
     NEED(plain_cells || vkp_roi_averages_samples(job), "whole cells, or float averages of upright samples")
-    NEED(vkp_roi_fits_buffers(scheduler, job, false), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, false))
     const bins plan = plan_bins(scheduler, job);
     NEED(vkp_fits_shared(scheduler, shared_bytes(job, &plan)), SHARED_NEED)
     NEED(vkp_fits_loops(scheduler, iterations(job, &plan)), LOOPS_NEED)
@@ -128,7 +129,6 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const bins *
     vkp_pass_set(&builder, K_AXIS_TAPS, vkp_room_for_taps(job));
     vkp_pass_set(&builder, K_ROWS_AT_ONCE, rows_at_once(scheduler, job, plan));
     vkp_pass_set(&builder, K_CELLS_AT_ONCE, cells_at_once(scheduler, job, parts));
-    vkp_pass_set_items(&builder, job->out.map.size[AXIS_N] * records->items_per_box, 1);
     vkp_emit(scheduler, &builder, NULL);
 }
 
@@ -136,7 +136,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const bins plan = plan_bins(scheduler, job);
     /* Beside another pass, the box pass costs nothing. */
     const bool alone = !plan.parts.repacks && plan.window_side == 1;
-    vkp_records records = {.skipped = alone && vkp_roi_may_read_boxes(job),
+    vkp_records records = {.skipped = alone,
                            .items_per_box = vkp_ceil_divide(vkp_parts_per_box(job, &plan.parts), plan.group_parts),
                            .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
@@ -149,4 +149,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
 }
 
-const vkp_kernel vkp_kernel_roi_bins = {"roi_bins", lack, emit};
+const vkp_kernel vkp_kernel_roi_bins = {"roi_bins", lack, emit, .takes_regions = true};

@@ -24,8 +24,9 @@ bool vkp_roi_may_have_long_bins(const vkp_job *job) {
 }
 
 bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map) {
-    /* A resized map may keep its pitch, and so stop being packed. */
-    return !scheduler->resizable && map->map.stride[AXIS_H] == map->map.size[AXIS_W] * map->map.stride[AXIS_W];
+    const vkp_map *now = &map->map, *largest = &map->largest;
+    return largest->stride[AXIS_H] == largest->size[AXIS_W] * largest->stride[AXIS_W] &&
+           vkp_may_assume(scheduler, TIER_PLAIN, now->stride[AXIS_H] == now->size[AXIS_W] * now->stride[AXIS_W]);
 }
 
 int64_t vkp_room_for_taps(const vkp_job *job) {

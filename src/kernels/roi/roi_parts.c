@@ -38,7 +38,8 @@ vkp_parts vkp_parts_start(const vkp_scheduler *scheduler, const vkp_job *job, in
     const int64_t few_items = vkp_resident_invocations(scheduler) * (!vkp_roi_has_samples(roi)  ? 8
                                                                      : vkp_roi_is_adaptive(roi) ? 4
                                                                                                 : 2);
-    parts.few = vkp_view_present(&job->box_count) || vkp_map_elements(&job->out.largest) < few_items * parts.lanes;
+    const bool may_be_few = vkp_view_present(&job->box_count) && job->least_live == 0;
+    parts.few = may_be_few || vkp_map_elements(&job->out.largest) < few_items * parts.lanes;
     return parts;
 }
 
@@ -125,6 +126,6 @@ vkp_pass_builder vkp_start_parts_pass(const vkp_scheduler *scheduler, const vkp_
     vkp_pass_set(&builder, K_BAND_ROWS, parts->band_rows);
     vkp_pass_set(&builder, K_STAGE_PITCH, stage_pitch(job, parts));
     vkp_pass_set(&builder, K_DRAINS_ACROSS, parts->staged && vkp_view_channels_last(&job->out));
-    vkp_roi_follow_count(job, records, &builder);
+    vkp_pass_cover_boxes(&builder, job, records);
     return builder;
 }

@@ -3,14 +3,14 @@
 #include "kernels/list.h"
 #include "kernels/roi/roi_forward.h"
 
-static int64_t plane_groups(const vkp_job *job) {
-    return job->in[0].map.size[AXIS_N] * job->in[0].map.size[AXIS_C] / vkp_view_quad_elements(job->in);
+static int64_t plane_groups(const vkp_job *job, const vkp_map *map) {
+    return map->size[AXIS_N] * map->size[AXIS_C] / vkp_view_quad_elements(job->in);
 }
 
 /* Each share of the boxes loads the planes again, so it should have several times as many bins as they have cells. */
 static int64_t boxes_in_share(const vkp_scheduler *scheduler, const vkp_job *job) {
-    const int64_t boxes = vkp_max(job->out.map.size[AXIS_N], 1), target_groups = vkp_resident_groups(scheduler, 2);
-    const int64_t shares = vkp_min(target_groups / vkp_max(plane_groups(job), 1),
+    const int64_t boxes = vkp_max(job->out.largest.size[AXIS_N], 1), target_groups = vkp_resident_groups(scheduler, 2);
+    const int64_t shares = vkp_min(target_groups / vkp_max(plane_groups(job, &job->in[0].largest), 1),
                                    boxes * vkp_bin_count(job) / (2 * vkp_plane_cells(job->in)));
     return vkp_ceil_divide(boxes, vkp_max(shares, 1));
 }
@@ -25,9 +25,9 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(!vkp_roi_has_samples(roi) && roi->levels == 1 && roi->channel_rule == CHANNEL_SAME &&
              vkp_roi_reduces_plainly(job),
          "whole cells of one map")
-    NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows of a fixed size")
+    NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows")
     NEED(job->in[0].map.size[AXIS_C] % lanes == 0, "channels that fill 16-byte vectors")
-    NEED(vkp_roi_fits_buffers(scheduler, job, true), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, true))
     NEED(vkp_fits_shared(scheduler, 16 * cells), SHARED_NEED)
     const int64_t each = boxes_in_share(scheduler, job) * vkp_bin_count(job) / group_of(scheduler) + 2;
     NEED(vkp_fits_loops(scheduler, each * (lanes + 1) * (cells + 8)), LOOPS_NEED)
@@ -47,7 +47,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_INDEX_WORDS, vkp_index_words(scheduler, &job->indices, AXIS_C, lanes));
     vkp_pass_set(&builder, K_SHARED_CELLS, vkp_plane_cells(job->in));
     vkp_pass_set(&builder, K_GROUP_BOXES, share);
-    vkp_pass_set_items(&builder, plane_groups(job) * vkp_ceil_divide(job->out.map.size[AXIS_N], share), 1);
+    vkp_pass_set_items(&builder, plane_groups(job, &job->in[0].map) * vkp_ceil_divide(job->out.map.size[AXIS_N], share),
+                       1);
     vkp_emit(scheduler, &builder, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/roi/roi_preparation.h"
 
+#include "constants/repack.h"
 #include "constants/roi.h"
 #include "kernels/list.h"
 #include "kernels/roi/roi_forward.h"
@@ -43,9 +44,8 @@ static int64_t output_bytes(const vkp_job *job) {
     return vkp_map_elements(&job->out.largest) * vkp_view_element_bytes(&job->out);
 }
 
-/* A count on the device may be far below the capacity, so then no copy is known to pay. */
 static bool may_copy(const vkp_scheduler *scheduler, const vkp_job *job, int64_t copies) {
-    return job->stage->roi.channel_rule != CHANNEL_BY_SAMPLE && !vkp_view_present(&job->box_count) &&
+    return job->stage->roi.channel_rule != CHANNEL_BY_SAMPLE &&
            (uint64_t)(copies * repacked_bytes(job)) <= vkp_scheduler_range(scheduler);
 }
 
@@ -80,17 +80,26 @@ bool vkp_repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
 int64_t vkp_window_side(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Each size of window is another copy of the map. Narrow elements gain more, being bound by their arithmetic. */
     const int64_t side = 2, copies = side * side;
-    const int64_t maps_per_output = vkp_view_element_bytes(job->in) == 4 ? 5 : 3;
+    const int64_t maps_per_output = vkp_view_element_bytes(job->in) == 4 ? 5 : 2;
     const bool pays = maps_per_output * repacked_bytes(job) <= output_bytes(job);
     return vkp_roi_compares_keys(job) && pays && may_copy(scheduler, job, copies) ? side : 1;
 }
 
-static vkp_pass_builder start_copy(const vkp_scheduler *scheduler, const vkp_job *copy,
-                                   const vkp_shader_variants shader) {
-    vkp_pass_builder builder = vkp_pass_start(scheduler, copy, shader, false);
-    vkp_pass_set(&builder, K_LANES, vkp_view_quad_elements(copy->in));
-    vkp_pass_bind(&builder, SLOT_IN, copy->in, NULL, false);
-    vkp_pass_bind(&builder, SLOT_OUT, &copy->out, NULL, true);
+/* With a count on the device, a copy does nothing unless the job has boxes to pool. */
+static vkp_pass_builder start_copy(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *source,
+                                   const vkp_view *destination, const vkp_shader_variants shader) {
+    vkp_job copy = {job->stage, .in = {*source}, .out = *destination, .least_live = job->least_live,
+                    .most_live = job->most_live};
+    if (job->backward || !scheduler->op->zero_unused_rows) {
+        copy.box_count = job->box_count;
+    }
+    vkp_pass_builder builder = vkp_pass_start(scheduler, &copy, shader, false);
+    vkp_pass_set(&builder, K_LANES, vkp_view_quad_elements(source));
+    vkp_pass_bind(&builder, SLOT_IN, source, NULL, false);
+    vkp_pass_bind(&builder, SLOT_OUT, destination, NULL, true);
+    if (vkp_view_present(&copy.box_count)) {
+        vkp_pass_bind(&builder, SLOT_INDEX, &job->box_count, NULL, false);
+    }
     return builder;
 }
 
@@ -100,9 +109,14 @@ static int64_t plane_words(const vkp_scheduler *scheduler, const vkp_view *sourc
         return 0;
     }
     const int64_t repack_cells = 4;
-    const int64_t bits = vkp_view_alignment(source, AXIS_H, AXIS_W) |
-                         (vkp_plane_cells(source) | repack_cells) * vkp_view_element_bytes(source);
-    return (bits & -bits) / 4;
+    /* The planes are one row here. */
+    vkp_view rows = *source;
+    vkp_map *const maps[] = {&rows.map, &rows.largest};
+    for (int i = 0; i < 2; i++) {
+        maps[i]->size[AXIS_W] *= maps[i]->size[AXIS_H];
+        maps[i]->size[AXIS_H] = 1;
+    }
+    return vkp_vector_words(scheduler, &rows, AXIS_W, repack_cells * vkp_view_element_bytes(source));
 }
 
 static int64_t vectors_across(const vkp_view *source) {
@@ -125,26 +139,25 @@ static vkp_records repack_items(const vkp_scheduler *scheduler, const vkp_view *
                          .items_per_group = vkp_group_size(scheduler, 256)};
 }
 
-/* `counted` is null unless its header has the number of live images. Without it, the copy runs beside the box pass. */
+/* `rows` is null for a map, whose copy runs beside the box pass. */
 static vkp_view emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *source,
-                            const vkp_records *counted) {
-    const vkp_view padded = vkp_padded_for_repacking(source), absent = {0};
-    const vkp_job copy = {job->stage, .in = {*source},
-                          .out = vkp_scratch_like(scheduler, &padded, source->map.type, true)};
+                            const vkp_records *rows) {
+    const vkp_view padded = vkp_padded_for_repacking(source);
+    const vkp_view copy = vkp_scratch_like(scheduler, &padded, source->map.type, true);
     const vkp_records items = repack_items(scheduler, source);
-    vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_repack);
+    vkp_pass_builder builder = start_copy(scheduler, job, source, &copy, vkp_shader_repack);
     vkp_pass_set_group(&builder, items.items_per_group);
     vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
     vkp_pass_set(&builder, K_IN_WORDS, plane_words(scheduler, source));
     vkp_pass_set(&builder, K_TEAM, repack_team(scheduler, source));
-    vkp_pass_set(&builder, K_COUNTED, counted != NULL);
-    vkp_pass_bind(&builder, SLOT_EXTRA, counted ? &counted->view : &absent, NULL, false);
+    vkp_pass_set(&builder, K_COPIES_ROWS, rows != NULL);
     vkp_pass_set_items(&builder, source->map.size[AXIS_N] * items.items_per_box, items.items_per_group);
-    if (counted) {
-        vkp_roi_follow_count(job, counted, &builder);
+    if (rows && rows->has_grid) {
+        vkp_pass_bind(&builder, SLOT_EXTRA, &rows->view, NULL, false);
+        vkp_pass_cover_boxes(&builder, job, rows);
     }
     vkp_emit(scheduler, &builder, NULL);
-    return copy.out;
+    return copy;
 }
 
 vkp_view vkp_emit_repacked_map(vkp_scheduler *scheduler, const vkp_job *job, int level) {
@@ -157,18 +170,18 @@ vkp_records vkp_records_for_repacking(const vkp_scheduler *scheduler, const vkp_
 }
 
 vkp_view vkp_emit_repacked_rows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records) {
-    return emit_repack(scheduler, job, &job->out, vkp_view_present(&job->box_count) ? records : NULL);
+    return emit_repack(scheduler, job, &job->out, records);
 }
 
 vkp_view vkp_emit_key_windows(vkp_scheduler *scheduler, const vkp_job *job, const vkp_view *map, int64_t side) {
     vkp_view tables = *map;
     tables.map.size[AXIS_N] *= side * side;
     tables.largest.size[AXIS_N] *= side * side;
-    const vkp_job copy = {job->stage, .in = {*map}, .out = vkp_scratch_like(scheduler, &tables, map->map.type, true)};
-    vkp_pass_builder builder = start_copy(scheduler, &copy, vkp_shader_key_windows);
+    const vkp_view copy = vkp_scratch_like(scheduler, &tables, map->map.type, true);
+    vkp_pass_builder builder = start_copy(scheduler, job, map, &copy, vkp_shader_key_windows);
     vkp_pass_set(&builder, K_WINDOW_SIDE, side);
     vkp_pass_set_items(&builder, vkp_map_elements(&map->map) * vkp_view_element_bytes(map) / 16,
                        builder.pass.constants[K_GROUP]);
     vkp_emit(scheduler, &builder, NULL);
-    return copy.out;
+    return copy;
 }

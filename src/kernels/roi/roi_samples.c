@@ -31,9 +31,8 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(vkp_roi_places_samples(job) && job->stage->roi.levels == 1, "samples on one map that are not separable")
     /* A team's channels share their samples. */
     NEED(!vkp_view_present(&job->offsets) || job->offsets.map.size[AXIS_C] == 2, "offsets of one class")
-    NEED(vkp_view_span(&job->offsets, INT64_MAX) <= vkp_scheduler_range(scheduler) &&
-             vkp_roi_fits_buffers(scheduler, job, false),
-         BUFFERS_NEED)
+    NEED(vkp_view_span(&job->offsets, INT64_MAX) <= vkp_scheduler_range(scheduler), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, false))
     /* The shader numbers a bin's samples in an int. */
     NEED(vkp_roi_taps_per_bin(job) <= INT32_MAX / 2, "a smaller map")
     const samples plan = plan_samples(scheduler, job);
@@ -55,8 +54,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     if (vkp_view_present(&job->offsets)) {
         vkp_pass_bind(&builder, SLOT_INDEX, &job->offsets, NULL, false);
     }
-    vkp_pass_set_items(&builder, job->out.map.size[AXIS_N] * records.items_per_box, 1);
     vkp_emit(scheduler, &builder, NULL);
 }
 
-const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", lack, emit};
+const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", lack, emit, .takes_regions = true};

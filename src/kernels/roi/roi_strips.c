@@ -29,7 +29,7 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t rows = job->out.map.size[AXIS_H];
     const int64_t least_groups = vkp_resident_groups(scheduler, 4);
     const int64_t most_quads = adaptive && rows > 8 ? 16 : 8;
-    const int64_t share = vkp_max(vkp_expected_boxes(job) * strips_per_box(job) / least_groups, 1);
+    const int64_t share = vkp_max(job->out.largest.size[AXIS_N] * strips_per_box(job) / least_groups, 1);
     plan.chunk_items = share < rows ? share : rows * vkp_min(vkp_power_of_two_below(share / rows), most_quads);
     plan.chunk_items = vkp_min(plan.chunk_items, strips_per_box(job));
     const int64_t least_group = plan.chunk_items > 128 ? 640 : plan.chunk_items > (adaptive ? 32 : 64) ? 192 : 96;
@@ -44,7 +44,7 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     NEED(vkp_roi_averages_samples(job) && roi->channel_rule == CHANNEL_SAME, "float averages of upright samples")
-    NEED(vkp_roi_fits_buffers(scheduler, job, false), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, false))
     const strips plan = plan_strips(scheduler, job);
     /* Further out, f16 geometry can round a sample past the columns that its box reaches. */
     NEED(plan.widest <= (roi->half_geometry ? vkp_min(4 * plan.group, 1024) : 4 * plan.group), "a narrower map")
@@ -67,9 +67,8 @@ static int64_t vector_shifts(const vkp_scheduler *scheduler, const vkp_view *map
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const strips plan = plan_strips(scheduler, job);
-    vkp_records records = {.skipped = vkp_roi_may_read_boxes(job),
-                           .items_per_box = vkp_ceil_divide(strips_per_box(job), plan.chunk_items),
-                           .items_per_group = 1};
+    vkp_records records = {
+        .skipped = true, .items_per_box = vkp_ceil_divide(strips_per_box(job), plan.chunk_items), .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     const int passes = vkp_level_passes(scheduler, job);
     for (int pass = 0; pass < passes; pass++) {
@@ -81,10 +80,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_set(&builder, K_ROWS_AT_ONCE, 2);
         vkp_pass_set(&builder, K_VECTOR_SHIFTS,
                      vector_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
-        vkp_pass_set_items(&builder, job->out.map.size[AXIS_N] * records.items_per_box, 1);
-        vkp_roi_follow_count(job, &records, &builder);
+        vkp_pass_cover_boxes(&builder, job, &records);
         vkp_emit(scheduler, &builder, NULL);
     }
 }
 
-const vkp_kernel vkp_kernel_roi_strips = {"roi_strips", lack, emit};
+const vkp_kernel vkp_kernel_roi_strips = {"roi_strips", lack, emit, .takes_regions = true};

@@ -44,7 +44,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     NEED(vkp_view_present(&job->indices) && roi->levels == 1 && roi->channel_rule == CHANNEL_SAME,
          "maxima of whole cells")
-    NEED(vkp_roi_fits_buffers(scheduler, job, true), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, true))
     const vkp_map_tile plan = plan_bands(scheduler, job);
     NEED(SUM_BYTES * plan.columns <= room_for_sums(scheduler), SHARED_NEED)
     /* The shader compares coordinates in 15 bits, and the last band may overhang. */

@@ -12,6 +12,11 @@
 
 #define LARGEST_GROUP 512
 
+/* The number of boxes to tune for. A count on the device may be far below the capacity. */
+static int64_t expected_boxes(const vkp_job *job) {
+    return vkp_min(job->out.largest.size[AXIS_N], vkp_view_present(&job->box_count) ? 128 : INT64_MAX);
+}
+
 static bool is_turned(const vkp_job *job) {
     return job->stage->roi.geometry == BOX_SAMPLES_ROTATED;
 }
@@ -53,7 +58,7 @@ static bool has_few_splats(const vkp_job *job) {
         cells += job->in[level].largest.size[AXIS_N] * vkp_plane_cells(&job->in[level]);
     }
     const int64_t cells_per_splat = is_turned(job) ? 2 : 4;
-    return vkp_expected_boxes(job) * splats_per_box(job) * cells_per_splat <= cells;
+    return expected_boxes(job) * splats_per_box(job) * cells_per_splat <= cells;
 }
 
 static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -79,7 +84,7 @@ static int64_t wanted_group(const vkp_scheduler *scheduler, const vkp_job *job, 
     const int64_t tiles = vkp_max(vkp_count_map_tiles(&job->in[level].largest, plan), 1);
     const int64_t groups = vkp_max(tiles * vkp_groups_per_map_tile(job, plan), 1);
     /* A bin lies on several tiles, and some tiles are far busier than most. */
-    const int64_t busiest = 8 * vkp_expected_boxes(job) * splats_per_box(job) / (job->stage->roi.levels * tiles);
+    const int64_t busiest = 8 * expected_boxes(job) * splats_per_box(job) / (job->stage->roi.levels * tiles);
     /* The sums take so many registers that a core holds only this share of its invocations. */
     const int64_t full_device = vkp_resident_invocations(scheduler) * 3 / 8;
     const int64_t least = vkp_max((busiest >= 2048 ? 2 : 1) * team_size(plan), 32);
@@ -128,7 +133,7 @@ static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *jo
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
-    NEED(vkp_roi_fits_buffers(scheduler, job, false), BUFFERS_NEED)
+    NEED_ALL(vkp_roi_lack(scheduler, job, false))
     NEED(splats_per_box(job) <= INT32_MAX / COMPACTED_BOXES, "fewer bins")
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);

@@ -27,6 +27,23 @@ static void set_ratios(const vkp_scheduler *scheduler, const vkp_job *job, vkp_p
     }
 }
 
+static int64_t last_start(const vkp_job *job, int axis) {
+    return (job->out.map.size[axis] - 1) * vkp_axis_of(job, axis)->stride - vkp_axis_of(job, axis)->pad_before;
+}
+
+static bool windows_hold_cells(const vkp_scheduler *scheduler, const vkp_job *job) {
+    bool hold = true;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        const vkp_window_axis *window = vkp_axis_of(job, axis);
+        if (window->dilation != 1) {
+            return false;
+        }
+        hold = hold && (window->adaptive ||
+                        (window->pad_before < window->size && last_start(job, axis) < job->in[0].map.size[axis]));
+    }
+    return vkp_may_assume(scheduler, TIER_PLAIN, hold);
+}
+
 vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp_job *job,
                                        const vkp_shader_variants shader, bool stores_elements) {
     vkp_pass_builder builder = vkp_pass_start(scheduler, job, shader, stores_elements);
@@ -43,10 +60,8 @@ vkp_pass_builder vkp_start_window_pass(const vkp_scheduler *scheduler, const vkp
                 &builder, K_RESAMPLING_SCALE_BITS + component,
                 vkp_resampling_scale(window->resampling, job->in[0].map.size[axis], job->out.map.size[axis]));
         }
-        vkp_pass_set_size(&builder, K_PAD_BEFORE + component, window->pad_before,
-                          job->stage->window.pads_vary && window->stride > 1);
-        vkp_pass_set_size(&builder, K_PAD_AFTER + component, window->pad_after,
-                          job->stage->window.pads_vary && window->stride > 1);
+        vkp_pass_set_size(&builder, K_PAD_BEFORE + component, window->pad_before, vkp_pads_vary(scheduler, job, axis));
+        vkp_pass_set_size(&builder, K_PAD_AFTER + component, window->pad_after, vkp_pads_vary(scheduler, job, axis));
         vkp_pass_set(&builder, K_WALKED + component, vkp_window_pools(job, axis));
     }
     for (int tap = 0; tap < 3; tap++) {
@@ -68,32 +83,27 @@ int64_t vkp_longest_part(int64_t cells, int64_t parts) {
     return vkp_ceil_divide(parts - common + cells, parts);
 }
 
-/* A smaller operator may have fewer parts, and so longer ones. */
-static int64_t longest_part(const vkp_scheduler *scheduler, int64_t cells, int64_t parts) {
-    return scheduler->resizable ? cells : vkp_longest_part(cells, parts);
-}
-
-int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+int64_t vkp_window_reach(const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     const int64_t cells = job->in[0].largest.size[axis];
     if (window->resampling != RESAMPLE_NONE) {
         return window->resampling == RESAMPLE_NEAREST ? 1 : 2;
     }
-    return window->adaptive ? longest_part(scheduler, cells, job->out.largest.size[axis])
+    return window->adaptive ? job->longest_windows[axis]
                             : vkp_min(window->size, vkp_ceil_divide(cells, window->dilation));
 }
 
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     const int64_t outputs = job->out.largest.size[axis];
-    return window->adaptive ? longest_part(scheduler, outputs, job->in[0].largest.size[axis])
-                            : vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
+    if (window->adaptive) { /* A smaller input may have all the windows on one cell. */
+        return scheduler->resizable ? outputs : vkp_longest_part(outputs, job->in[0].largest.size[axis]);
+    }
+    return vkp_min((int64_t)(window->size - 1) * window->dilation / window->stride + 1, outputs);
 }
 
 int64_t vkp_axis_taps(const vkp_job *job, int axis) {
-    return vkp_axis_of(job, axis)->adaptive
-               ? vkp_longest_part(job->in[0].largest.size[axis], job->out.largest.size[axis])
-               : vkp_axis_of(job, axis)->size;
+    return vkp_axis_of(job, axis)->adaptive ? job->longest_windows[axis] : vkp_axis_of(job, axis)->size;
 }
 
 int64_t vkp_window_taps_in_all(const vkp_job *job) {
@@ -106,29 +116,31 @@ int64_t vkp_window_taps_in_all(const vkp_job *job) {
 
 int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int rule = job->stage->finish.divisor;
-    if (scheduler->resizable || rule == DIVIDE_BY_FIXED) {
+    if (rule == DIVIDE_BY_FIXED) {
         return scheduler->resizable ? 0 : job->stage->finish.fixed_divisor;
     }
+    const bool padded = rule == DIVIDE_BY_PADDED;
+    bool ends_inside = true;
     int64_t taps = 1;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         const vkp_window_axis *window = &job->stage->window.axis[axis];
-        const int64_t last_tap = (job->out.map.size[axis] - 1) * window->stride - window->pad_before +
-                                 (int64_t)(window->size - 1) * window->dilation;
-        const bool padded = rule == DIVIDE_BY_PADDED;
         taps *= window->size;
-        if (window->adaptive || (!padded && window->pad_before > 0) || taps > INT32_MAX ||
-            last_tap >= job->in[0].map.size[axis] + (padded ? window->pad_after : 0)) {
+        if (window->adaptive || taps > INT32_MAX ||
+            (!padded && (window->pad_before > 0 || vkp_pads_vary(scheduler, job, axis)))) {
             return 0;
         }
+        const int64_t last_tap = last_start(job, axis) + (int64_t)(window->size - 1) * window->dilation;
+        ends_inside = ends_inside && last_tap < job->in[0].map.size[axis] + (padded ? window->pad_after : 0);
     }
-    return taps;
+    return vkp_may_assume(scheduler, TIER_PLAIN, ends_inside) ? taps : 0;
 }
 
-void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder) {
+void vkp_pass_set_edges(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder) {
+    vkp_pass_set(builder, K_HOLD_CELLS, windows_hold_cells(scheduler, job));
     const int64_t divisor = vkp_window_divisor(scheduler, job);
     if (divisor != 0) {
         vkp_pass_set(builder, K_DIVISOR_RULE, DIVIDE_BY_FIXED);
-        vkp_pass_set(builder, K_FIXED_DIVISOR, divisor);
+        vkp_pass_set_size(builder, K_FIXED_DIVISOR, divisor, false);
     }
 }
 

@@ -24,6 +24,11 @@ static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
     return window->size - 1 - window->pad_before;
 }
 
+/* Whether resizing may change the pads. */
+static inline bool vkp_pads_vary(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    return scheduler->resizable && job->stage->window.pads_vary && vkp_axis_of(job, axis)->stride > 1;
+}
+
 /* Whether an axis has one window, which holds all its cells, at the largest size. */
 bool vkp_window_is_global(const vkp_job *job, int axis);
 
@@ -35,7 +40,7 @@ static inline bool vkp_windows_are_global(const vkp_job *job) {
 int64_t vkp_longest_part(int64_t cells, int64_t parts);
 
 /* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
-int64_t vkp_window_reach(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
+int64_t vkp_window_reach(const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);
 
 static inline int64_t vkp_windows_over_a_cell(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -50,13 +55,16 @@ int64_t vkp_window_taps_in_all(const vkp_job *job);
 /* The divisor that every window has at every size; 0 if there is none. */
 int64_t vkp_window_divisor(const vkp_scheduler *scheduler, const vkp_job *job);
 
-/* States that divisor as a constant. */
-void vkp_window_fix_divisor(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder);
+/* States what spares a shader work at the edges: that divisor, and that every window holds a cell. */
+void vkp_pass_set_edges(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_builder *builder);
 
 /* Turn one axis of `region` from outputs into the cells that they read, and from cells into the outputs that may. */
 void vkp_window_to_cells(const vkp_job *job, int axis, vkp_region *region);
 void vkp_window_to_outputs(const vkp_job *job, int axis, vkp_region *region);
 
 void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job);
+
+/* Writes the images past a count, if the operator asks for that. */
+void vkp_window_clear_unused(vkp_scheduler *scheduler, const vkp_job *job);
 
 #endif

@@ -24,8 +24,8 @@ static bool slides(const vkp_job *job) {
 /* Along a row of the band, for each channel or quad of them. */
 static int64_t held_quads(const vkp_job *job, const bands *plan) {
     const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
-    if (plan->outputs[AXIS_W] >= job->out.map.size[AXIS_W]) {
-        return vkp_ceil_divide(job->in[0].map.size[AXIS_W], plan->quad_columns);
+    if (plan->outputs[AXIS_W] >= job->out.largest.size[AXIS_W]) {
+        return vkp_ceil_divide(job->in[0].largest.size[AXIS_W], plan->quad_columns);
     }
     const int64_t from_first = (plan->outputs[AXIS_W] - 1) * across->stride + across->size - across->pad_before;
     return vkp_ceil_divide(across->pad_before, plan->quad_columns) + vkp_ceil_divide(from_first, plan->quad_columns);
@@ -45,10 +45,10 @@ static int64_t column_items(const vkp_job *job, const bands *plan) {
            held_quads(job, plan);
 }
 
-static int64_t bands_in_image(const vkp_job *job, const bands *plan) {
+static int64_t bands_in_image(const vkp_map *output, const bands *plan) {
     int64_t count = 1;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-        count *= vkp_ceil_divide(job->out.map.size[axis], plan->outputs[axis]);
+        count *= vkp_ceil_divide(output->size[axis], plan->outputs[axis]);
     }
     return count;
 }
@@ -56,7 +56,7 @@ static int64_t bands_in_image(const vkp_job *job, const bands *plan) {
 /* Of one cell in a band: two memory transactions. Narrow elements make do with one if that lets the band span a row, or
  * at least a few windows. Bands start at a transaction if the cells do, and otherwise share the channels evenly. */
 static int64_t cell_quads(const vkp_job *job) {
-    const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
+    const int64_t *size = job->in[0].largest.size, element = vkp_view_element_bytes(job->in);
     const int64_t quads = vkp_ceil_divide(size[AXIS_C], 4), least = TRANSACTION_BYTES / element / 4;
     const int64_t row = vkp_max(size[AXIS_W], 1), windows = INT64_C(3) * vkp_axis_of(job, AXIS_W)->size;
     const int64_t fitting = MOST_CELL_ITEMS / (row * least <= MOST_CELL_ITEMS ? row : windows);
@@ -69,10 +69,10 @@ static int64_t cell_quads(const vkp_job *job) {
 static void choose_items(const vkp_job *job, bands *plan) {
     const int64_t across = vkp_axis_of(job, AXIS_W)->stride, down = vkp_axis_of(job, AXIS_H)->stride;
     const int64_t column_cells = vkp_axis_of(job, AXIS_H)->size > 16 && !plan->channels_last ? 8 : 4, row_cells = 8;
-    plan->column_outputs = vkp_even_share(job->out.map.size[AXIS_H], vkp_max(column_cells / down, 2));
+    plan->column_outputs = vkp_even_share(job->out.largest.size[AXIS_H], vkp_max(column_cells / down, 2));
     plan->row_outputs = vkp_power_of_two_below(vkp_max(row_cells / across, 1));
     if (plan->channels_last) {
-        plan->row_outputs = vkp_even_share(job->out.map.size[AXIS_W], vkp_max(plan->row_outputs, 2));
+        plan->row_outputs = vkp_even_share(job->out.largest.size[AXIS_W], vkp_max(plan->row_outputs, 2));
         plan->outputs[AXIS_C] = 4 * cell_quads(job);
         return;
     }
@@ -84,7 +84,7 @@ static void choose_items(const vkp_job *job, bands *plan) {
 
 /* The band takes as much of a row as has room. A whole row leaves room for more rows, and then for more planes. */
 static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
-    const int64_t *size = job->out.map.size;
+    const int64_t *size = job->out.largest.size;
     /* A core then holds two, four or eight groups. */
     const int64_t wanted_bytes = plan->channels_last ? 31600 : plan->column_outputs > 4 ? 15200 : 7400;
     const int64_t room = vkp_min(wanted_bytes, vkp_shared_room(scheduler));
@@ -104,7 +104,7 @@ static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, band
         const int64_t busy_groups = vkp_resident_groups(scheduler, 4),
                       most_items = plan->channels_last ? LEAST_GROUP : INT64_MAX;
         const int64_t times = vkp_min(vkp_min(most_items / column_items(job, plan), room / band_bytes(job, plan)),
-                                      size[AXIS_N] * bands_in_image(job, plan) / busy_groups);
+                                      size[AXIS_N] * bands_in_image(&job->out.largest, plan) / busy_groups);
         plan->outputs[axis] *= vkp_even_share(vkp_ceil_divide(size[axis], plan->outputs[axis]), vkp_max(times, 1));
     }
     return true;
@@ -135,19 +135,20 @@ static bool plan_bands(const vkp_scheduler *scheduler, const vkp_job *job, bands
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int kind = job->stage->reduction.kind;
     const int64_t taps = vkp_window_taps_in_all(job);
-    NEED(!scheduler->resizable, "a fixed size")
     NEED(!vkp_view_present(&job->indices) && kind != REDUCE_WEIGHTED, "no indices or weights")
     NEED(!vkp_window_pools(job, AXIS_C) && !vkp_window_pools(job, AXIS_D), "windows within a plane")
     for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
         const vkp_window_axis *window = vkp_axis_of(job, axis);
         NEED(!window->adaptive && window->dilation == 1, "evenly spaced windows without dilation")
+        NEED(!vkp_pads_vary(scheduler, job, axis), "pads that resizing does not change")
         NEED(vkp_max(window->size, window->pad_before) <= MOST_LINE_TAPS && window->stride <= MOST_STRIDE,
              "sides up to 64 and strides up to 16")
     }
     NEED(kind == REDUCE_MAX || (vkp_axis_taps(job, AXIS_H) + vkp_axis_taps(job, AXIS_W) <= PLAIN_TERMS &&
                                 (!vkp_job_sums_integers(job) || taps <= MOST_INTEGER_TAPS)),
          "shorter sums")
-    NEED(job->in[0].map.stride[vkp_view_channels_last(job->in) ? AXIS_C : AXIS_W] == 1, "adjacent columns or channels")
+    NEED(job->in[0].largest.stride[vkp_view_channels_last(job->in) ? AXIS_C : AXIS_W] == 1,
+         "adjacent columns or channels")
     NEED(vkp_job_fits_buffers(scheduler, job, 1), BUFFERS_NEED)
     bands plan;
     NEED(plan_bands(scheduler, job, &plan), SHARED_NEED)
@@ -166,19 +167,20 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t run_bytes = (plan.channels_last ? 4 : plan.row_outputs) * vkp_view_element_bytes(&job->out);
     const int64_t out_words = vkp_vector_words(scheduler, &job->out, run_axis, run_bytes);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_bands, out_words == 0);
-    vkp_window_fix_divisor(scheduler, job, &builder);
+    vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set_group(&builder, group_for(scheduler, job, &plan));
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_pass_set(&builder, K_BAND + axis - AXIS_C, plan.outputs[axis]);
     }
     vkp_pass_set(&builder, K_BAND_PITCH, pitch_of(job, &plan));
+    vkp_pass_set(&builder, K_SPANS_ROWS, plan.outputs[AXIS_W] >= job->out.largest.size[AXIS_W]);
     vkp_pass_set(&builder, K_HELD_QUADS, held_quads(job, &plan));
     vkp_pass_set(&builder, K_COLUMN_OUTPUTS, plan.column_outputs);
     vkp_pass_set(&builder, K_ROW_OUTPUTS, plan.row_outputs);
     vkp_pass_set(&builder, K_IN_WORDS,
                  vkp_vector_words(scheduler, job->in, run_axis, 4 * quad_words) == quad_words ? quad_words : 0);
     vkp_pass_set(&builder, K_OUT_WORDS, out_words);
-    vkp_emit_by_images(scheduler, job, &builder, bands_in_image(job, &plan), 1, 1);
+    vkp_emit_by_images(scheduler, job, &builder, bands_in_image(&job->out.map, &plan), 1, 1);
 }
 
-const vkp_kernel vkp_kernel_window_bands = {"window_bands", lack, emit};
+const vkp_kernel vkp_kernel_window_bands = {"window_bands", lack, emit, .takes_regions = true};

@@ -85,7 +85,10 @@ static vkp_block_shape block_along_rows(const vkp_scheduler *scheduler, const vk
     vkp_block_shape shape = {.rows = 1, .columns = 1, .lanes = 1};
     if (!vkp_axis_of(job, AXIS_W)->adaptive) {
         shape.columns = aligned_columns(scheduler, job);
-        shape.in_words = vkp_vector_words(scheduler, job->in, AXIS_W, shape.columns * stride * element);
+        /* Where a row's first vector starts depends on the pad. */
+        shape.in_words = vkp_pads_vary(scheduler, job, AXIS_W)
+                             ? 0
+                             : vkp_vector_words(scheduler, job->in, AXIS_W, shape.columns * stride * element);
         if (shape.in_words * 4 <= element) {
             shape.in_words = 0;
             shape.columns = has_indices ? shape.columns : unaligned_columns(scheduler, job);
@@ -235,4 +238,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_emit_blocks(scheduler, job, &shape, &builder);
 }
 
-const vkp_kernel vkp_kernel_window_blocks = {"window_blocks", lack, emit};
+const vkp_kernel vkp_kernel_window_blocks = {"window_blocks", lack, emit, .takes_regions = true};

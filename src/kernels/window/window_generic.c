@@ -1,4 +1,5 @@
 /* The kernel that takes any forward window. */
+#include "constants/window_generic.h"
 #include "kernels/list.h"
 #include "kernels/window/window.h"
 
@@ -9,6 +10,7 @@ typedef struct window_share {
     bool walked[AXIS_COUNT];
     vkp_view source, destination;
     bool first, last;
+    bool clears; /* It pools nothing, and writes the images past the count. */
 } window_share;
 
 static int64_t team_for(const vkp_scheduler *scheduler, const vkp_job *job, const window_share *share, int64_t taps) {
@@ -44,10 +46,12 @@ static void emit_share(vkp_scheduler *scheduler, const vkp_job *job, const windo
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, &step, vkp_shader_window_generic, share->last);
     vkp_pass_set(&builder, K_FROM_PARTIALS, !share->first);
     vkp_pass_set(&builder, K_TO_PARTIALS, !share->last);
+    vkp_pass_set(&builder, K_CLEARS, share->clears);
+    vkp_pass_set_float(&builder, K_UNUSED_BITS, vkp_unused_value(scheduler->op));
     int64_t taps = 1;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
         vkp_pass_set(&builder, K_WALKED + axis - AXIS_C, share->walked[axis]);
-        taps *= share->walked[axis] ? vkp_window_reach(scheduler, job, axis) : 1;
+        taps *= share->walked[axis] ? vkp_window_reach(job, axis) : 1;
     }
     /* An item of an output image is a texel, with all its channels. */
     const bool texels = share->destination.memory == VIEW_IMAGE;
@@ -56,6 +60,8 @@ static void emit_share(vkp_scheduler *scheduler, const vkp_job *job, const windo
     whole.end[AXIS_C] = texels ? 1 : whole.end[AXIS_C];
     const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(scheduler, job, share, taps), taps,
                                                       vkp_scheduler_loop_budget(scheduler) / (texels ? 4 : 1));
+    vkp_pass_count_images(scheduler, &builder, job);
+    builder.pass.most_groups = share->clears ? 0 : builder.pass.most_groups;
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, whole, AXIS_W); vkp_pieces_next(scheduler, &pieces);) {
         vkp_region cells = letterbox ? results_in(scheduler, job, pieces.piece) : pieces.piece;
@@ -79,7 +85,7 @@ static void emit_share(vkp_scheduler *scheduler, const vkp_job *job, const windo
 static bool goes_by_axis(const vkp_scheduler *scheduler, const vkp_job *job) {
     int64_t taps = 1, overlap = 1, span = 0;
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {
-        const int64_t reach = vkp_window_reach(scheduler, job, axis);
+        const int64_t reach = vkp_window_reach(job, axis);
         taps *= reach;
         overlap *= vkp_min(vkp_window_overlap(scheduler, job, axis), reach);
         span += (reach - 1) * job->stage->window.axis[axis].dilation * job->in[0].largest.stride[axis];
@@ -96,7 +102,7 @@ void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     window_share share = {.source = job->in[0], .first = true};
     const bool by_axis = goes_by_axis(scheduler, job);
     for (int axis = AXIS_W; axis >= AXIS_C; axis--) {
-        if (by_axis && vkp_window_reach(scheduler, job, axis) > 1) {
+        if (by_axis && vkp_window_reach(job, axis) > 1) {
             long_axes[long_count++] = axis;
         } else {
             share.walked[axis] = vkp_window_pools(job, axis);
@@ -121,4 +127,11 @@ void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
     share.destination = *vkp_stored_view(job);
     share.last = true;
     emit_share(scheduler, job, &share);
+}
+
+void vkp_window_clear_unused(vkp_scheduler *scheduler, const vkp_job *job) {
+    if (scheduler->op->zero_unused_rows) {
+        const window_share share = {.destination = *vkp_stored_view(job), .first = true, .last = true, .clears = true};
+        emit_share(scheduler, job, &share);
+    }
 }

@@ -55,17 +55,33 @@ static int64_t pitch_of(const planes *plan, int64_t columns) {
     return columns % 8 == 0 ? columns + 4 : columns;
 }
 
-/* Even tiles of at most `longest` cells, which start at whole moves. Their count is 0 if the halo leaves no room. */
-static tiling tile_axis(const vkp_job *job, const planes *plan, int axis, int64_t longest) {
+/* Tiles and their halos start at whole moves. */
+static int64_t grain_of(const vkp_job *job, const planes *plan, int axis) {
+    return axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
+}
+
+static int64_t halo_of(const vkp_job *job, const planes *plan, int axis) {
     const vkp_window_axis *window = &plan->slices.stages[plan->slices.count - 1]->window.axis[axis];
-    const int64_t cells = job->in[0].map.size[axis];
-    const int64_t grain = axis == AXIS_W && !plan->channels_last ? words_per_move(job, plan) : 1;
-    const int64_t halo = vkp_round_up(window->pad_before, grain) + vkp_round_up(vkp_cells_after(window), grain);
+    const int64_t grain = grain_of(job, plan, axis);
+    return vkp_round_up(window->pad_before, grain) + vkp_round_up(vkp_cells_after(window), grain);
+}
+
+/* Even tiles of at most `longest` cells. Their count is 0 if the halo leaves no room. */
+static tiling tile_axis(const vkp_job *job, const planes *plan, int axis, int64_t longest) {
+    const int64_t grain = grain_of(job, plan, axis), halo = halo_of(job, plan, axis);
+    const int64_t cells = vkp_round_up(job->in[0].largest.size[axis], grain);
     if (cells <= longest || longest < halo + grain) {
         return (tiling){cells, cells <= longest};
     }
     const int64_t count = vkp_ceil_divide(cells - halo, (longest - halo) / grain * grain);
     return (tiling){vkp_round_up(vkp_ceil_divide(cells - halo, count), grain) + halo, count};
+}
+
+/* At the present size. */
+static int64_t tiles_along(const vkp_job *job, const planes *plan, int axis) {
+    const int64_t cells = job->in[0].map.size[axis], halo = halo_of(job, plan, axis);
+    const int64_t held = axis == AXIS_W ? plan->across.held : plan->down.held;
+    return held >= cells ? 1 : vkp_ceil_divide(cells - halo, held - halo);
 }
 
 /* The words of a tile's values. With indices each has a position too. */
@@ -77,10 +93,11 @@ static int64_t words_in(const vkp_scheduler *scheduler, const vkp_job *job, room
  * `most_reads` times. */
 static bool tiles_within(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan, room space,
                          int64_t most_reads) {
-    const int64_t *size = job->in[0].map.size, most_cells = words_in(scheduler, job, space) / plan->units;
+    const int64_t *size = job->in[0].largest.size, most_cells = words_in(scheduler, job, space) / plan->units;
     const int64_t longest = vkp_view_present(&job->indices) ? LONGEST_INDEXED_LINE : space.line;
+    const int64_t width = vkp_round_up(size[AXIS_W], grain_of(job, plan, AXIS_W));
     int64_t fewest = INT64_MAX;
-    for (int64_t columns = vkp_min(longest, size[AXIS_W]); columns > 0; columns--) {
+    for (int64_t columns = vkp_min(longest, width); columns > 0; columns--) {
         const tiling across = tile_axis(job, plan, AXIS_W, columns);
         const tiling down = tile_axis(job, plan, AXIS_H, vkp_min(longest, most_cells / pitch_of(plan, across.held)));
         if (held_cells(down, across) > 0 && held_cells(down, across) < fewest) {
@@ -89,7 +106,7 @@ static bool tiles_within(const vkp_scheduler *scheduler, const vkp_job *job, pla
             plan->across = across;
         }
     }
-    return fewest <= most_reads * size[AXIS_H] * size[AXIS_W];
+    return fewest <= most_reads * size[AXIS_H] * width;
 }
 
 static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
@@ -114,7 +131,7 @@ static int64_t run_words(const vkp_view *view, const planes *plan, int64_t most_
 
 /* Channels last: a group takes a run of words from each cell, and a shorter run if its tiles would be mostly halo. */
 static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
-    const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].map.size[AXIS_C];
+    const int64_t element = vkp_view_element_bytes(job->in), channels = job->in[0].largest.size[AXIS_C];
     /* One 32-byte memory transaction, or half of one if indices double the tile. */
     const int64_t cell_words = vkp_view_present(&job->indices) ? 4 : 8;
     const bool packs = vkp_job_uses_keys(job) && common_words(scheduler, job, AXIS_C, 16) > 0;
@@ -132,7 +149,7 @@ static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, plane
 
 /* Channels first: a group takes a tile of several planes. Whole packed planes are one run of the tensor. */
 static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
-    const int64_t *size = job->in[0].map.size, element = vkp_view_element_bytes(job->in);
+    const int64_t *size = job->in[0].largest.size, element = vkp_view_element_bytes(job->in);
     const int64_t move_cells = 8;
     /* Planes that share words save instructions, but make each group's work longer. */
     const int64_t most_lanes = vkp_job_uses_keys(job) && !vkp_is_brief(scheduler, job) ? 4 / element : 1;
@@ -174,10 +191,10 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
 
 /* False if tiles would be mostly halo. */
 static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
-    const int64_t *size = job->in[0].map.size, *outputs = job->out.map.size;
+    const int64_t *size = job->in[0].largest.size, *outputs = job->out.largest.size;
     const bool last = vkp_view_channels_last(job->in);
     *plan = (planes){.slices = vkp_order_slices(scheduler, job), .channels_last = last};
-    plan->packed = has_packed_planes(job->in, last) && has_packed_planes(&job->out, last) &&
+    plan->packed = !scheduler->resizable && has_packed_planes(job->in, last) && has_packed_planes(&job->out, last) &&
                    (!vkp_view_present(&job->indices) || has_packed_planes(&job->indices, last)) &&
                    outputs[AXIS_H] == size[AXIS_H] && outputs[AXIS_W] == size[AXIS_W];
     const bool fits = (last ? plan_cells : plan_rows)(scheduler, job, plan);
@@ -186,7 +203,6 @@ static bool plan_planes(const vkp_scheduler *scheduler, const vkp_job *job, plan
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
-    NEED(!scheduler->resizable, "a fixed size")
     NEED(job->stage->reduction.kind != REDUCE_WEIGHTED && job->in[0].map.type == job->out.map.type,
          "no weights, and an output of the input's type")
     NEED(!job->fused || !vkp_view_present(&job->indices), "slices without indices")
@@ -222,7 +238,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     /* Slices that each have their own groups shorten a brief job, though they read its input again. */
     const bool apart = vkp_is_brief(scheduler, job);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_planes, plan.words == 0);
-    vkp_window_fix_divisor(scheduler, job, &builder);
+    vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set_slices(&builder, job, &plan.slices);
     vkp_pass_set_group(&builder, group);
     vkp_pass_set(&builder, K_LANES, plan.lanes);
@@ -235,8 +251,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_PACKED_PLANES, plan.packed);
     vkp_pass_set(&builder, K_MOVES_AT_ONCE, vkp_even_share(moves, vkp_view_present(&job->indices) ? 3 : 6));
     vkp_pass_set(&builder, K_SLICES_APART, apart);
-    const int64_t tiles = job->in[0].map.size[AXIS_C] / (plan.units * plan.lanes) * plan.down.count * plan.across.count;
+    const int64_t tiles = job->in[0].largest.size[AXIS_C] / (plan.units * plan.lanes) *
+                          tiles_along(job, &plan, AXIS_H) * tiles_along(job, &plan, AXIS_W);
     vkp_emit_by_images(scheduler, job, &builder, tiles * (apart ? plan.slices.count : 1), 1, 1);
 }
 
-const vkp_kernel vkp_kernel_window_planes = {"window_planes", lack, emit, .takes_fused = true};
+const vkp_kernel vkp_kernel_window_planes = {"window_planes", lack, emit, .takes_fused = true, .takes_regions = true};

@@ -1,4 +1,6 @@
 /* Large windows that overlap little, each shared by a team of invocations. */
+#include <string.h>
+
 #include "constants/window_teams.h"
 #include "kernels/list.h"
 #include "kernels/window/window.h"
@@ -19,22 +21,31 @@ typedef struct teams {
     int64_t team, group_items, chunks;
 } teams;
 
-/* A global window over packed rows is one long row, whose loads need no division. A resized map may keep its pitch,
- * and so stop being packed. */
+static bool follows_rows(const vkp_map *map, int axis) {
+    return map->size[axis] == 1 || map->stride[axis] == map->size[AXIS_W] * map->stride[AXIS_W];
+}
+
+/* A resized map may get other pads. */
+static bool stays_global(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
+    return vkp_window_is_global(job, axis) &&
+           (!scheduler->resizable || vkp_axis_of(job, axis)->adaptive || job->in[0].largest.size[axis] == 1);
+}
+
+/* A global window over packed rows is one long row, whose loads need no division. */
 static void join_rows(const vkp_scheduler *scheduler, teams *plan) {
-    vkp_map *in = &plan->job.in[0].map;
+    vkp_map *now = &plan->job.in[0].map, *largest = &plan->job.in[0].largest;
     const bool column_major =
         vkp_view_present(&plan->job.indices) && scheduler->op->index_rule == INDEX_IN_TENSOR_COLUMN_MAJOR;
-    if (scheduler->resizable || column_major || !vkp_window_is_global(&plan->job, AXIS_W)) {
+    if (column_major || !stays_global(scheduler, &plan->job, AXIS_W)) {
         return;
     }
-    for (int axis = AXIS_H; axis >= AXIS_D && vkp_window_is_global(&plan->job, axis); axis--) {
-        if (in->size[axis] > 1 && in->stride[axis] != in->size[AXIS_W] * in->stride[AXIS_W]) {
+    for (int axis = AXIS_H; axis >= AXIS_D && stays_global(scheduler, &plan->job, axis); axis--) {
+        if (!follows_rows(largest, axis) || !vkp_may_assume(scheduler, TIER_PLAIN, follows_rows(now, axis))) {
             return;
         }
-        in->size[AXIS_W] *= in->size[axis];
-        in->size[axis] = 1;
-        plan->job.in[0].largest = *in;
+        now->size[AXIS_W] *= now->size[axis];
+        largest->size[AXIS_W] *= largest->size[axis];
+        now->size[axis] = largest->size[axis] = 1;
         plan->stage.window.axis[axis] = plan->stage.window.axis[AXIS_W] = GLOBAL_AXIS;
     }
 }
@@ -62,8 +73,14 @@ static int64_t row_vector_words(const vkp_scheduler *scheduler, const vkp_view *
     if (vkp_view_channels_last(in) || in->largest.stride[AXIS_W] != 1 || in->map.stride[AXIS_W] != 1) {
         return 0;
     }
-
-    const int64_t words = scheduler->resizable ? 1 : vkp_max(vkp_run_words(in, (int64_t)vkp_view_span(in, 1)), 1);
+    vkp_view largest = *in, now = *in;
+    largest.map = in->largest;
+    now.largest = in->map;
+    /* Packed, any image is a whole number of cells. */
+    const int64_t cell_bytes = scheduler->resizable ? vkp_view_cell_bytes(in) : 0;
+    const int64_t planned = vkp_run_words(&largest, (int64_t)vkp_view_span(&largest, 1) | cell_bytes);
+    const bool holds = vkp_run_words(&now, (int64_t)vkp_view_span(&now, 1)) >= planned;
+    const int64_t words = planned > 1 && vkp_may_assume(scheduler, TIER_PLAIN, holds) ? planned : 1;
     return 4 * words > vkp_view_element_bytes(in) ? words : 0;
 }
 
@@ -112,6 +129,11 @@ static int64_t loads_per_member(const teams *plan) {
                            plan->team * plan->chunks);
 }
 
+/* The parts of a split use no scratch, so that they may overlap in time; and a count takes the slot of the chunks. */
+static bool may_have_chunks(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return !scheduler->request->regions && !vkp_view_present(&job->box_count);
+}
+
 /* Windows are long, and too few to fill the device. Groups that each take a narrow slice of the channels do that in
  * one pass: many small ones, or for the cheap sums one large group to a core. Between those, cores would get unequal
  * work. Otherwise groups share a window, and a second pass follows. */
@@ -131,6 +153,10 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
         form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), slice);
         return;
     }
+    if (!may_have_chunks(scheduler, &plan->job)) {
+        form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
+        return;
+    }
     const int64_t least_chunk_loads = 6;
     plan->chunks = vkp_max(plan->chunks, vkp_min(busy_members / (item_count(plan) * plan->team),
                                                  loads_per_member(plan) * plan->chunks / least_chunk_loads));
@@ -143,9 +169,7 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_vector_words(scheduler, in);
-    /* A resized map may get other pads. */
-    plan->whole_rows =
-        vkp_window_is_global(&plan->job, AXIS_W) && (!scheduler->resizable || plan->stage.window.axis[AXIS_W].adaptive);
+    plan->whole_rows = stays_global(scheduler, &plan->job, AXIS_W);
     plan->unaligned = plan->lanes == 1 && cells_per_load(plan) > 1 &&
                       (!plan->whole_rows || vkp_vector_words(scheduler, in, AXIS_W, 16) < plan->words);
 
@@ -165,12 +189,12 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     int64_t taps = 1;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         NEED(vkp_axis_of(job, axis)->dilation == 1, "windows without dilation")
-        taps *= vkp_window_reach(scheduler, job, axis);
+        taps *= vkp_window_reach(job, axis);
     }
     teams plan;
     plan_teams(scheduler, job, &plan);
     const int64_t partials = vkp_map_elements(&job->out.largest) * plan.chunks;
-    NEED(taps <= INT32_MAX / 2 && plan.chunks <= MOST_CHUNKS, "smaller windows")
+    NEED(taps <= INT32_MAX / 2 && plan.chunks <= (may_have_chunks(scheduler, job) ? MOST_CHUNKS : 1), "smaller windows")
     NEED(plan.chunks == 1 || (uint64_t)partials <= vkp_scheduler_range(scheduler) / 8, BUFFERS_NEED)
     NEED(vkp_fits_loops(scheduler, taps / (plan.team * plan.chunks)), LOOPS_NEED)
     return NULL;
@@ -194,6 +218,8 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_pass_set(&builder, K_UNALIGNED_ROWS, plan->unaligned);
     vkp_pass_set(&builder, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
     vkp_pass_bind(&builder, SLOT_EXTRA, partials, NULL, true);
+    const uint32_t extent[AXIS_COUNT] = {1, (uint32_t)plan->lanes, 1, 1, 1};
+    memcpy(builder.pass.item_extent, extent, sizeof extent);
     vkp_emit_by_images(scheduler, job, &builder, image_items(plan, out), plan->group_items, merges ? 1 : plan->chunks);
 }
 
@@ -218,4 +244,4 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     }
 }
 
-const vkp_kernel vkp_kernel_window_teams = {"window_teams", lack, emit};
+const vkp_kernel vkp_kernel_window_teams = {"window_teams", lack, emit, .takes_regions = true};

@@ -40,7 +40,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_builder builder =
         vkp_start_window_pass(scheduler, job, vkp_shader_window_backward_spread, in_words == 0 || cells % lanes != 0);
     vkp_pass_set_group(&builder, vkp_group_size(scheduler, 256));
-    vkp_window_fix_divisor(scheduler, job, &builder);
+    vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set(&builder, K_ALONG_PLANES, along_planes > 0);
     vkp_pass_set(&builder, K_LANES, lanes);
     vkp_pass_set(&builder, K_IN_WORDS, in_words);

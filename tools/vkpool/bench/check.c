@@ -88,10 +88,11 @@ static bool run_slices(const workload *work, const bench_ops *ops, const vkp_arr
     if (cut.slices > CPU_PIECES) {
         cut.slices = CPU_PIECES;
     }
-    /* Indices may count through the whole tensor, and a list of scales is as long as all the channels. */
+    /* Indices may count through the whole tensor, a list of scales is as long as all the channels, and a count
+     * is of all the images. */
     const bool has_lists =
         vkp_problem_has(&work->problem, "channel_scale") || vkp_problem_has(&work->problem, "channel_bias");
-    if (memory->indices.data || (cut.axis == 1 && has_lists)) {
+    if (memory->indices.data || (cut.axis == 1 ? has_lists : work->live_boxes >= 0)) {
         cut.slices = 1;
     }
     return parallel_for(((size_t)cut.slices + period - 1) / period, run_slice, &cut, why);

@@ -134,9 +134,6 @@ static void fill_boxes(const workload *work, role_arrays *arrays) {
             array_set(&arrays->of[VKP_BATCH_INDICES], (size_t)i, row[0]);
         }
     }
-    if (work->live_boxes >= 0) {
-        array_set(&arrays->of[VKP_BOX_COUNT], 0, (double)work->live_boxes);
-    }
 }
 
 /* Each element points into its own share of the output, as the winner of a maximum would. */
@@ -169,6 +166,9 @@ bool data_generate(const workload *work, const bench_ops *ops, role_arrays *arra
     }
     if (arrays->of[VKP_BOXES].data) {
         fill_boxes(work, arrays);
+    }
+    if (work->live_boxes >= 0) {
+        array_set(&arrays->of[VKP_BOX_COUNT], 0, (double)work->live_boxes);
     }
     if (arrays->of[VKP_INDICES].data) {
         fill_unpooling_indices(work, &ops->forward, &arrays->of[VKP_INDICES]);

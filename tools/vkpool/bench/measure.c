@@ -91,10 +91,11 @@ static bool time_cached_planning(const trial *held, double *milliseconds, failur
 
 /* An image counts with its whole texels. Rows past a live count are not moved. */
 static uint64_t bytes_moved(const trial *held) {
-    const int64_t live = held->work.live_boxes, rows = held->work.tensors.boxes.shape[0];
+    const int64_t live = held->work.live_boxes, rows = vkp_op_tensor(&held->ops.forward, VKP_OUTPUT).shape[0];
+    const vkp_role first = held->work.needs.box_columns > 0 ? VKP_BOXES : VKP_INPUT;
     uint64_t bytes = 0;
     FOR_EACH_ROLE (role) {
-        const bool has_rows = live >= 0 && role >= VKP_BOXES && role <= VKP_GRAD_OUTPUT && role != VKP_BOX_COUNT;
+        const bool has_rows = live >= 0 && role >= first && role <= VKP_GRAD_OUTPUT && role != VKP_BOX_COUNT;
         bytes += has_rows ? held->sets.sizes[role] / (uint64_t)rows * (uint64_t)live : held->sets.sizes[role];
     }
     return bytes;

@@ -172,10 +172,8 @@ static bool read_problem(const workload_row *row, workload *work, int64_t *boxes
         vkp_problem_needs(&work->problem, VKP_TYPE_NONE, &work->needs, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
     }
-    if ((work->needs.box_columns > 0) != (*boxes >= 0) || *boxes == 0) {
-        return REFUSE(why, "rois=N, the number of boxes, must be at least 1 for an ROI operator, and absent otherwise");
-    }
-    return work->live_boxes <= *boxes || REFUSE(why, "live=%" PRId64 " needs at least as many rois", work->live_boxes);
+    return ((work->needs.box_columns > 0) == (*boxes >= 0) && *boxes != 0) ||
+           REFUSE(why, "rois=N, the number of boxes, must be at least 1 for an ROI operator, and absent otherwise");
 }
 
 static void describe_further_tensors(workload *work, int64_t boxes) {
@@ -209,6 +207,10 @@ bool workload_from_row(const workload_row *row, workload *work, failure *why) {
     int64_t boxes = 0;
     if (!read_problem(row, work, &boxes, why) || !read_sizes(row->fields[COLUMN_NCHW], &work->tensors.input, why)) {
         return false;
+    }
+    if (work->live_boxes > (boxes >= 0 ? boxes : work->tensors.input.shape[0])) {
+        return REFUSE(why, "live=%" PRId64 " needs at least as many rois, or images if there are none",
+                      work->live_boxes);
     }
     if (!work->backward && strcasecmp(row->fields[COLUMN_PASS], "forward") != 0) {
         return REFUSE(why, "pass is '%.80s', but must be forward or backward", row->fields[COLUMN_PASS]);
