@@ -24,6 +24,11 @@ vec4 resample(ivec4 result) {
     return between(between(corner, right, fraction[X]), between(below, last, fraction[X]), fraction[Y]);
 }
 
+bool tile_meets_result() {
+    ivec2 first = result_cell(tile_corner).zw, last = first + ivec2(TILE_ROWS, TILE_COLUMNS) - 1;
+    return LETTERBOX == 0 || all(bvec4(lessThan(first, OUT_SIZE.zw), greaterThanEqual(last, ivec2(0))));
+}
+
 void run_tile(uvec3 place) {
     start_tile(place);
     // Pixels in the border or past the edge read the nearest result, so that no fetch waits for a branch.
@@ -31,8 +36,13 @@ void run_tile(uvec3 place) {
     int pixel = pixel_of(int(gl_LocalInvocationID.x));
     vec4 results[ROUNDS];
     [[unroll]] for (int i = 0; i < ROUNDS; i++) {
-        ivec4 result = result_cell(pixel_cell(pixel) + ivec4(0, 0, i * TILE_ROWS / ROUNDS, 0));
-        results[i] = resample(ivec4(result.xy, clamp(result.zw, ivec2(0), OUT_SIZE.zw - 1)));
+        results[i] = vec4(0.0);
+    }
+    if (tile_meets_result()) {
+        [[unroll]] for (int i = 0; i < ROUNDS; i++) {
+            ivec4 result = result_cell(pixel_cell(pixel) + ivec4(0, 0, i * TILE_ROWS / ROUNDS, 0));
+            results[i] = resample(ivec4(result.xy, clamp(result.zw, ivec2(0), OUT_SIZE.zw - 1)));
+        }
     }
     [[unroll]] for (int i = 0; i < ROUNDS; i++) {
         put_pixel(i * GROUP + pixel, results[i]);

@@ -68,8 +68,8 @@ Load load_part(int image, Window window, uint number, bool exists) {
     ivec4 counts = window.counts.cells, offset = ivec4(0);
     int across = WINDOW_LOADS == ROW_LOADS ? int(number) : take_digit(number, ROW_LOADS);
     if (WINDOW_LOADS != ROW_LOADS) {
-        offset[H] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? int(number) : take_digit(number, WINDOW_ROWS);
-        offset[D] = WINDOW_LOADS == ROW_LOADS * WINDOW_ROWS ? 0 : int(number);
+        offset[H] = IN_SIZE[D] == 1 ? int(number) : take_digit(number, WINDOW_ROWS);
+        offset[D] = IN_SIZE[D] == 1 ? 0 : int(number);
     }
     int count = vector_elements(IN_WORDS, IN_TYPE), skew = 0;
     if (UNALIGNED_ROWS != 0) {

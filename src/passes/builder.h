@@ -30,7 +30,7 @@ void vkp_pass_cover(const vkp_scheduler *scheduler, vkp_pass_builder *builder, c
 /* With a count on the device, a grid for the capacity may be mostly idle. So many groups go round the live work
  * instead; 0 for a driver that bounds loops, and gets a group for every item. */
 static inline int64_t vkp_counted_groups(const vkp_scheduler *scheduler, int64_t group) {
-    return scheduler->device->loop_budget == 0 ? vkp_ceil_divide(vkp_resident_invocations(scheduler), group) : 0;
+    return scheduler->device->loop_budget == 0 ? vkp_ceil_divide(2 * vkp_resident_invocations(scheduler), group) : 0;
 }
 
 /* For a shader that includes live_images.glsl, once its group is set: binds any count, and bounds the grid. */

@@ -77,6 +77,7 @@ void vkp_emit_by_images(vkp_scheduler *scheduler, const vkp_job *job, vkp_pass_b
     vkp_pass_count_images(scheduler, builder, job);
     pass->items_each = pass->item_extent[AXIS_W] == 0 ? (uint32_t)items_per_image : 1;
     pass->item_extent[AXIS_N] = 1;
+    pass->repeats = (uint32_t)repeats;
     vkp_pieces pieces;
     for (vkp_pieces_start(&pieces, vkp_map_whole(&job->in[0].map), AXIS_N); vkp_pieces_next(scheduler, &pieces);) {
         const vkp_region outputs = images_of(&job->out, &pieces.piece),

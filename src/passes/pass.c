@@ -39,5 +39,6 @@ bool vkp_pass_clip(const vkp_pass *pass, const vkp_device_traits *device, const 
         push->extent[axis] = (uint32_t)(end - begin);
     }
     push->items = (uint32_t)vkp_pass_items(pass, push);
-    return vkp_fold_grid(device, vkp_pass_groups(pass, vkp_ceil_divide(push->items, push->items_per_group)), groups);
+    const int64_t count = vkp_ceil_divide(push->items, push->items_per_group) * vkp_max(pass->repeats, 1);
+    return vkp_fold_grid(device, vkp_pass_groups(pass, count), groups);
 }

@@ -76,6 +76,7 @@ typedef struct vkp_pass {
     /* For regions. Items are a grid of blocks this large over the whole output, with `items_each` in a block. An extent
      * of 0 is the whole axis, and a pass with 0 for the images is not cut at all. */
     uint32_t item_extent[AXIS_COUNT], items_each;
+    uint32_t repeats; /* If not 0, so many groups share each group's items. */
 } vkp_pass;
 
 /* The items of a pass that cover the piece in `push`. */

@@ -144,6 +144,17 @@ static void large_windows_split_without_scratch(void **state) {
     }
 }
 
+/* Few windows, so that groups share each and a second pass merges their sums. */
+static void shared_windows_split(void **state) {
+    vkp_trial trial = vkp_trial_on("onnx.global_average_pool", vkp_tensor_2d(VKP_F16, VKP_NHWC, 2, 24, 90, 100), 0);
+    trial.has_region = true;
+    trial.region = (vkp_region){{1, 3, 0, 0}, {2, 21, 1, 1}};
+    vkp_plan *plan = vkp_rig_plan(*state, &trial, "window_teams");
+    assert_parts_equal_whole(*state, plan, trial, &(vkp_rng){1});
+    vkp_plan_destroy(plan);
+    assert_int_equal(vkp_rig_assert_fills(*state, trial, "window_teams", FILL_VARIED, 2), 2);
+}
+
 #define SLICES 3
 
 static vkp_status record_slices(VkCommandBuffer commands, void *user, vkp_error *error) {
@@ -195,6 +206,7 @@ int main(void) {
         RIG_TEST(layouts_agree),
         RIG_TEST(the_parts_of_a_split_equal_the_whole),
         RIG_TEST(large_windows_split_without_scratch),
+        RIG_TEST_ALL_CORES(shared_windows_split),
         RIG_TEST(neighbours_in_one_word_may_be_written_at_the_same_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,9 +15,6 @@
 #define TILES_OF_A_BOX 16
 #define TILES_OF_AN_UNLISTED_BOX 64
 
-/* With a count on the device, this many times the groups that fit the device go round the live boxes. */
-#define COUNTED_WAVES 2
-
 static int64_t stated_samples(const vkp_job *job) {
     return (int64_t)job->stage->roi.samples[ROI_Y] * job->stage->roi.samples[ROI_X];
 }
@@ -119,7 +116,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     builder.groups = grid.x * grid.y * grid.z;
     if (vkp_view_present(&job->box_count)) {
         vkp_pass_bind(&builder, count_slot(job), &job->box_count, NULL, false);
-        builder.pass.most_groups = (uint32_t)(COUNTED_WAVES * vkp_counted_groups(scheduler, PIXEL_GROUP));
+        builder.pass.most_groups = (uint32_t)vkp_counted_groups(scheduler, PIXEL_GROUP);
     }
     if (builder.groups > 0) {
         vkp_emit(scheduler, &builder, NULL);

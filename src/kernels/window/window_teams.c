@@ -129,9 +129,9 @@ static int64_t loads_per_member(const teams *plan) {
                            plan->team * plan->chunks);
 }
 
-/* The parts of a split use no scratch, so that they may overlap in time; and a count takes the slot of the chunks. */
-static bool may_have_chunks(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return !scheduler->request->regions && !vkp_view_present(&job->box_count);
+/* A count takes the slot of the chunks. */
+static bool may_have_chunks(const vkp_job *job) {
+    return !vkp_view_present(&job->box_count);
 }
 
 /* Windows are long, and too few to fill the device. Groups that each take a narrow slice of the channels do that in
@@ -153,7 +153,7 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
         form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), slice);
         return;
     }
-    if (!may_have_chunks(scheduler, &plan->job)) {
+    if (!may_have_chunks(&plan->job)) {
         form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
         return;
     }
@@ -178,6 +178,10 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     if (item_count(plan) <= vkp_resident_groups(scheduler, 2) * plan->group_items &&
         loads_per_member(plan) * plan->chunks >= 32) {
         spread(scheduler, plan, side_by_side);
+    } else if (plan->team == TEAM_GROUP) { /* Larger teams, until they fill half the device. */
+        const int64_t members = vkp_resident_invocations(scheduler) / 2 / item_count(plan);
+        form_teams(plan, fitting_group(scheduler, plan, vkp_power_of_two_below(vkp_clamp(members, TEAM_GROUP, 1024))),
+                   side_by_side);
     }
 }
 
@@ -194,7 +198,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     teams plan;
     plan_teams(scheduler, job, &plan);
     const int64_t partials = vkp_map_elements(&job->out.largest) * plan.chunks;
-    NEED(taps <= INT32_MAX / 2 && plan.chunks <= (may_have_chunks(scheduler, job) ? MOST_CHUNKS : 1), "smaller windows")
+    NEED(taps <= INT32_MAX / 2 && plan.chunks <= (may_have_chunks(job) ? MOST_CHUNKS : 1), "smaller windows")
     NEED(plan.chunks == 1 || (uint64_t)partials <= vkp_scheduler_range(scheduler) / 8, BUFFERS_NEED)
     NEED(vkp_fits_loops(scheduler, taps / (plan.team * plan.chunks)), LOOPS_NEED)
     return NULL;
