@@ -31,7 +31,7 @@ static inline bool vkp_fits_loops(const vkp_scheduler *scheduler, int64_t iterat
 
 /* Whether the device holds all the job's groups at once, so that only the length of their work counts. */
 static inline bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return vkp_map_elements(&job->in[0].largest) <= 2 * vkp_resident_invocations(scheduler);
+    return vkp_map_elements(&job->in[0].largest) <= vkp_resident_invocations(scheduler);
 }
 
 /* The bytes of shared memory that a kernel's arrays may take. */

@@ -37,7 +37,8 @@ static bool is_fused(const vkp_scheduler *scheduler, const vkp_job *job) {
     return job->fused;
 }
 
-/* Whole planes are one run of memory, however their rows are aligned. Blocks move 16-bit pairs as fast. */
+/* Whole planes of a fixed size are one run of memory, however their rows are aligned. Blocks move 16-bit pairs as fast.
+ */
 static bool has_small_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = job->in[0].largest.size, taps = vkp_window_taps_in_all(job);
     if (vkp_max(size[AXIS_H], size[AXIS_W]) > WHOLE_PLANE_SIDE || !keeps_most_cells(job) ||
@@ -49,7 +50,7 @@ static bool has_small_planes(const vkp_scheduler *scheduler, const vkp_job *job)
         return is_small && taps > MEDIUM_WINDOW_TAPS;
     }
     const int64_t row_words = vkp_vector_words(scheduler, job->in, AXIS_W, 16);
-    const bool unaligned = row_words < (vkp_view_element_bytes(job->in) == 4 ? 4 : 1);
+    const bool unaligned = !scheduler->resizable && row_words < (vkp_view_element_bytes(job->in) == 4 ? 4 : 1);
     return unaligned || taps > (is_small ? SMALL_WINDOW_TAPS : MEDIUM_WINDOW_TAPS);
 }
 

@@ -209,7 +209,9 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     const vkp_map *in = &job->in[0].map, *out = &job->out.map;
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_teams, true);
     const int64_t each = loads_per_member(plan);
-    const int64_t most_in_flight = plan->team * plan->group_items > TEAM_GROUP ? 4 : 8;
+    /* A large group has few registers for each member. A resized window would leave the last of a long round idle. */
+    const int64_t most_in_flight =
+        plan->team * plan->group_items > TEAM_GROUP || (scheduler->resizable && each <= 8) ? 4 : 8;
     vkp_pass_set_group(&builder, plan->team * plan->group_items);
     vkp_pass_set(&builder, K_TEAM, plan->team);
     vkp_pass_set(&builder, K_LANES, plan->lanes);
