@@ -32,7 +32,8 @@ typedef struct vkp_convert_desc {
  * like any other result. Boxes keep their type. The operator then has no backward pass, and cannot be converted again.
  *
  * A pure function: any thread may call it, it keeps no pointer, and if it fails it leaves `op` as it was.
- * Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_PARAMETER, VKP_ERROR_TENSOR_*, and those of any description. */
+ * Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_PARAMETER, VKP_ERROR_UNKNOWN_ENUM, VKP_ERROR_TENSOR_*, and those of any
+ * description. */
 VKP_API vkp_status vkp_op_convert(vkp_op *op, const vkp_convert_desc *desc, vkp_error *error);
 
 VKP_END_DECLARATIONS

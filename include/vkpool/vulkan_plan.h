@@ -76,8 +76,8 @@ typedef struct vkp_plan_info {
     VkDeviceSize descriptor_alignment;
     /* The elements of every tensor that a run reads or writes, once each. */
     uint64_t bytes_moved;
-    /* The kernel of each stage, in the order in which they run. Stages that one kernel fuses count once, and a backward
-     * pass may run a stage forward first. */
+    /* The kernel of each stage, in the order in which they run. Stages that one kernel fuses count once, a backward
+     * pass may run a stage forward first, and counted boxes may have one kernel for a few and another for many. */
     uint32_t stage_count;
     const char *const *stage_kernels;
     /* Null unless a stage has the generic kernel. Then it tells people what each faster one would need. */
