@@ -9,7 +9,7 @@
 
 VKP_BEGIN_DECLARATIONS
 
-/* The optional features that make some kernels faster. None is ever required, and these two help only together. */
+/* The optional features that make some kernels faster. None is ever required. */
 typedef enum vkp_feature {
     VKP_FEATURE_STORAGE_8BIT = 1,  /* storageBuffer8BitAccess, with VK_KHR_8bit_storage before Vulkan 1.2. */
     VKP_FEATURE_STORAGE_16BIT = 2, /* storageBuffer16BitAccess. */

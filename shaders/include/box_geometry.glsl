@@ -1,7 +1,7 @@
 // From a box to its bins' cells and samples. core/rules.h has the formulas.
 #ifndef BOX_GEOMETRY_GLSL
 #define BOX_GEOMETRY_GLSL
-#include "numbers.glsl"
+#include "elements.glsl"
 #include "pass.glsl"
 
 OPTION(GEOMETRY);
@@ -64,7 +64,7 @@ Box along_axis(Box box, bool across) {
 
 // The operations of the geometry, each rounded on its own.
 float rounded(float v) {
-    return HALF_GEOMETRY != 0 ? unpackHalf2x16(to_f16(v)).x : v;
+    return HALF_GEOMETRY != 0 ? unpack_halves(to_f16(v)).x : v;
 }
 
 float plus(float a, float b) {

@@ -20,9 +20,9 @@ int live_boxes() {
     return READS_BOXES != 0 ? counted_boxes() : int(records_word(slot_origin(SLOT_EXTRA) + BOX_LIVE_COUNT_OFFSET));
 }
 
-// The first of those that lie in the region, and how many do.
+// The first of those that lie in the pass's piece, and how many do.
 ivec2 own_rows() {
-    if (REGIONS == 0) {
+    if (WHOLE != 0) {
         return ivec2(0, live_boxes());
     }
     return ivec2(push.begin[0], clamp(live_boxes() - push.begin[0], 0, push.extent[0]));

@@ -5,8 +5,8 @@
 #define BUFFERS_GLSL
 #include "elements.glsl"
 
-// 8- and 16-bit elements are reached through storage of their own size. Where that is 0, specializing drops it from the
-// module, whose device need not have it. Debug builds are not specialized, and so never have it.
+// The sizes of element, 1 or 2 bytes as bits, that are reached through storage of their own size. Specializing drops
+// any other from the module, whose device need not have it. Debug builds are not specialized, and so never have it.
 OPTION(NARROW_STORAGE);
 
 // clang-format off
@@ -21,11 +21,11 @@ OPTION(NARROW_STORAGE);
     layout(binding = slot) access buffer name##_Bytes { uint8_t name##_bytes[]; }; \
     layout(binding = slot) access buffer name##_Halves { uint16_t name##_halves[]; };
 #define NARROW_LOAD(name) \
-    if (NARROW_STORAGE != 0) { \
+    if ((NARROW_STORAGE & type_bytes(type)) != 0) { \
         return type_bytes(type) == 2 ? uint(name##_halves[address >> 1]) : uint(name##_bytes[address]); \
     }
 #define NARROW_STORE(name) \
-    if (NARROW_STORAGE != 0) { \
+    if ((NARROW_STORAGE & type_bytes(type)) != 0) { \
         if (type_bytes(type) == 2) { \
             name##_halves[address >> 1] = uint16_t(element >> 16); \
         } else { \

@@ -55,8 +55,8 @@ layout(binding = PASS_BINDING_STORAGE_IMAGE, r16f) writeonly uniform image2DArra
 // channel. It stores them rightly from the finite floats that their bits would mean, which start at 2^16.
 float half_texel(float v) {
     uint bits = to_f16(v);
-    float nearest = unpackHalf2x16(bits).x;
-    bool spills = NATIVE_HALF == 0 && packHalf2x16(vec2(nearest, 0.0)) > 0xffffu;
+    float nearest = unpack_halves(bits).x;
+    bool spills = NATIVE_PACKING == 0 && packHalf2x16(vec2(nearest, 0.0)) > 0xffffu;
     return spills ? uintBitsToFloat((bits & 0x8000u) << 16 | ((bits & 0x7fffu) << 13) + 0x38000000u) : nearest;
 }
 

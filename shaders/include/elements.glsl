@@ -35,16 +35,27 @@ int element_to_int(uint element, int type) {
     return type == TYPE_U8 || type == TYPE_U16 ? int(element >> spare_bits(type)) : int(element) >> spare_bits(type);
 }
 
+// unpackHalf2x16 may flush subnormals. So each is given the least normal exponent, whose power of two is then taken
+// off.
+vec2 unpack_halves(uint word) {
+    if (NATIVE_UNPACKING != 0) {
+        return unpackHalf2x16(word);
+    }
+    uint subnormal = ~((word & 0x7c007c00u) + 0x7c007c00u) & 0x80008000u, least = subnormal >> 5;
+    precise vec2 sizes = unpackHalf2x16(word & 0x7fff7fffu | least) - unpackHalf2x16(least);
+    return uintBitsToFloat(floatBitsToUint(sizes) | uvec2(word << 16, word) & SIGN_BIT);
+}
+
 float element_to_float(uint element, int type) {
     if (!is_float(type)) {
         return float(element_to_int(element, type));
     }
-    return type == TYPE_F16 ? unpackHalf2x16(element).y : uintBitsToFloat(element & element_mask(type));
+    return type == TYPE_F16 ? unpack_halves(element).y : uintBitsToFloat(element & element_mask(type));
 }
 
 // The float at a position in a word that is known when the pipeline is built.
 float float_in_word(uint word, int position, int type) {
-    return type == TYPE_F16 ? unpackHalf2x16(word)[position]
+    return type == TYPE_F16 ? unpack_halves(word)[position]
                             : element_to_float(loose_element(word, uint(2 * position), type), type);
 }
 
@@ -54,7 +65,7 @@ uint int_to_element(int v, int type) {
 
 uint float_to_element(float v, int type) {
     if (type == TYPE_F16) {
-        return NATIVE_HALF != 0 ? packHalf2x16(vec2(0.0, v)) : to_f16(v) << 16;
+        return NATIVE_PACKING != 0 ? packHalf2x16(vec2(0.0, v)) : to_f16(v) << 16;
     }
     if (type == TYPE_BF16) {
         return to_bf16(v) << 16;

@@ -73,7 +73,8 @@ OPTION(LOWEST_BITS);
 OPTION(HIGHEST_BITS);
 OPTION(REMAPS);
 OPTION(EMPTY_BITS);
-OPTION(NATIVE_HALF);
+OPTION(NATIVE_PACKING); // The device packs, and unpacks, every 16-bit float rightly.
+OPTION(NATIVE_UNPACKING);
 OPTION(PAD_VALUE);
 OPTION(TEAM); // Invocations that share one item's reduction.
 OPTION(MULTIPLIER_BITS);

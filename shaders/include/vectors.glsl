@@ -45,7 +45,7 @@ uint pack_elements(uvec4 elements, int type) {
 }
 
 uint pack_floats(vec2 values, int type) {
-    if (type == TYPE_F16 && NATIVE_HALF != 0) {
+    if (type == TYPE_F16 && NATIVE_PACKING != 0) {
         return packHalf2x16(values);
     }
     return pack_elements(uvec4(float_to_element(values.x, type), float_to_element(values.y, type), 0u, 0u), type);

@@ -16,7 +16,8 @@ const int ROOM = SHARED_CELLS > GROUP_BOXES *RUN_BINS ? SHARED_CELLS : GROUP_BOX
 
 shared vec4 wide_cells[LANES > 1 ? ROOM : 1];
 shared float narrow_cells[LANES > 1 ? 1 : ROOM];
-shared bool has_boxes, in_image[GROUP_BOXES];
+shared uint has_boxes;
+shared bool in_image[GROUP_BOXES];
 
 int image, channel;
 ivec2 running[LANES];
@@ -173,14 +174,14 @@ void store_runs(int first_row, int first_bin, int end_bin) {
 // The whole group must call this.
 bool any_in_group(bool own) {
     if (gl_LocalInvocationID.x == 0u) {
-        has_boxes = false;
+        has_boxes = 0u;
     }
     barrier();
     if (own) {
-        has_boxes = true;
+        atomicOr(has_boxes, 1u);
     }
     barrier();
-    return has_boxes;
+    return has_boxes != 0u;
 }
 
 void main() {

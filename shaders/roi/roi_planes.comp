@@ -15,7 +15,7 @@ ivec2 result_indices[LANES];
 // A cell is a 16-byte vector of LANES channels. Maxima hold ranks: a cell that cannot win has the
 // least, and -0 equals +0, whose sign is looked up afterwards if the planes hold any -0.
 shared uvec4 kept_cells[SHARED_CELLS];
-shared bool holds_negative_zero;
+shared uint holds_negative_zero;
 
 int image, first_channel;
 
@@ -24,7 +24,7 @@ uint prepared(uint element) {
         return element;
     }
     if (is_float(IN_TYPE) && element == SIGN_BIT) {
-        holds_negative_zero = true;
+        atomicOr(holds_negative_zero, 1u);
     }
     return is_float(IN_TYPE) ? uint(candidate(element, 0, false).x) : uint(key_of(element));
 }
@@ -120,7 +120,7 @@ void pool_bin(int box_index, ivec2 bin) {
         results[lane] = cells[Y] * cells[X] == 0 ? as_result(empty_element()) : result_of(running[lane], cells);
         result_indices[lane] = widen(running[lane].y);
     }
-    if (REDUCTION == REDUCE_MAX && is_float(IN_TYPE) && holds_negative_zero) {
+    if (REDUCTION == REDUCE_MAX && is_float(IN_TYPE) && holds_negative_zero != 0u) {
         uint doubts = 0u;
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
             doubts |= uint((uint(running[lane].x) & element_mask(IN_TYPE)) == 0u) << lane;
@@ -142,7 +142,7 @@ void main() {
         return;
     }
     if (gl_LocalInvocationID.x == 0u) {
-        holds_negative_zero = false;
+        holds_negative_zero = 0u;
     }
     barrier();
     fill_planes();

@@ -177,7 +177,9 @@ void main() {
     start_part(part);
     Box box = load_box(row);
     if (!has_stated_samples()) {
-        most_samples = 0;
+        if (gl_LocalInvocationID.x == 0u) {
+            most_samples = 0;
+        }
         barrier();
     }
     for (int first = 0; first < PART_ITEMS; first += GROUP) {

@@ -8,6 +8,11 @@ ivec2 bins_within(Box box, int axis, vec2 span) {
     return steps_within(box.start[axis], box.bin[axis], bin_count(axis), span);
 }
 
+// Those of the rows of bins [x, y) that this pass takes.
+ivec2 own_bin_rows(ivec2 rows) {
+    return clamp(rows, push.other_begin[1], push.other_begin[1] + push.other_extent[1]);
+}
+
 // The weight that bin j of an upright box gives a cell along one axis. Two axes' weights multiply to the derivative.
 float bin_weight(Box box, int axis, int j, int cell) {
     int size = axis == Y ? IN_SIZE[H] : IN_SIZE[W];

@@ -22,6 +22,15 @@ const int MASK_WORDS = COMPACTED_BOXES / 32, TESTED_AT_ONCE = GROUP * 8 < COMPAC
 shared uint kept_mask[MASK_WORDS];
 shared int kept_through[MASK_WORDS];
 
+// The pass's run of boxes.
+int first_box() {
+    return WHOLE != 0 ? 0 : push.other_begin[0];
+}
+
+int end_box() {
+    return WHOLE != 0 ? live_boxes() : min(push.other_begin[0] + push.other_extent[0], live_boxes());
+}
+
 // Which of the boxes `row`, `row` + GROUP and so on meet the bounds, as bits.
 uint boxes_meeting(uvec2 bounds, int bin, int row, int end) {
     uint near = 0u;
@@ -35,12 +44,13 @@ uint boxes_meeting(uvec2 bounds, int bin, int row, int end) {
 // The whole group must call this, and has at least MASK_WORDS invocations. It looks at the `bin`-th outlines of
 // COMPACTED_BOXES boxes from `start`, and returns how many it kept. Some of those may only come near the bounds.
 int compact_boxes(int start, uvec2 bounds, int bin) {
-    int local = int(gl_LocalInvocationID.x), end = min(live_boxes(), start + COMPACTED_BOXES);
+    int local = int(gl_LocalInvocationID.x), end = min(end_box(), start + COMPACTED_BOXES);
     if (local < MASK_WORDS) {
         kept_mask[local] = 0u;
     }
     uint near = 0u;
-    for (int i = 0; start + local + i * GROUP < end; i += TESTED_AT_ONCE) {
+    // Adreno's compiler would unroll it until it runs out of registers, and then end the process.
+    [[dont_unroll]] for (int i = 0; start + local + i * GROUP < end; i += TESTED_AT_ONCE) {
         near |= boxes_meeting(bounds, bin, start + local + i * GROUP, end) << i;
     }
     barrier();

@@ -22,7 +22,7 @@ float rotated_weight(Box box, ivec2 bin, ivec2 cell) {
 
 ivec2 add_box(ivec2 sum, Box box, int row, ivec4 cell) {
     ivec2 place = cell.zw;
-    ivec2 ys = bins_within(box, Y, span_around(box, Y, place, place)),
+    ivec2 ys = own_bin_rows(bins_within(box, Y, span_around(box, Y, place, place))),
           xs = bins_within(box, X, span_around(box, X, place, place));
     uint channel = uint(cell[C]);
     if (CHANNEL_RULE == CHANNEL_BY_BIN) {

@@ -153,6 +153,12 @@ void add_listed(Item item, int count) {
     }
 }
 
+void forget_largest_left() {
+    if (gl_LocalInvocationID.x == 0u) {
+        largest_left = 0;
+    }
+}
+
 // Shares the largest `left` among the group, and forgets it.
 int take_largest_left() {
     if (left > 0) {
@@ -161,7 +167,8 @@ int take_largest_left() {
     barrier();
     int largest = largest_left;
     barrier();
-    largest_left = left = 0;
+    forget_largest_left();
+    left = 0;
     return largest;
 }
 
@@ -174,7 +181,7 @@ void guess_range(int count) {
 void traverse() {
     uvec2 bounds = bounds_of(image, ivec2(first_row, 0), ivec2(first_row + TILE_ROWS, IN_SIZE[W]) - 1);
     int local = int(gl_LocalInvocationID.x);
-    for (int start = 0; start < live_boxes(); start += COMPACTED_BOXES) {
+    for (int start = first_box(); start < end_box(); start += COMPACTED_BOXES) {
         int kept = compact_boxes(start, bounds, 0);
         for (int first = 0; first < kept; first += LISTED_BOXES) {
             int count = min(kept - first, LISTED_BOXES);
@@ -213,7 +220,8 @@ float totals[SUMS_EACH];
 
 // Ranges descend. One that was guessed too low is dropped, and its terms are taken again.
 void sum_ranges() {
-    top = width = left = largest_left = 0;
+    top = width = left = 0;
+    forget_largest_left();
     ceiling = NOT_FINITE;
     for (bool adds = false; ceiling > 0; open_range(ceiling)) {
         [[unroll]] for (int i = 0; i < SUMS_EACH; i++) {

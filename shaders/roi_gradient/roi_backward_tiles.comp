@@ -13,7 +13,7 @@ const int ROW_SUMS = TILE_COLUMNS * LANES, SUMS = TILE_ROWS * ROW_SUMS;
 
 #include "parked_sums.glsl"
 
-shared bool spoilt;
+shared uint spoilt;
 
 int image, first_channel;
 
@@ -144,7 +144,7 @@ bool sum_tile(bool careful) {
     uvec2 bounds = bounds_of(image, corner, corner + ivec2(TILE_ROWS, TILE_COLUMNS) - 1);
     bool touched = false;
     start_sums(0.0);
-    for (int start = 0; start < live_boxes(); start += COMPACTED_BOXES) {
+    for (int start = first_box(); start < end_box(); start += COMPACTED_BOXES) {
         int kept = compact_boxes(start, bounds, own_bin[Y] * CHANNEL_GRID_X + own_bin[X]);
         touched = touched || kept > 0;
         for (int first = 0; first < kept; first += LISTED_BOXES) {
@@ -191,11 +191,11 @@ bool is_spoilt() {
     barrier();
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         if (!is_finite(sums[lane])) {
-            spoilt = true;
+            atomicOr(spoilt, 1u);
         }
     }
     barrier();
-    return spoilt;
+    return spoilt != 0u;
 }
 
 // Where whole steps cover the size, no coordinate is tested.
@@ -270,7 +270,9 @@ void main() {
     corner[Y] = take_digit(group, divide_up(IN_SIZE[H], TILE_ROWS)) * TILE_ROWS;
     first_channel = take_digit(group, divide_up(OUT_SIZE[C], TEAM * LANES)) * TEAM * LANES;
     image = int(group);
-    spoilt = false;
+    if (gl_LocalInvocationID.x == 0u) {
+        spoilt = 0u;
+    }
     bool careful = false, touched;
     for (bool again = true; again; careful = true) {
         touched = sum_tile(careful);

@@ -5,9 +5,9 @@
 #include "constants/window_bands.h"
 #include "live_images.glsl"
 #include "memory_order.glsl"
+#include "window/first_zero.glsl"
 #include "window/shifted_words.glsl"
 #include "window/window_means.glsl"
-#include "window/window_walk.glsl"
 
 OPTION4(BAND);          // Its outputs along each axis.
 OPTION(BAND_PITCH);     // In quads, from one row to the next.
@@ -146,25 +146,30 @@ void read_line(ivec4 offset) {
     }
 }
 
-// Stores again the maxima that came out as +0: the first of a window's zeros gives its sign.
+// Gives the maxima that came out as +0 their signs.
 void settle_zeros(ivec4 offset) {
-    uint zeros = 0u;
+    uint zeros = 0u, negative = 0u;
     [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
         zeros |= uint(is_positive_zero(pooled_value(i))) << i;
     }
     for (; zeros != 0u; zeros &= zeros - 1u) {
         ivec4 cell = corner + offset + result_offset(findLSB(zeros));
-        if (tiles_hold(cell, BAND, OUT_SIZE) && in_region(cell)) {
-            Window window = window_of(cell);
-            uint element = finish_partial(walk_window(image, cell, window, 0, 1), window.counts);
-            out_store(address_of(SLOT_OUT, image, cell), element, OUT_TYPE);
+        if (tiles_hold(cell, BAND, OUT_SIZE)) {
+            negative |= first_zero(image, cell) >> 31 << findLSB(zeros);
         }
+    }
+    [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
+        ivec4 place = result_offset(i);
+        pooled[place[W]][place[C]] = (negative & 1u << i) != 0u ? key_of(SIGN_BIT) : pooled_value(i).x;
     }
 }
 
 void pool_row(ivec4 offset) {
     read_line(offset);
     pool_line(ROW_OUTPUTS, TAPS[W], STEP[W]);
+    [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
+        settle_zeros(offset);
+    }
     [[unroll]] for (int i = 0; i < ITEM_RESULTS; i++) {
         results[i] = window_running_result(pooled_value(i), window_of(corner + offset + result_offset(i)).counts);
     }
@@ -176,9 +181,6 @@ void pool_row(ivec4 offset) {
         } else if (tiles_hold(cell, BAND, OUT_SIZE)) {
             store_from(image, cell, i);
         }
-    }
-    [[dont_flatten]] if (uses_float_keys() && band[BAND_QUADS].x != 0) {
-        settle_zeros(offset);
     }
 }
 
@@ -205,7 +207,7 @@ void run_group() {
         }
     }
     if (any_negative_zero(zeros_seen)) {
-        band[BAND_QUADS].x = 1;
+        atomicOr(band[BAND_QUADS].x, 1);
     }
     barrier();
     for (uint number = gl_LocalInvocationID.x; number < uint(ROW_ITEMS); number += uint(GROUP)) {

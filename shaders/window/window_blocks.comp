@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_blocks.h"
 #include "live_images.glsl"
+#include "window/first_zero.glsl"
 #include "window/window_blocks/block_reduction.glsl"
 #include "window/window_blocks/patch_rows.glsl"
 
@@ -111,6 +112,25 @@ void redo_block(int image, ivec4 corner) {
     }
 }
 
+// Gives the maxima that came out as +0 their signs, 32 at a time.
+void settle_zeros(int image, ivec4 corner, int first) {
+    int count = min(BLOCK_ROWS * BLOCK_WIDTH - first, 32);
+    uint zeros = 0u, negative = 0u;
+    [[unroll]] for (int i = 0; i < count; i++) {
+        zeros |= uint((uint(block[first + i].x) & element_mask(IN_TYPE)) == 0u) << i;
+    }
+    for (; zeros != 0u; zeros &= zeros - 1u) {
+        int i = first + findLSB(zeros);
+        ivec4 cell = block_cell(corner, i / BLOCK_WIDTH, i % BLOCK_WIDTH);
+        if (block_holds(cell, OUT_SIZE)) {
+            negative |= first_zero(image, cell) >> 31 << findLSB(zeros);
+        }
+    }
+    [[unroll]] for (int i = 0; i < count; i++) {
+        block[first + i].x |= int(negative >> i << 31);
+    }
+}
+
 void store_block_row(int image, ivec4 corner, int row) {
     [[unroll]] for (int x = 0; x < BLOCK_COLUMNS; x++) {
         Counts counts = window_of(corner + ivec4(0, 0, row, x)).counts;
@@ -160,6 +180,11 @@ void store_block(int image, ivec4 corner) {
     if (compares_bits() && is_in_doubt()) {
         redo_block(image, corner);
         return;
+    }
+    [[dont_flatten]] if (uses_float_keys() && met_negative_zero()) {
+        [[unroll]] for (int first = 0; first < BLOCK_ROWS * BLOCK_WIDTH; first += 32) {
+            settle_zeros(image, corner, first);
+        }
     }
     [[unroll]] for (int row = 0; row < BLOCK_ROWS; row++) {
         store_block_row(image, corner, row);

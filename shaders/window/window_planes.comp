@@ -5,7 +5,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_planes.h"
 #include "live_images.glsl"
-#include "source.glsl"
+#include "window/first_zero.glsl"
 #include "window/window_means.glsl"
 #include "window/window_planes/packed_keys.glsl"
 #include "window/window_planes/plane_tile.glsl"
@@ -73,7 +73,7 @@ void fill_tile() {
         }
     }
     if (any_negative_zero(zeros_seen)) {
-        tile[TILE_FLAG] = 1;
+        atomicOr(tile[TILE_FLAG], 1);
     }
 }
 
@@ -171,31 +171,29 @@ void drain_tile(int slice) {
     }
 }
 
-// Stores again a maximum that came out as +0, with the sign of its window's first zero.
-void settle_zero(ivec4 cell, int slice) {
+uint zero_of_slice(ivec4 cell, int slice) {
     ivec2 first = max(cell.zw - ivec2(CELLS_ABOVE[slice], CELLS_LEFT[slice]), 0);
-    ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw), at = first;
-    uint element = 1u;
-    while ((element & MAGNITUDE) != 0u && at[Y] < end[Y]) {
-        element = source_element(image, ivec4(cell.xy, at));
-        at = at[X] + 1 < end[X] ? at + ivec2(0, 1) : ivec2(at[Y] + 1, first[X]);
-    }
-    cell[C] += SLICE_CHANNEL[slice];
-    out_store(address_of(SLOT_OUT, image, cell), finish_maximum(element), OUT_TYPE);
+    ivec2 end = min(cell.zw + ivec2(CELLS_BELOW[slice], CELLS_RIGHT[slice]) + 1, IN_SIZE.zw);
+    return first_zero(image, ivec4(cell.xy, first), ivec4(1, 1, end - first));
 }
 
+// Gives the tile's zeros their signs. The whole group must call this.
 void settle_zeros(int slice) {
-    memoryBarrierBuffer();
-    barrier();
-    [[dont_unroll]] for (uint i = gl_LocalInvocationID.x; i < uint(TILE_WORDS * LANES); i += uint(GROUP)) {
-        uint number = i / uint(LANES), lane = i % uint(LANES), word = uint(tile[place_of_word(number)]);
-        uint element =
-            LANES == 1 ? element_of_key(int(word)) : loose_element(packed_elements(word), 2u * lane, IN_TYPE);
-        ivec4 cell = cell_of_word(number) + lane_offset(int(lane));
-        if ((element & element_mask(IN_TYPE)) == 0u && is_kept(cell) && in_region(cell)) {
-            settle_zero(cell, slice);
+    [[dont_unroll]] for (uint number = gl_LocalInvocationID.x; number < uint(TILE_WORDS); number += uint(GROUP)) {
+        uint word = uint(tile[place_of_word(number)]);
+        uint elements = LANES == 1 ? element_of_key(int(word)) : packed_elements(word), settled = elements;
+        [[dont_unroll]] for (int lane = 0; lane < LANES; lane++) {
+            int shift = 16 * (LANES - 1 - lane);
+            ivec4 cell = cell_of_word(number) + lane_offset(lane);
+            if ((elements << shift & element_mask(IN_TYPE) & MAGNITUDE) == 0u && is_kept(cell)) {
+                settled = settled & ~(SIGN_BIT >> shift) | zero_of_slice(cell, slice) >> shift;
+            }
+        }
+        if (settled != elements) {
+            tile[place_of_word(number)] = LANES == 1 ? key_of(settled) : int(packed_keys(settled));
         }
     }
+    barrier();
 }
 
 // Left, right, above and below.
@@ -209,11 +207,10 @@ void pool_slice(int slice) {
         barrier();
         pool_lines(W, Growth(gained.x, gained.y, had.x + had.y + 1));
         pool_lines(H, Growth(gained.z, gained.w, had.z + had.w + 1));
-        bool zeros_in_doubt = uses_float_keys() && tile[TILE_FLAG] != 0;
-        drain_tile(slice);
-        if (zeros_in_doubt) {
+        if (uses_float_keys() && tile[TILE_FLAG] != 0) {
             settle_zeros(slice);
         }
+        drain_tile(slice);
     }
 }
 

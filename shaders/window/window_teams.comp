@@ -227,7 +227,7 @@ void reduce_group(uint first_item, int chunk, bool ranks_zeros) {
         }
     }
     if (watches_zeros() && !ranks_zeros && zero_is_in_doubt()) {
-        first_words[DOUBT_FLAG] = 1;
+        atomicOr(first_words[DOUBT_FLAG], 1);
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {
         share((member * GROUP_ITEMS + own_item) * LANES + lane, partials[lane]);

@@ -99,9 +99,8 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     builder.pass.push.flags = job->accumulates ? FLAG_ACCUMULATES : 0;
     vkp_pass_set(&builder, K_RESIZABLE, scheduler->resizable);
     vkp_pass_set_group(&builder, vkp_usual_group(scheduler));
-    vkp_pass_set(&builder, K_NARROW_STORAGE,
-                 (stores_elements || scheduler->request->regions) && scheduler->device->narrow_storage &&
-                     vkp_view_element_bytes(written) < 4);
+    const bool stores_narrow = (stores_elements || scheduler->request->regions) && vkp_view_element_bytes(written) < 4;
+    vkp_pass_set(&builder, K_NARROW_STORAGE, stores_narrow ? scheduler->device->narrow_storage : 0);
     vkp_pass_set(&builder, K_REGIONS, scheduler->request->regions);
     vkp_pass_set(&builder, K_TEAM, 1);
     vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(job->in));
@@ -109,7 +108,8 @@ vkp_pass_builder vkp_pass_start(const vkp_scheduler *scheduler, const vkp_job *j
     vkp_pass_set(&builder, K_OUT_TYPE, job->out.map.type);
     vkp_pass_set(&builder, K_INDEX_TYPE, job->indices.map.type);
     vkp_pass_set(&builder, K_INDEX_RULE, vkp_view_present(&job->indices) ? scheduler->op->index_rule : INDEX_IN_PLANE);
-    vkp_pass_set(&builder, K_NATIVE_HALF, scheduler->device->exact_half_packing);
+    vkp_pass_set(&builder, K_NATIVE_PACKING, scheduler->device->exact_half_packing);
+    vkp_pass_set(&builder, K_NATIVE_UNPACKING, scheduler->device->exact_half_unpacking);
     vkp_pass_set(&builder, K_IN_BATCH, job->in[0].map.size[AXIS_N]);
     vkp_pass_set(&builder, K_BATCH, job->out.map.size[AXIS_N]);
     for (int axis = AXIS_C; axis < AXIS_COUNT; axis++) {

@@ -25,8 +25,9 @@ typedef struct vkp_device_traits {
     vkp_device_profile profile;
     uint32_t subgroup_size;  /* 0 without subgroup arithmetic and shuffles in compute shaders. */
     uint32_t loop_budget;    /* Iterations after which the driver silently ends an invocation's loops; 0 if none. */
-    bool narrow_storage;     /* storageBuffer8BitAccess and storageBuffer16BitAccess are both enabled. */
+    uint32_t narrow_storage; /* Bit 0 for storageBuffer8BitAccess, and bit 1 for storageBuffer16BitAccess. */
     bool exact_half_packing; /* packHalf2x16 is known to round to nearest even, with infinities, NaN and subnormals. */
+    bool exact_half_unpacking; /* unpackHalf2x16 is known to keep subnormals. */
 } vkp_device_traits;
 
 #endif

@@ -7,6 +7,11 @@
 enum { HEADER_ID_BOUND = 3, HEADER_WORDS = 5 };
 enum { DECORATION_SPEC_ID = 1, DECORATION_BUILT_IN = 11, DECORATION_NO_CONTRACTION = 42 };
 enum { CAPABILITY_STORAGE_16 = 4433, CAPABILITY_STORAGE_8 = 4448 };
+
+/* The bytes of the elements that a capability lets a buffer hold; 0 for any other capability. */
+static inline uint32_t narrow_storage_of(uint32_t capability) {
+    return capability == CAPABILITY_STORAGE_8 ? 1 : capability == CAPABILITY_STORAGE_16 ? 2 : 0;
+}
 enum { BUILT_IN_WORKGROUP_SIZE = 25, MODE_LOCAL_SIZE = 17, LOOP_UNROLL = 1, SELECTION_DONT_FLATTEN = 2 };
 enum { STORAGE_WORKGROUP = 4, STORAGE_PRIVATE = 6, STORAGE_FUNCTION = 7, STORAGE_BUFFER = 12 };
 

@@ -78,11 +78,10 @@ vkp_specialize_status vkp_specialize(const vkp_specialization *wanted, void *roo
     return status;
 }
 
-bool vkp_needs_narrow_storage(vkp_spirv module) {
+uint32_t vkp_narrow_storage_needed(vkp_spirv module) {
+    uint32_t sizes = 0;
     for (const uint32_t *at = module.words + HEADER_WORDS; opcode_of(at) == OP_CAPABILITY; at = after(at)) {
-        if (at[1] == CAPABILITY_STORAGE_8 || at[1] == CAPABILITY_STORAGE_16) {
-            return true;
-        }
+        sizes |= narrow_storage_of(at[1]);
     }
-    return false;
+    return sizes;
 }

@@ -32,7 +32,7 @@ typedef struct vkp_specialization {
 vkp_specialize_status vkp_specialize(const vkp_specialization *wanted, void *room, size_t room_bytes,
                                      vkp_spirv *module);
 
-/* Whether a module needs 8- or 16-bit storage. */
-bool vkp_needs_narrow_storage(vkp_spirv module);
+/* Bit 0 if a module needs 8-bit storage, and bit 1 for 16-bit storage. */
+uint32_t vkp_narrow_storage_needed(vkp_spirv module);
 
 #endif

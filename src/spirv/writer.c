@@ -52,24 +52,27 @@ static void write_about(spv_evaluator *evaluator, const uint32_t *instruction, s
     }
 }
 
-static bool asks_for_narrow_storage(const uint32_t *instruction) {
-    return opcode_of(instruction) == OP_EXTENSION
-               ? strstr((const char *)(instruction + 1), "bit_storage") != NULL
-               : instruction[1] == CAPABILITY_STORAGE_8 || instruction[1] == CAPABILITY_STORAGE_16;
+/* These two give sizes of element in bytes, as bits. */
+static uint32_t narrow_storage_asked(const uint32_t *instruction) {
+    if (opcode_of(instruction) != OP_EXTENSION) {
+        return narrow_storage_of(instruction[1]);
+    }
+    const char *name = (const char *)(instruction + 1);
+    return strstr(name, "_8bit_storage") ? 1 : strstr(name, "_16bit_storage") ? 2 : 0;
 }
 
-static bool has_narrow_types(const spv_program *program) {
+static uint32_t narrow_types(const spv_program *program) {
+    uint32_t sizes = 0;
     for (uint32_t i = 1; i < program->count; i++) {
-        if (program->nodes[i].live && program->nodes[i].opcode == OP_TYPE_INT &&
-            operands_of(program, i)[0] < LITERAL + 32) {
-            return true;
+        if (program->nodes[i].live && program->nodes[i].opcode == OP_TYPE_INT) {
+            sizes |= (operands_of(program, i)[0] - LITERAL) / 8 & 3;
         }
     }
-    return false;
+    return sizes;
 }
 
 static void write_preamble(spv_evaluator *evaluator, spv_words *module) {
-    const bool narrow = has_narrow_types(&evaluator->program);
+    const uint32_t narrow = narrow_types(&evaluator->program);
     for (const uint32_t *instruction = evaluator->source + HEADER_WORDS;; instruction = after(instruction)) {
         switch (opcode_of(instruction)) {
         case OP_SOURCE:
@@ -77,7 +80,7 @@ static void write_preamble(spv_evaluator *evaluator, spv_words *module) {
             break;
         case OP_CAPABILITY:
         case OP_EXTENSION:
-            if (narrow || !asks_for_narrow_storage(instruction)) {
+            if ((narrow_storage_asked(instruction) & ~narrow) == 0) {
                 copy(evaluator, instruction, module);
             }
             break;

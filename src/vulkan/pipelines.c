@@ -107,7 +107,7 @@ static vkp_status specialize(const vkp_context *context, const vkp_pass *pass, c
         }
     } while (vkp_specialize(&wanted, room, bytes, &code) == SPECIALIZE_NEEDS_ROOM && bytes < SPECIALIZE_MOST_ROOM);
     vkp_status status = VKP_OK;
-    if (vkp_needs_narrow_storage(code) && !context->traits.narrow_storage) {
+    if (vkp_narrow_storage_needed(code) & ~context->traits.narrow_storage) {
         status = vkp_fail(error, VKP_ERROR_DEVICE_LIMIT, "%s unrolls into too much code", pass->shader->name);
     }
     status = status != VKP_OK ? status : vkp_modules_keep(context->modules, key, code.words, code.bytes, error);

@@ -5,6 +5,9 @@
 #define GREATEST_RANGE (UINT32_C(1) << 31)
 #define LAVAPIPE_LOOP_BUDGET 65535
 
+_Static_assert(VKP_FEATURE_STORAGE_8BIT == 1 && VKP_FEATURE_STORAGE_16BIT == 2,
+               "the features are narrow_storage's bits");
+
 vkp_limits vkp_minimum_limits(void) {
     return (vkp_limits){
         .max_invocations = 128,
@@ -57,6 +60,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
     vkp_device_profile profile = LARGE_GPU_PROFILE;
     profile.cores = capped(profile.cores, caps->max_cores);
     const bool lavapipe = physical->driver_id == VK_DRIVER_ID_MESA_LLVMPIPE;
+    const bool nvidia = physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     return (vkp_device_traits){
         .max_invocations = capped(invocations, caps->max_invocations),
         .max_shared_bytes = capped(limits->maxComputeSharedMemorySize, caps->max_shared_bytes),
@@ -67,8 +71,9 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
         .subgroup_size = caps->no_subgroups ? 0 : physical->info.subgroup_size,
         .profile = profile,
         .loop_budget = lavapipe ? LAVAPIPE_LOOP_BUDGET : 0,
-        .narrow_storage = !caps->no_optional_features && features == ALL_FEATURES,
-        .exact_half_packing = lavapipe || physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+        .narrow_storage = caps->no_optional_features ? 0 : features,
+        .exact_half_packing = lavapipe || nvidia,
+        .exact_half_unpacking = vkp_is_swiftshader(physical) || nvidia,
     };
 }
 

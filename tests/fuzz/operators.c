@@ -23,7 +23,7 @@ static vkp_device_traits draw_device(byte_source *source) {
     device.offset_alignment = 16U << draw(source, 5);
     device.subgroup_size = draw(source, 2) ? 0 : 4U << draw(source, 6);
     device.loop_budget = draw(source, 2) ? 65535 : 0;
-    device.narrow_storage = draw(source, 2);
+    device.narrow_storage = draw(source, 4);
     device.exact_half_packing = draw(source, 2);
     return device;
 }

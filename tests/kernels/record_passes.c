@@ -9,6 +9,7 @@
 #include "formats/text.h"
 #include "plan/schedule.h"
 #include "spirv/specialize.h"
+#include "support/h100.h"
 #include "vulkan/support.h"
 
 #define MOST_PASSES 64
@@ -17,11 +18,10 @@ static const struct {
     const char *name;
     vkp_device_traits traits;
 } devices[] = {
-    {"h100",
-     {1024, 49152, 65535, 32, 1U << 31, 16, LARGE_GPU_PROFILE, .narrow_storage = true, .exact_half_packing = true}},
+    {"h100", H100_TRAITS},
     {"least", {128, 16384, 65535, 4, 1U << 27, 256, LARGE_GPU_PROFILE}},
     {"swiftshader", {256, 32768, 65535, 30, 1U << 30, 256, LARGE_GPU_PROFILE}},
-    {"lavapipe", {1024, 32768, 65535, 32, 1U << 27, 16, LARGE_GPU_PROFILE, .loop_budget = 65535, true, true}},
+    {"lavapipe", {1024, 32768, 65535, 32, 1U << 27, 16, LARGE_GPU_PROFILE, .loop_budget = 65535, 3, true}},
 };
 
 static uint64_t specialize(const vkp_pass *pass, const char *folder) {

@@ -80,7 +80,7 @@ static void a_count_is_the_live_batch_of_every_window_kernel(void **state) {
 static void every_count_is_served_by_one_route(void **state) {
     const int64_t capacity = 48;
     for (int i = 0; i < 2; i++) {
-        const vkp_tensor map = vkp_tensor_2d(VKP_F16, i == 0 ? VKP_NCHW : VKP_NHWC, 1, 32, 12, 14);
+        const vkp_tensor map = vkp_tensor_2d(VKP_F16, i == 0 ? VKP_NCHW : VKP_NHWC, 1, 32, 20, 22);
         vkp_trial trial = vkp_trial_on("torchvision.roi_pool output_size=7", map, capacity);
         EXPECT_OK(vkp_op_count_boxes(&trial.op, VKP_UNUSED_ROWS_KEEP, &error));
         vkp_plan *plan = vkp_rig_plan(*state, &trial, NULL);

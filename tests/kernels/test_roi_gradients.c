@@ -122,8 +122,26 @@ static void winners_of_many_channels(void **state) {
     }
 }
 
+/* On lavapipe these exceed the limit on loops, and are cut into runs of boxes, or of one box's rows of bins. */
+static void long_work_keeps_its_kernel(void **state) {
+    const struct {
+        const char *problem, *kernel;
+        int64_t boxes;
+    } cases[] = {
+        {"torchvision.roi_align output_size=7", "roi_backward_tiles", 1500},
+        {"torchvision.roi_align output_size=300 sampling_ratio=1", "roi_backward_tiles", 2},
+        {"torchvision.roi_align output_size=96", "generic", 1},
+        {"torchvision.roi_pool output_size=7", "roi_backward_planes", 9000},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        vkp_trial trial = start(cases[i].problem, vkp_tensor_2d(VKP_F16, VKP_NCHW, 1, 2, 9, 12), cases[i].boxes);
+        check(state, &trial, cases[i].kernel);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(long_work_keeps_its_kernel),
         RIG_TEST(a_small_term_keeps_its_accuracy_beside_large_ones),
         RIG_TEST(an_infinite_gradient_reaches_only_its_bin),
         RIG_TEST(a_tile_under_many_boxes_keeps_its_accuracy),

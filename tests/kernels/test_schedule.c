@@ -8,21 +8,13 @@
 #include "plan/choose.h"
 #include "plan/schedule.h"
 #include "support/draw.h"
+#include "support/h100.h"
 
 #define TRIALS 2500
 #define MOST_PASSES 256
 #define LEAST_VULKAN_RANGE (UINT32_C(1) << 27)
 
-static const vkp_device_traits large_gpu = {.max_invocations = 1024,
-                                            .profile = LARGE_GPU_PROFILE,
-                                            .max_shared_bytes = 49152,
-                                            .max_groups = 65535,
-                                            .max_buffers = 32,
-                                            .max_range = UINT32_MAX,
-                                            .offset_alignment = 16,
-                                            .subgroup_size = 32,
-                                            .narrow_storage = true,
-                                            .exact_half_packing = true};
+static const vkp_device_traits large_gpu = H100_TRAITS;
 
 static vkp_device_traits draw_device(vkp_rng *rng) {
     static const uint32_t invocations[] = {128, 128, 192, 256, 512, 1024, 1536};
@@ -41,7 +33,7 @@ static vkp_device_traits draw_device(vkp_rng *rng) {
     device.offset_alignment = PICK(rng, alignments);
     device.subgroup_size = PICK(rng, subgroups);
     device.loop_budget = vkp_rng_chance(rng, 0.2) ? 65535 : 0;
-    device.narrow_storage = vkp_rng_chance(rng, 0.5);
+    device.narrow_storage = (uint32_t)vkp_rng_int(rng, 0, 3);
     device.exact_half_packing = vkp_rng_chance(rng, 0.5);
     return device;
 }
@@ -79,7 +71,7 @@ static const char *check_shader(const vkp_pass *pass, const vkp_device_traits *d
     RULE(shader.invocations >= 1 && shader.invocations <= device->max_invocations)
     RULE(shader.shared_bytes <= device->max_shared_bytes)
     RULE(!shader.subgroups || device->subgroup_size > 0)
-    RULE(!pass->constants[K_NARROW_STORAGE] || device->narrow_storage)
+    RULE((pass->constants[K_NARROW_STORAGE] & ~device->narrow_storage) == 0)
     RULE(!shader.other_features)
     return NULL;
 }

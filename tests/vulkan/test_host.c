@@ -208,12 +208,11 @@ static void boxes_and_their_count_come_from_an_earlier_shader(void **state) {
 static void only_enabled_features_are_used(void **state) {
     const vkp_host *host = *state;
     const vkp_context_info *info = vkp_context_get_info(host->context);
-    const uint32_t all = VKP_FEATURE_STORAGE_8BIT | VKP_FEATURE_STORAGE_16BIT;
     vkp_recommendation recommended;
     EXPECT_OK(vkp_recommend_features(&host->handles, &recommended, &error));
     assert_int_equal(recommended.features, info->device.features);
     assert_int_equal(recommended.chain != NULL, recommended.features != 0);
-    assert_int_equal(info->limits.no_optional_features, host->handles.features != all);
+    assert_int_equal(info->limits.no_optional_features, host->handles.features == 0);
 }
 
 static void the_profiler_reports_each_run_without_waiting(void **state) {

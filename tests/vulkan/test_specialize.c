@@ -51,7 +51,7 @@ static int check_trial(const vkp_trial *trial, const char *kernel) {
                                       .max_buffers = 8,
                                       .max_range = UINT32_MAX,
                                       .offset_alignment = 16,
-                                      .narrow_storage = trial->number % 2 == 0};
+                                      .narrow_storage = trial->number / 2 % 4};
     vkp_schedule_request request = {
         .device = &device, .alignment = trial->alignment, .regions = trial->has_region, .kernel = kernel};
     EXPECT_OK(vkp_op_open(&trial->op, &request.op, &error));
@@ -68,7 +68,8 @@ static int check_trial(const vkp_trial *trial, const char *kernel) {
         const vkp_specialization wanted = {
             {shader->words, *shader->bytes}, passes[i].constants, PASS_CONSTANTS, .avoid_else = trial->number % 3 == 0};
         const vkp_spirv module = specialized(shader->name, wanted, rooms[0]);
-        assert_true(device.narrow_storage || (!vkp_needs_narrow_storage(module) && count(module, OP_EXTENSION) == 0));
+        assert_int_equal(vkp_narrow_storage_needed(module) & ~device.narrow_storage, 0);
+        assert_true(count(module, OP_EXTENSION) <= (int)(device.narrow_storage & 1));
         assert_int_equal(count(module, OP_FUNCTION), 1);
         assert_int_equal(count(module, OP_SPEC_CONSTANT), 0);
     }

@@ -2,8 +2,7 @@
 #include "roi/bin_taps.glsl"
 #include "roi/interface.h"
 
-// One for each lane. With only four, a compiler would park them in registers.
-const int SUMS = LANES > 8 ? LANES : 8;
+const int SUMS = LANES;
 #include "parked_sums.glsl"
 
 // Whether adaptive boxes with one sample across a bin have a loop of their own. It slows the other loops of f32, so it

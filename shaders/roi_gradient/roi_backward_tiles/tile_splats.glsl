@@ -41,6 +41,7 @@ void list_box(int slot, int row) {
     }
     Box box = load_box(row);
     ivec2 ys = splats_along(box, Y), xs = splats_along(box, X);
+    ys = WHOLE != 0 ? ys : own_bin_rows(ys);
     listed[slot] = ivec4(row, ys.x, xs.x, xs.y - xs.x);
     splat_counts[slot] = max(ys.y - ys.x, 0) * max(xs.y - xs.x, 0);
 }

@@ -3,7 +3,7 @@
 //
 // A float maximum keeps the greatest and the least of its taps' bits, as signed integers. The greatest is the maximum
 // unless it is negative; then every tap is, and the least is the maximum. That is wrong only for -0 and for NaNs of one
-// sign. A block watches for both, and is then computed again.
+// sign. A block watches for both: its zeros are then settled, and after such a NaN it is computed again.
 //
 // With TAGGED, the spare bits of a 16-bit float hold its place in the patch, so that the same serves for indices. Any
 // NaN is then in doubt, and so is a maximum of -inf, which may be a tap off the input.
@@ -105,7 +105,7 @@ bool met_negative_zero() {
 
 bool is_in_doubt() {
     bool doubt = met_misplaced_nan();
-    [[dont_flatten]] if (met_negative_zero()) {
+    [[dont_flatten]] if (TAGGED != 0 && met_negative_zero()) {
         [[unroll]] for (int i = 0; i < BLOCK_ROWS * BLOCK_WIDTH; i++) {
             doubt = doubt || (uint(block[i].x) & element_mask(IN_TYPE)) == 0u;
         }

@@ -44,14 +44,20 @@ bool vkp_roi_keeps_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     return vkp_may_assume(scheduler, TIER_SAME_BINS, now[AXIS_H] == planned[AXIS_H] && now[AXIS_W] == planned[AXIS_W]);
 }
 
+bool vkp_roi_rows_fit(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_job_fits_buffers(scheduler, &(vkp_job){.out = job->out, .indices = job->indices}, INT64_MAX);
+}
+
 const char *vkp_roi_lack(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges) {
     const int64_t *size = job->in[0].largest.size;
     const vkp_records records = {.has_edges = has_edges, .has_outlines = job->backward};
+    vkp_job maps = *job;
+    maps.out = maps.indices = (vkp_view){0};
     NEED(vkp_roi_keeps_bins(scheduler, job), "the planned bins")
     NEED(size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX),
          "a map of sides up to 65535")
     NEED((uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
-             vkp_job_fits_buffers(scheduler, job, INT64_MAX),
+             vkp_job_fits_buffers(scheduler, &maps, INT64_MAX) && vkp_job_fits_buffers(scheduler, job, 1),
          BUFFERS_NEED)
     return NULL;
 }
@@ -64,10 +70,9 @@ bool vkp_roi_reduces_plainly(const vkp_job *job) {
 
 /* Batch indices, winners and a count would share one slot. Rotated boxes take too long to read again in each group. */
 static bool may_read_boxes(const vkp_job *job) {
-    return job->stage->roi.geometry != BOX_SAMPLES_ROTATED && vkp_view_present(&job->batch_indices) +
-                                                                      vkp_view_present(&job->indices) +
-                                                                      vkp_view_present(&job->box_count) <=
-                                                                  1;
+    const int sharers =
+        vkp_view_present(&job->batch_indices) + vkp_view_present(&job->indices) + vkp_view_present(&job->box_count);
+    return job->stage->roi.geometry != BOX_SAMPLES_ROTATED && sharers <= 1;
 }
 
 static vkp_pass_builder start_level(const vkp_scheduler *scheduler, const vkp_job *job, int level,
@@ -147,7 +152,8 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     const int64_t groups =
         job->out.largest.size[AXIS_N] * records->items_per_box / vkp_max(records->items_per_group, 1);
     records->has_grid = vkp_view_present(&job->box_count) && !(scheduler->op->zero_unused_rows && !job->backward) &&
-                        groups > vkp_resident_groups(scheduler, IDLE_GROUPS_ON_A_CORE);
+                        groups > vkp_resident_groups(scheduler, IDLE_GROUPS_ON_A_CORE) &&
+                        vkp_roi_rows_fit(scheduler, job);
     records->skipped = records->skipped && may_read_boxes(job) && !records->has_grid;
     if (records->skipped) {
         return;
@@ -169,12 +175,27 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
     vkp_emit(scheduler, &builder, NULL);
 }
 
-void vkp_pass_cover_boxes(vkp_pass_builder *builder, const vkp_job *job, const vkp_records *records) {
-    const vkp_region whole = vkp_map_whole(&job->out.map);
-    vkp_pass_set_piece(builder, &whole);
-    vkp_pass_set_items(builder, whole.end[AXIS_N] * records->items_per_box, records->items_per_group);
-    builder->pass.item_extent[AXIS_N] = 1;
-    builder->pass.items_each = (uint32_t)records->items_per_box;
+void vkp_pass_follow_count(vkp_pass_builder *builder, const vkp_records *records) {
     builder->pass.indirect = records->has_grid;
     builder->pass.indirect_offset = records->view.offset;
+}
+
+void vkp_emit_by_boxes(vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
+                       vkp_pass_builder *builder) {
+    vkp_pass_set(builder, K_WHOLE, !scheduler->request->regions && vkp_roi_rows_fit(scheduler, job));
+    vkp_pass_follow_count(builder, records);
+    builder->pass.item_extent[AXIS_N] = 1;
+    builder->pass.items_each = (uint32_t)records->items_per_box;
+    vkp_pieces pieces;
+    for (vkp_pieces_start(&pieces, vkp_map_whole(&job->out.map), AXIS_N); vkp_pieces_next(scheduler, &pieces);) {
+        const vkp_region *rows = &pieces.piece;
+        vkp_pass_bind(builder, SLOT_OUT, &job->out, rows, true);
+        if (vkp_view_present(&job->indices)) {
+            vkp_pass_bind(builder, SLOT_INDEX, &job->indices, rows, true);
+        }
+        vkp_pass_set_piece(builder, rows);
+        vkp_pass_set_items(builder, (rows->end[AXIS_N] - rows->begin[AXIS_N]) * records->items_per_box,
+                           records->items_per_group);
+        vkp_emit(scheduler, builder, &pieces);
+    }
 }

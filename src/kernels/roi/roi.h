@@ -35,7 +35,10 @@ static inline int64_t vkp_roi_channel_bins(const vkp_roi *roi) {
 /* The most iterations that one bin takes, whatever its box. */
 int64_t vkp_roi_taps_per_bin(const vkp_job *job);
 
-/* What a job lacks for any fast kernel: the planned bins, and a buffer for each tensor and for the records. */
+/* Whether one buffer holds the rows of all the boxes. */
+bool vkp_roi_rows_fit(const vkp_scheduler *scheduler, const vkp_job *job);
+
+/* What a job lacks for any fast kernel: the planned bins, and a buffer for each map, for a row and for the records. */
 const char *vkp_roi_lack(const vkp_scheduler *scheduler, const vkp_job *job, bool has_edges);
 
 /* For fast kernels: whether whole cells are reduced to a float sum, or to a maximum that skips NaN. */
@@ -47,8 +50,12 @@ void vkp_emit_box_pass(vkp_scheduler *scheduler, const vkp_job *job, vkp_records
 vkp_pass_builder vkp_start_roi_pass(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
                                     int level, const vkp_shader_variants shader, bool stores_elements);
 
-/* Gives a pass the records' items for each box: from the header's grid if there is one, and within any region. */
-void vkp_pass_cover_boxes(vkp_pass_builder *builder, const vkp_job *job, const vkp_records *records);
+/* Takes a pass's grid from the records' header, if the box pass put one there. */
+void vkp_pass_follow_count(vkp_pass_builder *builder, const vkp_records *records);
+
+/* Emits a forward pass with the records' items for each box, over as many boxes at a time as the buffers hold. */
+void vkp_emit_by_boxes(vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
+                       vkp_pass_builder *builder);
 
 /* Whether resizing has left the bins as they were planned. */
 bool vkp_roi_keeps_bins(const vkp_scheduler *scheduler, const vkp_job *job);

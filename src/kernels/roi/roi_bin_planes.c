@@ -40,7 +40,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bin_planes plan = plan_planes(scheduler, job);
     uint32_t grid[3];
     NEED_ALL(vkp_roi_lack(scheduler, job, false))
-    NEED(vkp_fold_grid(scheduler->device, plan.groups, grid), BUFFERS_NEED)
+    NEED(vkp_roi_rows_fit(scheduler, job) && vkp_fold_grid(scheduler->device, plan.groups, grid), BUFFERS_NEED)
     NEED(vkp_fits_shared(scheduler, shared_bytes(job, &plan)), SHARED_NEED)
     NEED(vkp_fits_loops(scheduler, plan.run_bins * (2 * vkp_roi_taps_per_bin(job) + 8)), LOOPS_NEED)
     return NULL;

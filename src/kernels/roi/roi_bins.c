@@ -129,7 +129,7 @@ static void emit_pass(vkp_scheduler *scheduler, const vkp_job *job, const bins *
     vkp_pass_set(&builder, K_AXIS_TAPS, vkp_room_for_taps(job));
     vkp_pass_set(&builder, K_ROWS_AT_ONCE, rows_at_once(scheduler, job, plan));
     vkp_pass_set(&builder, K_CELLS_AT_ONCE, cells_at_once(scheduler, job, parts));
-    vkp_emit(scheduler, &builder, NULL);
+    vkp_emit_by_boxes(scheduler, job, records, &builder);
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {

@@ -47,8 +47,7 @@ void vkp_roi_generic(vkp_scheduler *scheduler, const vkp_job *job) {
         builder = vkp_start_roi_pass(scheduler, job, &records, level, vkp_shader_roi_generic, true);
         vkp_pass_set_team(scheduler, &builder, 1, taps, budget);
         vkp_pass_set(&builder, K_CHANNELS_LAST, vkp_view_channels_last(vkp_stored_view(job)));
-        builder.pass.indirect = records.has_grid;
-        builder.pass.indirect_offset = records.view.offset;
+        vkp_pass_follow_count(&builder, &records);
         vkp_pieces inputs;
         vkp_pieces_start(&inputs, vkp_map_whole(&map->map),
                          job->stage->roi.channel_rule == CHANNEL_BY_SAMPLE ? AXIS_N : AXIS_C);

@@ -126,6 +126,5 @@ vkp_pass_builder vkp_start_parts_pass(const vkp_scheduler *scheduler, const vkp_
     vkp_pass_set(&builder, K_BAND_ROWS, parts->band_rows);
     vkp_pass_set(&builder, K_STAGE_PITCH, stage_pitch(job, parts));
     vkp_pass_set(&builder, K_DRAINS_ACROSS, parts->staged && vkp_view_channels_last(&job->out));
-    vkp_pass_cover_boxes(&builder, job, records);
     return builder;
 }

@@ -28,6 +28,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows")
     NEED(job->in[0].map.size[AXIS_C] % lanes == 0, "channels that fill 16-byte vectors")
     NEED_ALL(vkp_roi_lack(scheduler, job, true))
+    NEED(vkp_roi_rows_fit(scheduler, job), BUFFERS_NEED)
     NEED(vkp_fits_shared(scheduler, 16 * cells), SHARED_NEED)
     const int64_t each = boxes_in_share(scheduler, job) * vkp_bin_count(job) / group_of(scheduler) + 2;
     NEED(vkp_fits_loops(scheduler, each * (lanes + 1) * (cells + 8)), LOOPS_NEED)

@@ -154,7 +154,7 @@ static vkp_view emit_repack(vkp_scheduler *scheduler, const vkp_job *job, const 
     vkp_pass_set_items(&builder, source->map.size[AXIS_N] * items.items_per_box, items.items_per_group);
     if (rows && rows->has_grid) {
         vkp_pass_bind(&builder, SLOT_EXTRA, &rows->view, NULL, false);
-        vkp_pass_cover_boxes(&builder, job, rows);
+        vkp_pass_follow_count(&builder, rows);
     }
     vkp_emit(scheduler, &builder, NULL);
     return copy;

@@ -54,7 +54,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     if (vkp_view_present(&job->offsets)) {
         vkp_pass_bind(&builder, SLOT_INDEX, &job->offsets, NULL, false);
     }
-    vkp_emit(scheduler, &builder, NULL);
+    vkp_emit_by_boxes(scheduler, job, &records, &builder);
 }
 
 const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", lack, emit, .takes_regions = true};

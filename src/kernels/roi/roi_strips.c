@@ -80,8 +80,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_set(&builder, K_ROWS_AT_ONCE, 2);
         vkp_pass_set(&builder, K_VECTOR_SHIFTS,
                      vector_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
-        vkp_pass_cover_boxes(&builder, job, &records);
-        vkp_emit(scheduler, &builder, NULL);
+        vkp_emit_by_boxes(scheduler, job, &records, &builder);
     }
 }
 

@@ -21,8 +21,11 @@ int64_t vkp_groups_per_map_tile(const vkp_job *job, const vkp_map_tile *tile) {
     return vkp_ceil_divide(channels, tile->channels) * (job->in[0].map.size[AXIS_C] / vkp_max(channels, 1));
 }
 
-vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
-                                         int level, const vkp_shader_variants shader, const vkp_map_tile *tile) {
+vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const vkp_box_runs *runs,
+                                         const vkp_records *records, const vkp_shader_variants shader,
+                                         const vkp_map_tile *tile) {
+    const vkp_job *job = &runs->job;
+    const int level = runs->level;
     vkp_pass_builder builder = vkp_start_roi_pass(scheduler, job, records, level, shader, true);
     vkp_pass_set_group(&builder, tile->group);
     vkp_pass_set(&builder, K_LANES, tile->lanes);
@@ -31,8 +34,7 @@ vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const v
     vkp_pass_set(&builder, K_LOADED_AT_ONCE, tile->loaded_at_once);
     vkp_pass_set(&builder, K_LISTED_BOXES, tile->listed_boxes);
     vkp_pass_bind(&builder, SLOT_IN, &job->in[level], NULL, true);
-    vkp_pass_bind(&builder, SLOT_OUT, &job->out, NULL, false);
-    vkp_pass_bind(&builder, SLOT_INDEX, &job->indices, NULL, false);
+    vkp_pass_set(&builder, K_WHOLE, runs->is_whole);
     vkp_pass_set_items(&builder, vkp_count_map_tiles(&job->in[level].map, tile) * vkp_groups_per_map_tile(job, tile),
                        1);
     return builder;

@@ -3,6 +3,7 @@
 #define VKP_KERNELS_ROI_GRADIENT_ROI_BACKWARD_H
 
 #include "kernels/roi/roi_forward.h"
+#include "kernels/roi_gradient/box_runs.h"
 #include "shaders/roi_gradient/interface.h"
 
 /* The shared memory of compaction.glsl, and the iterations that it takes at most. */
@@ -23,9 +24,10 @@ int64_t vkp_winner_words(const vkp_scheduler *scheduler, const vkp_job *job, int
 int64_t vkp_count_map_tiles(const vkp_map *map, const vkp_map_tile *tile);
 int64_t vkp_groups_per_map_tile(const vkp_job *job, const vkp_map_tile *tile);
 
-/* Starts the pass over one level, with its grid set, and both gradients and any winners bound. */
-vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_records *records,
-                                         int level, const vkp_shader_variants shader, const vkp_map_tile *tile);
+/* Starts the pass over one level, with its grid set, and the map's gradient bound. */
+vkp_pass_builder vkp_start_map_tile_pass(const vkp_scheduler *scheduler, const vkp_box_runs *runs,
+                                         const vkp_records *records, const vkp_shader_variants shader,
+                                         const vkp_map_tile *tile);
 
 void vkp_roi_backward_generic(vkp_scheduler *scheduler, const vkp_job *job);
 

@@ -40,6 +40,14 @@ static vkp_map_tile plan_bands(const vkp_scheduler *scheduler, const vkp_job *jo
     return plan;
 }
 
+static vkp_loop_cost loop_cost(const vkp_job *job, const vkp_map_tile *plan) {
+    const int64_t items = vkp_bin_count(job) * plan->channels / plan->lanes, most_traversals = 256 / 16 + 2;
+    const int64_t rounds = vkp_ceil_divide(items, plan->group), side_by_side = vkp_max(plan->group / items, 1);
+    const int64_t per_list = most_traversals * (4 * rounds + COMPACTION_ITERATIONS);
+    return (vkp_loop_cost){per_list, vkp_ceil_divide(most_traversals * rounds, side_by_side) +
+                                         vkp_ceil_divide(per_list, plan->listed_boxes)};
+}
+
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
     NEED(vkp_view_present(&job->indices) && roi->levels == 1 && roi->channel_rule == CHANNEL_SAME,
@@ -50,12 +58,8 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* The shader compares coordinates in 15 bits, and the last band may overhang. */
     NEED(job->in[0].largest.size[AXIS_H] + plan.rows <= INT16_MAX, "a lower map")
     /* With fewer terms than this, a range holds 16 exponents or more. */
-    const int64_t boxes = job->out.largest.size[AXIS_N], bins = vkp_bin_count(job), most_traversals = 256 / 16 + 2;
-    NEED(boxes * bins < INT64_C(1) << 28, "fewer bins")
-    const int64_t rounds = vkp_ceil_divide(bins * plan.channels / plan.lanes, plan.group);
-    const int64_t side_by_side = vkp_max(plan.group * plan.lanes / (bins * plan.channels), 1);
-    const int64_t per_list = rounds * (vkp_min(boxes, plan.listed_boxes) / side_by_side + 4) + COMPACTION_ITERATIONS;
-    NEED(vkp_fits_loops(scheduler, most_traversals * (boxes / plan.listed_boxes + 1) * per_list), LOOPS_NEED)
+    NEED(job->out.largest.size[AXIS_N] * vkp_bin_count(job) < INT64_C(1) << 28, "fewer bins")
+    NEED(vkp_has_box_runs(scheduler, loop_cost(job, &plan)), LOOPS_NEED)
     return NULL;
 }
 
@@ -63,8 +67,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_map_tile plan = plan_bands(scheduler, job);
     vkp_records records = {.has_edges = true, .has_outlines = true};
     vkp_emit_box_pass(scheduler, job, &records);
+    vkp_box_runs runs = vkp_box_runs_start(scheduler, job, 0, loop_cost(job, &plan));
     vkp_pass_builder builder =
-        vkp_start_map_tile_pass(scheduler, job, &records, 0, vkp_shader_roi_backward_planes, &plan);
+        vkp_start_map_tile_pass(scheduler, &runs, &records, vkp_shader_roi_backward_planes, &plan);
     if (loads_vectors(scheduler, job, plan.lanes)) {
         vkp_pass_set(&builder, K_OUT_WORDS, vkp_lane_words(scheduler, &job->out, plan.lanes));
         vkp_pass_set(&builder, K_INDEX_WORDS, plan.lanes);
@@ -72,7 +77,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_TILE_CHANNELS, plan.channels);
     vkp_pass_set(&builder, K_TILE_BINS_Y, job->out.map.size[AXIS_H]);
     vkp_pass_set(&builder, K_TILE_BINS_X, job->out.map.size[AXIS_W]);
-    vkp_emit(scheduler, &builder, NULL);
+    while (vkp_box_runs_next(scheduler, &runs, &builder)) {
+        vkp_emit(scheduler, &builder, NULL);
+    }
 }
 
 const vkp_kernel vkp_kernel_roi_backward_planes = {"roi_backward_planes", lack, emit};

@@ -109,21 +109,25 @@ static int64_t samples_per_splat(const vkp_roi *roi, const vkp_map_tile *plan) {
                                                   : along[ROI_Y] + along[ROI_X];
 }
 
-static bool fits_loops(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_map_tile *plan) {
-    const int64_t boxes = job->out.largest.size[AXIS_N], compactions = boxes / COMPACTED_BOXES + 1;
+static vkp_loop_cost loop_cost(const vkp_job *job, const vkp_map_tile *plan) {
     /* If a gradient is not finite, everything is done twice, and the second time a splat takes a pass. */
     const int64_t samples = samples_per_splat(&job->stage->roi, plan);
     const int64_t per_list = 2 * (plan->listed_boxes + samples + 32) + splats_per_team(plan) * 5 / 4;
-    const int64_t lists = boxes * splats_per_box(job) / listed_splats(plan) + boxes / plan->listed_boxes + compactions;
-    const int64_t merging_and_storing = 64;
-    return vkp_fits_loops(scheduler, lists * per_list + 2 * compactions * COMPACTION_ITERATIONS + merging_and_storing);
+    const int64_t per_compaction = per_list + INT64_C(2) * COMPACTION_ITERATIONS, merging_and_storing = 64;
+    const int64_t row_splats = splats_per_box(job) == 1 ? 1 : job->out.largest.size[AXIS_W];
+    const int64_t row = vkp_ceil_divide(per_list * row_splats, listed_splats(plan));
+    const int64_t box =
+        vkp_ceil_divide(per_list, plan->listed_boxes) + vkp_ceil_divide(per_compaction, COMPACTED_BOXES);
+    return (vkp_loop_cost){per_compaction + merging_and_storing, box + (splats_per_box(job) == 1 ? row : 0),
+                           splats_per_box(job) == 1 ? 0 : row};
 }
 
 static vkp_map_tile plan_tiles(const vkp_scheduler *scheduler, const vkp_job *job, int level) {
     vkp_map_tile plan = shape_tiles(scheduler, job);
     set_group(job, &plan, vkp_group_size(scheduler, wanted_group(scheduler, job, level, &plan)));
     /* More teams also leave each invocation fewer iterations. */
-    while (!fits_loops(scheduler, job, &plan) && plan.group < vkp_group_size(scheduler, LARGEST_GROUP)) {
+    while (scheduler->device->loop_budget != 0 && !vkp_is_one_run(scheduler, job, loop_cost(job, &plan)) &&
+           plan.group < vkp_group_size(scheduler, LARGEST_GROUP)) {
         set_group(job, &plan, 2 * plan.group);
     }
     while (plan.group > team_size(&plan) && !vkp_fits_shared(scheduler, shared_bytes(job, &plan))) {
@@ -137,7 +141,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(splats_per_box(job) <= INT32_MAX / COMPACTED_BOXES, "fewer bins")
     for (int level = 0; level < job->stage->roi.levels; level++) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);
-        NEED(fits_loops(scheduler, job, &plan), LOOPS_NEED)
+        NEED(vkp_has_box_runs(scheduler, loop_cost(job, &plan)), LOOPS_NEED)
     }
     return NULL;
 }
@@ -161,13 +165,13 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     /* The coarsest level has the fewest tiles and the longest lists, so it starts first. */
     for (int level = job->stage->roi.levels - 1; level >= 0; level--) {
         const vkp_map_tile plan = plan_tiles(scheduler, job, level);
-        const vkp_view gradient = vkp_map_by_bins(job, level);
+        vkp_box_runs runs = vkp_box_runs_start(scheduler, job, level, loop_cost(job, &plan));
+        const vkp_view gradient = vkp_map_by_bins(&runs.job, level);
         const int64_t row_words = vkp_vector_words(scheduler, &gradient, AXIS_W, 4 * vkp_view_element_bytes(&gradient));
         vkp_pass_builder builder =
-            vkp_start_map_tile_pass(scheduler, job, &records, level, vkp_shader_roi_backward_tiles, &plan);
+            vkp_start_map_tile_pass(scheduler, &runs, &records, vkp_shader_roi_backward_tiles, &plan);
         vkp_pass_bind(&builder, SLOT_IN, &gradient, NULL, true);
         vkp_pass_set(&builder, K_IN_SIZE, gradient.map.size[AXIS_C]);
-        vkp_pass_bind(&builder, SLOT_OUT, &source, NULL, false);
         vkp_pass_set(&builder, K_OUT_WORDS, vkp_lane_words(scheduler, &source, plan.lanes));
         vkp_pass_set(&builder, K_IN_WORDS,
                      vkp_view_channels_last(&job->in[level]) ? vkp_lane_words(scheduler, &gradient, plan.lanes)
@@ -177,7 +181,10 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_set(&builder, K_TEAM, team_size(&plan));
         vkp_pass_set(&builder, K_LISTED_SPLATS, listed_splats(&plan));
         vkp_pass_set(&builder, K_BATCHES, SPLAT_BATCHES);
-        vkp_emit(scheduler, &builder, NULL);
+        runs.job.out = source;
+        while (vkp_box_runs_next(scheduler, &runs, &builder)) {
+            vkp_emit(scheduler, &builder, NULL);
+        }
     }
 }
 

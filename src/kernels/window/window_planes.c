@@ -240,6 +240,9 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_planes, plan.words == 0);
     vkp_pass_set_edges(scheduler, job, &builder);
     vkp_pass_set_slices(&builder, job, &plan.slices);
+    /* The first slice may be a copy, which pools nothing. */
+    vkp_pass_set(&builder, K_WALKED + AXIS_H - AXIS_C, true);
+    vkp_pass_set(&builder, K_WALKED + AXIS_W - AXIS_C, true);
     vkp_pass_set_group(&builder, group);
     vkp_pass_set(&builder, K_LANES, plan.lanes);
     vkp_pass_set(&builder, K_IN_WORDS, plan.words);

@@ -29,6 +29,15 @@ bool bench_ops_build(const workload *work, const vkp_tensors *tensors, const vkp
     return true;
 }
 
+vkp_plan_desc bench_plan_desc(const workload *work, const bench_ops *planned) {
+    return (vkp_plan_desc){.op = &planned->timed,
+                           .resizable = work->resizable,
+                           .regions = work->regions,
+                           .host_scratch = true,
+                           .input_image = {work->image ? work->image->format : VK_FORMAT_UNDEFINED,
+                                           work->tensors.input.shape[0] > 1, VKP_SRGB_STORED}};
+}
+
 bool bench_ops_save_winners(const bench_ops *ops) {
     return role_is_written(&ops->forward, VKP_INDICES) && role_is_read(&ops->timed, VKP_INDICES);
 }

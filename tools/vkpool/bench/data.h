@@ -2,6 +2,8 @@
 #ifndef VKP_COMMAND_BENCH_DATA_H
 #define VKP_COMMAND_BENCH_DATA_H
 
+#include <vkpool/vulkan_plan.h>
+
 #include "formats/workloads.h"
 #include "roles.h"
 
@@ -16,6 +18,9 @@ typedef struct bench_ops {
 /* `gradients` may be null. */
 bool bench_ops_build(const workload *work, const vkp_tensors *tensors, const vkp_backward_desc *gradients,
                      bench_ops *ops, failure *why);
+
+/* With the host's scratch. It points into `planned`. */
+vkp_plan_desc bench_plan_desc(const workload *work, const bench_ops *planned);
 
 /* Whether the timed pass reads indices that the forward pass writes. */
 bool bench_ops_save_winners(const bench_ops *ops);

@@ -38,15 +38,10 @@ static void release(trial *held) {
 }
 
 static vkp_plan_desc plan_desc_of(const trial *held) {
-    const workload *work = &held->work;
-    return (vkp_plan_desc){.op = &held->planned.timed,
-                           .name = held->row->fields[COLUMN_NAME],
-                           .resizable = work->resizable,
-                           .regions = work->regions,
-                           .host_scratch = true,
-                           .input_image = {work->image ? work->image->format : VK_FORMAT_UNDEFINED,
-                                           work->tensors.input.shape[0] > 1, VKP_SRGB_STORED},
-                           .kernel = held->session->device.kernel};
+    vkp_plan_desc desc = bench_plan_desc(&held->work, &held->planned);
+    desc.name = held->row->fields[COLUMN_NAME];
+    desc.kernel = held->session->device.kernel;
+    return desc;
 }
 
 /* The caller destroys the context and the plan, also after a failure. */
