@@ -1,6 +1,8 @@
 """vkpool bench: its tables and its checks, not its times."""
 
 import csv
+import math
+import re
 import subprocess
 import sys
 
@@ -159,6 +161,33 @@ class Rows(BenchTest):
         self.assertEqual(
             [row["kernel"] for row in self.bench(HEADER + STEM + BOXES, "--kernel", kernel)], [kernel, "none (skipped)"]
         )
+
+    def test_every_kernel_that_serves_is_held_against_the_chosen_one(self):
+        chosen = {row["name"]: row["kernel"] for row in self.bench(HEADER + STEM + BOXES)}
+        rows = self.bench(HEADER + STEM + BOXES, "--every-kernel", "--details", "details.tsv")
+        self.assertEqual(list(rows[0]), ["name", "pass", "type", "layout", "us", "gb_per_s", "kernel"])
+        self.assertEqual([row["kernel"] for row in self.table("details.tsv")], [row["kernel"] for row in rows])
+        ratios = []
+        for name, serving in ("stem", {"window_blocks", "generic"}), ("boxes", {"roi_bins", "generic"}):
+            first, *rivals = (row for row in rows if row["name"] == name)
+            self.assertEqual(first["kernel"], chosen[name])
+            self.assertTrue(all(row["kernel"].endswith(" (rival)") for row in rivals))
+            kernels = [row["kernel"].split()[0] for row in (first, *rivals)]
+            self.assertLessEqual(serving, set(kernels))
+            self.assertEqual(len(kernels), len(set(kernels)))
+            self.assertNotIn("unpool_blocks", kernels)
+            ratios.append(float(first["us"]) / min(float(row["us"]) for row in (first, *rivals)))
+        printed = re.findall(r"(?:best|mean|worst) (\d+\.\d+)", self.result.stdout)
+        for text, ratio in zip(printed, [*ratios, math.prod(ratios) ** 0.5, max(ratios)], strict=True):
+            self.assertAlmostEqual(float(text), ratio, delta=0.01)
+        self.assertIn(f" on line {2 + ratios.index(max(ratios))} ", self.result.stdout.splitlines()[-1])
+
+    def test_every_kernel_tells_of_a_refused_row_once(self):
+        rows = self.bench(HEADER + BOXES.replace("rois", "roys") + STEM, "--every-kernel", status=2)
+        self.assertEqual([row["kernel"] for row in rows if row["name"] == "boxes"], ["none (failed)"])
+        self.assertIn("over 1 row:", self.result.stdout)
+        self.bench(HEADER + STEM, "--every-kernel", "--kernel", "generic", status=2)
+        self.assertIn("cannot go with --kernel", self.result.stderr)
 
     def test_the_peer_scripts_reuse_earlier_times(self):
         self.bench(HEADER + STEM + BOXES, "--details", "details.tsv")

@@ -29,6 +29,8 @@ const option_spec option_specs[OPTION_COUNT + 1] = {
                      true, IN(BENCH)},
     [OPTION_CHECK] = {"--check", "HOW", "all (the default), sample or none", false, IN(BENCH)},
     [OPTION_SAVE_BOXES] = {"--save-boxes", "FOLDER", "write each row's boxes as line-N.npy", false, IN(BENCH)},
+    [OPTION_EVERY_KERNEL] = {"--every-kernel", NULL, "time every kernel that serves a row, beside the chosen one",
+                             false, IN(BENCH)},
     [OPTION_DEVICE] = {"--device", "NAME", "reference, an index, or part of a device's name", false,
                        ON_A_DEVICE | IN(DEVICES)},
     [OPTION_VALIDATE] = {"--validate", NULL, "use the validation layer; any message is a failure", false, ON_A_DEVICE},

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "bench/report.h"
+#include "bench/rivals.h"
 #include "commands.h"
 #include "common/outputs.h"
 #include "formats/text.h"
@@ -57,6 +57,10 @@ static bool open_session(const options *given, bench *session, failure *why) {
         }
     }
     session->details = option_value(given, OPTION_DETAILS) != NULL;
+    session->every_kernel = option_value(given, OPTION_EVERY_KERNEL) != NULL;
+    if (session->every_kernel && option_value(given, OPTION_KERNEL)) {
+        return REFUSE(why, "--every-kernel times all the kernels, so it cannot go with --kernel");
+    }
     session->boxes_folder = option_value(given, OPTION_SAVE_BOXES);
     if (!runner_open(&session->device, given, why)) {
         return false;
@@ -81,6 +85,7 @@ static bool capture_rows(bench *session, const workload_table *table, failure *w
 
 static bool measure_rows(bench *session, const report *to, const workload_table *table, size_t *timed, failure *why) {
     size_t refused = 0, failed = 0;
+    standings choices = {0};
     report_start(to);
     for (size_t i = 0; i < table->count; i++) {
         measurement result;
@@ -91,6 +96,12 @@ static bool measure_rows(bench *session, const report *to, const workload_table 
             ++*(cause.status == STATUS_REFUSED ? &refused : &failed);
         }
         report_row(to, &table->rows[i], &result, &cause);
+        if (session->every_kernel) {
+            rivals_measure(session, to, &table->rows[i], &result, &choices);
+        }
+    }
+    if (session->every_kernel && !rivals_finish(&choices, why)) {
+        return false;
     }
     if (failed + refused == 0) {
         return *timed > 0 || REFUSE(why, "the kernel %s serves none of the rows", session->device.kernel);

@@ -8,6 +8,8 @@
 #define SUBMISSIONS 15
 #define SUBMISSION_MICROSECONDS 4000.0 /* Long enough to hide a submission's own start and end. */
 #define MAX_LAUNCHES 1024
+/* A launch may take seconds on a software driver. Timing ends early once it has taken this long. */
+#define ENOUGH_MICROSECONDS 1e6
 
 /* A GPU lowers its clocks while the host checks or plans, and the longer it rested the longer they take to rise. */
 #define LEAST_WARM_UP_SECONDS 0.1
@@ -91,6 +93,10 @@ static bool submit_launches(series *run, failure *why) {
     return true;
 }
 
+static bool is_slow(const series *run) {
+    return run->device_microseconds >= ENOUGH_MICROSECONDS;
+}
+
 /* It also finds the number of launches for a submission. The first launch of all may include a compilation. */
 static bool warm_up(series *run, failure *why) {
     const double wanted = fmin(fmax(run->subject->rested_seconds, LEAST_WARM_UP_SECONDS), MOST_WARM_UP_SECONDS);
@@ -101,6 +107,9 @@ static bool warm_up(series *run, failure *why) {
             return false;
         }
         run->launches = (size_t)fmin(ceil(SUBMISSION_MICROSECONDS / fmax(run->device_microseconds, 1)), MAX_LAUNCHES);
+        if (round > 0 && is_slow(run)) {
+            break;
+        }
     }
     return true;
 }
@@ -109,9 +118,9 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double values[SUBMISSIONS]) {
-    qsort(values, SUBMISSIONS, sizeof *values, ascending);
-    return values[SUBMISSIONS / 2];
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
 }
 
 bool gpu_time(const gpu *card, const launcher *subject, launch_times *times, failure *why) {
@@ -119,15 +128,18 @@ bool gpu_time(const gpu *card, const launcher *subject, launch_times *times, fai
     if (!warm_up(&run, why)) {
         return false;
     }
-    double device[SUBMISSIONS], recording[SUBMISSIONS];
-    for (int i = 0; i < SUBMISSIONS; i++) {
-        if (!submit_launches(&run, why)) {
+    double device[SUBMISSIONS], recording[SUBMISSIONS], spent = 0;
+    size_t count = 0;
+    for (; count < SUBMISSIONS && (spent < ENOUGH_MICROSECONDS || count % 2 == 0); count++) {
+        const bool last_warm_up_serves = count == 0 && is_slow(&run);
+        if (!last_warm_up_serves && !submit_launches(&run, why)) {
             return false;
         }
-        device[i] = run.device_microseconds;
-        recording[i] = run.recording_microseconds;
+        device[count] = run.device_microseconds;
+        recording[count] = run.recording_microseconds;
+        spent += run.device_microseconds * (double)run.launches;
     }
-    *times = (launch_times){median(device), median(recording), (run.launched - 1) % subject->sets};
+    *times = (launch_times){median(device, count), median(recording, count), (run.launched - 1) % subject->sets};
     return true;
 }
 

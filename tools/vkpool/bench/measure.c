@@ -178,6 +178,9 @@ static bool prepare(trial *held, size_t set_limit, measurement *result, failure 
     }
     const vkp_plan_info *info = vkp_plan_get_info(held->plan);
     result->kernel = info->kernel;
+    for (uint32_t stage = 0; stage < info->stage_count; stage++) {
+        result->mixed = result->mixed || strcmp(info->stage_kernels[stage], info->kernel) != 0;
+    }
     result->passes = info->pass_count;
     result->scratch_bytes = info->scratch_size;
     return fill_sets(held, set_limit, why) && bind_sets(held, why);

@@ -11,7 +11,8 @@ typedef struct bench {
     gpu card;
     floor_shader floor;
     check_mode check;
-    bool details;             /* Planning is timed with a loaded cache too, which some drivers compile again for. */
+    bool details; /* Planning is timed with a loaded cache too, which some drivers compile again for. */
+    bool every_kernel;
     const char *boxes_folder; /* Null unless boxes are saved. */
     double check_seconds;     /* What the last row's check took, during which the device rested. */
 } bench;
@@ -20,7 +21,9 @@ typedef enum row_outcome { ROW_FAILED, ROW_WRONG, ROW_SKIPPED, ROW_TIMED } row_o
 
 typedef struct measurement {
     row_outcome outcome;
-    const char *kernel;
+    const char *kernel; /* Null if there was no plan. */
+    bool mixed;         /* Some stage has another kernel. */
+    bool rival;         /* It was forced, to be held against the chosen one. */
     uint64_t bytes, scratch_bytes;
     uint32_t passes;
     double microseconds, floor_microseconds, recording_microseconds;

@@ -28,6 +28,9 @@ static short_text kernel_text(check_mode check, const measurement *result) {
     const char *note = result->outcome == ROW_TIMED ? checks[check] : outcomes[result->outcome];
     short_text text = {""};
     text_append(text.text, sizeof text.text, "%s", result->kernel ? result->kernel : "none");
+    if (result->rival) {
+        text_append(text.text, sizeof text.text, " (rival)");
+    }
     if (note) {
         text_append(text.text, sizeof text.text, " (%s)", note);
     }
