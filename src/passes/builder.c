@@ -195,7 +195,7 @@ void vkp_pass_set_other_piece(vkp_pass_builder *builder, const vkp_region *piece
 }
 
 int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted) {
-    return vkp_power_of_two_below(vkp_min(wanted, scheduler->device->max_invocations));
+    return vkp_power_of_two_below(vkp_min(wanted, vkp_largest_group(scheduler)));
 }
 
 int64_t vkp_whole_subgroups(const vkp_scheduler *scheduler, int64_t invocations) {

@@ -42,7 +42,11 @@ void vkp_pass_set_items(vkp_pass_builder *builder, int64_t items, int64_t items_
 /* The images and channels of the tensor that the pass gathers from. */
 void vkp_pass_set_other_piece(vkp_pass_builder *builder, const vkp_region *piece);
 
-/* The largest power of two up to `wanted` that the device allows in a group. */
+static inline int64_t vkp_largest_group(const vkp_scheduler *scheduler) {
+    return vkp_min(scheduler->device->max_invocations, scheduler->device->profile.largest_group);
+}
+
+/* The largest power of two up to `wanted` that the device runs well in a group. */
 int64_t vkp_group_size(const vkp_scheduler *scheduler, int64_t wanted);
 
 /* Rounds a group up to whole subgroups, so that no lane idles. Kernels may rely on a multiple of 32. */

@@ -5,15 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* How much work fills the device. It moves thresholds, and never decides what a kernel can do. */
+/* What the device runs well. It moves thresholds and sizes, and changes no result's bound. */
 typedef struct vkp_device_profile {
-    uint32_t cores;            /* They run groups side by side. */
-    uint32_t core_invocations; /* That one holds at once. */
+    uint32_t cores;             /* They run groups side by side. A power of two, since thresholds are no finer. */
+    uint32_t core_invocations;  /* That one holds at once. */
+    uint32_t core_shared_bytes; /* That its groups share. */
+    uint32_t registers;         /* The most that an invocation can have. */
+    uint32_t largest_group;     /* A larger one leaves its invocations too few registers. */
+    bool is_cpu;                /* A barrier is dear, and loads gain nothing by lying side by side. */
 } vkp_device_profile;
 
-/* An H100, with its cores rounded down to a power of two. */
+/* An H100, on which the thresholds were tuned. */
 #define LARGE_GPU_PROFILE                                                                                              \
-    { .cores = 128, .core_invocations = 2048 }
+    { .cores = 128, .core_invocations = 2048, .core_shared_bytes = 65536, .registers = 255, .largest_group = 1024 }
 
 typedef struct vkp_device_traits {
     uint32_t max_invocations; /* In one group, and along its x axis. */

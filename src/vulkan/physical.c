@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { STORAGE_8BIT, DRIVER_PROPERTIES, PORTABILITY_SUBSET, EXTENSION_COUNT };
+enum { STORAGE_8BIT, DRIVER_PROPERTIES, PORTABILITY_SUBSET, NVIDIA_CORES, AMD_CORES, ARM_CORES, EXTENSION_COUNT };
 
 static void read_properties(const vkp_instance *instance, bool has_driver_properties, vkp_physical *physical) {
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -33,6 +33,23 @@ static void read_properties(const vkp_instance *instance, bool has_driver_proper
         (subgroups.supportedOperations & needed) == needed) {
         info->subgroup_size = subgroups.subgroupSize;
     }
+}
+
+/* An extension's properties may be read without enabling it. */
+static uint32_t read_cores(const vkp_instance *instance, VkPhysicalDevice handle, uint32_t extensions) {
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+    VkPhysicalDeviceShaderCorePropertiesAMD amd = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+    VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM arm = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM};
+    void *const vendors[] = {&nvidia, &amd, &arm};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+    for (uint32_t i = 0; i < sizeof vendors / sizeof *vendors; i++) {
+        all.pNext = extensions & 1U << (NVIDIA_CORES + i) ? vendors[i] : all.pNext;
+    }
+    instance->vk.vkGetPhysicalDeviceProperties2(handle, &all);
+    return nvidia.shaderSMCount + arm.shaderCoreCount +
+           amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
 }
 
 static void read_features(const vkp_instance *instance, bool knows_8bit, vkp_physical *physical) {
@@ -66,7 +83,11 @@ vkp_status vkp_physical_describe(const vkp_instance *instance, VkPhysicalDevice 
     }
 
     const char *const names[EXTENSION_COUNT] = {VK_KHR_8BIT_STORAGE_EXTENSION_NAME,
-                                                VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, PORTABILITY_SUBSET_EXTENSION};
+                                                VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME,
+                                                PORTABILITY_SUBSET_EXTENSION,
+                                                VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME,
+                                                VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME,
+                                                VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME};
     uint32_t found = 0;
     VKP_TRY(vkp_find_extensions(instance, handle, names, EXTENSION_COUNT, &found, error));
     const bool has_1_2 = version >= VK_API_VERSION_1_2 && instance->api_version >= VK_API_VERSION_1_2;
@@ -76,6 +97,7 @@ vkp_status vkp_physical_describe(const vkp_instance *instance, VkPhysicalDevice 
     read_properties(instance, has_1_2 || (found & 1U << DRIVER_PROPERTIES), physical);
     read_features(instance, has_1_2 || (found & 1U << STORAGE_8BIT), physical);
     read_memory(instance, physical);
+    physical->cores = read_cores(instance, handle, found);
     instance->vk.vkGetPhysicalDeviceQueueFamilyProperties(handle, &physical->family_count, physical->families);
     return VKP_OK;
 }

@@ -17,6 +17,7 @@ typedef struct vkp_physical {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t family_count;
     VkDriverId driver_id; /* 0 if the driver does not say. */
+    uint32_t cores;       /* The same. */
     VkDeviceSize max_allocation;
     bool storage_8bit_is_core;
     bool portability_subset; /* A device that has this extension must enable it. */

@@ -1,5 +1,7 @@
 #include "vulkan/traits.h"
 
+#include "vulkan/profile.h"
+
 #define LEAST_RANGE_CAP 1024
 /* Shaders hold byte offsets in 32 bits, and may take their differences. */
 #define GREATEST_RANGE (UINT32_C(1) << 31)
@@ -57,8 +59,8 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
     const uint32_t invocations = least(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
     const uint32_t buffers = least(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
     const uint32_t alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
-    vkp_device_profile profile = LARGE_GPU_PROFILE;
-    profile.cores = capped(profile.cores, caps->max_cores);
+    vkp_device_profile stated = LARGE_GPU_PROFILE;
+    stated.cores = caps->max_cores;
     const bool lavapipe = physical->driver_id == VK_DRIVER_ID_MESA_LLVMPIPE;
     const bool nvidia = physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     return (vkp_device_traits){
@@ -69,7 +71,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
         .max_range = capped(least(limits->maxStorageBufferRange, GREATEST_RANGE), caps->max_range),
         .offset_alignment = alignment > caps->offset_alignment ? alignment : caps->offset_alignment,
         .subgroup_size = caps->no_subgroups ? 0 : physical->info.subgroup_size,
-        .profile = profile,
+        .profile = caps->max_cores != 0 ? stated : vkp_profile_of(physical),
         .loop_budget = lavapipe ? LAVAPIPE_LOOP_BUDGET : 0,
         .narrow_storage = caps->no_optional_features ? 0 : features,
         .exact_half_packing = lavapipe || nvidia,

@@ -16,7 +16,10 @@
 static vkp_device_traits draw_device(byte_source *source) {
     vkp_device_traits device = {.max_groups = 65535};
     device.max_invocations = 1024U >> draw(source, 4);
-    device.profile = (vkp_device_profile){128U >> draw(source, 8), 2048};
+    device.profile = (vkp_device_profile)LARGE_GPU_PROFILE;
+    device.profile.cores >>= draw(source, 8);
+    device.profile.registers >>= draw(source, 2);
+    device.profile.largest_group >>= draw(source, 3);
     device.max_shared_bytes = 49152 - 16384 * draw(source, 3);
     device.max_buffers = 32U >> draw(source, 4);
     device.max_range = draw(source, 2) ? 1U << 27 : UINT32_MAX;

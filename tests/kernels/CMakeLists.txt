@@ -12,7 +12,7 @@ endforeach()
 
 vkp_add_test(options SOURCES test_options.c ${support} DEVICES LABELS unsanitized)
 vkp_add_test(kernels SOURCES test_kernels.c ${support} ARGUMENTS native DEVICES)
-foreach(profile IN ITEMS one_core minimum split tiny)
+foreach(profile IN ITEMS large_gpu one_core minimum split tiny)
   vkp_add_command_test(kernels_${profile} COMMAND test_kernels ${profile} DEVICES)
 endforeach()
 

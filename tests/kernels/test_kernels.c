@@ -117,7 +117,8 @@ static int run_profile(const profile *conditions) {
 
 int main(int argc, char **argv) {
     const profile profiles[] = {
-        {"native", {0}, 3, FILL_VARIED, false},
+        {"native", {0}, 1, FILL_VARIED, false},
+        {"large_gpu", {.caps.max_cores = 128}, 2, FILL_VARIED, false},
         {"one_core", {.caps.max_cores = 1}, 3, FILL_VARIED, false},
         {"minimum", {.caps = vkp_minimum_limits()}, 2, FILL_VARIED, false},
         /* Grids are folded, and tensors cut in pieces. */
@@ -131,6 +132,6 @@ int main(int argc, char **argv) {
             return run_profile(&profiles[i]);
         }
     }
-    (void)fprintf(stderr, "usage: test_kernels native|one_core|minimum|split|tiny|assisted\n");
+    (void)fprintf(stderr, "usage: test_kernels native|large_gpu|one_core|minimum|split|tiny|assisted\n");
     return EXIT_FAILURE;
 }

@@ -26,6 +26,10 @@ static vkp_device_traits draw_device(vkp_rng *rng) {
     static const uint32_t subgroups[] = {0, 0, 4, 8, 16, 32, 64, 128};
     vkp_device_traits device = {.max_invocations = PICK(rng, invocations),
                                 .profile = {1U << vkp_rng_int(rng, 0, 7), 2048}};
+    device.profile.core_shared_bytes = 32768U << vkp_rng_int(rng, 0, 1);
+    device.profile.registers = 128U << vkp_rng_int(rng, 0, 1);
+    device.profile.largest_group = 256U << vkp_rng_int(rng, 0, 2);
+    device.profile.is_cpu = vkp_rng_chance(rng, 0.2);
     device.max_shared_bytes = PICK(rng, shared_bytes);
     device.max_groups = PICK(rng, groups);
     device.max_buffers = PICK(rng, buffers);

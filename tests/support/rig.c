@@ -50,7 +50,7 @@ int vkp_rig_setup(void **state) {
 }
 
 int vkp_rig_setup_all_cores(void **state) {
-    *state = vkp_rig_open(NULL);
+    *state = vkp_rig_open(&(vkp_context_desc){.caps.max_cores = 128});
     return 0;
 }
 

@@ -45,7 +45,7 @@ static int count(vkp_spirv module, uint32_t opcode) {
 
 static int check_trial(const vkp_trial *trial, const char *kernel) {
     const vkp_device_traits device = {.max_invocations = 1024,
-                                      .profile = {trial->number % 3 == 0 ? 128 : 1, 2048},
+                                      .profile = {trial->number % 3 == 0 ? 128 : 1, 2048, 65536, 255, 1024},
                                       .max_shared_bytes = 49152,
                                       .max_groups = 65535,
                                       .max_buffers = 8,

@@ -20,12 +20,21 @@ RACES = "races"
 # What a renderer runs in every frame must stay in registers.
 NO_SPILLS = ("frames.tsv", "selection.tsv")
 # Each driver's name for the values, or the bytes, that a pipeline keeps in memory instead.
-SPILLS = re.compile(r"(Spilled VGPRs|Spills|Spills to memory|STP Count|Spill Count|Scratch( size| memory size)?|SLM size)=[1-9]", re.IGNORECASE)
+SPILLS = {"Spilled VGPRs", "Scratch size", "Spills", "Scratch Memory Size", "Scratch", "STP Count", "Spills to memory", "SLM size"}
 
 
 def default_problems() -> list[Path]:
     cases = sorted(file.parent for file in (ROOT / "tests/vectors").rglob("case.txt"))
     return [*sorted((ROOT / "tools/peers").glob("*.tsv")), *cases]
+
+
+def spills(statistics: dict[str, str]) -> Iterator[str]:
+    """lavapipe gives no statistics, so there is only the size of the group."""
+    if len(statistics) > 1 and not SPILLS & statistics.keys():
+        yield f"none of its statistics is a known count of spills: {', '.join(statistics)}"
+    for name in sorted(SPILLS & statistics.keys()):
+        if statistics[name] != "0":
+            yield f"it spills, in groups of {statistics['group']}: {name} is {statistics[name]}"
 
 
 def planning_faults(driver: Driver, programs: Path, problems: list[Path]) -> Iterator[str]:
@@ -42,8 +51,7 @@ def planning_faults(driver: Driver, programs: Path, problems: list[Path]) -> Ite
             elif kind == "fault":
                 yield f"{problem}: {fields[0]}"
             elif kind == "pipeline" and any(table in problem for table in NO_SPILLS):
-                if spills := [field for field in fields if SPILLS.match(field)]:
-                    yield f"{problem}: {fields[0]}, {fields[1]}, spills: {', '.join(spills)}"
+                yield from (f"{problem}: {fields[0]}: {fault}" for fault in spills(dict(field.split("=") for field in fields[1:])))
         yield f"{problem}: the process ended with status {ran.returncode}: {ran.stderr[-300:].strip()}"
         if planned == before:
             return
@@ -53,7 +61,7 @@ def races(driver: Driver, programs: Path) -> Iterator[str]:
     """The layer writes its messages to the standard output."""
     if "race" not in driver.run(programs / "planted_race").stdout.lower():
         yield "the layer missed a planted race"
-    for command in (("test_kernels", "native"), ("test_kernels", "one_core"), ("test_frames",), ("test_pitfalls",)):
+    for command in (("test_kernels", "large_gpu"), ("test_kernels", "one_core"), ("test_frames",), ("test_pitfalls",)):
         ran = driver.run(programs / command[0], *command[1:])
         test = ""
         for line in ran.stdout.splitlines():

@@ -82,7 +82,7 @@ int64_t vkp_parts_per_box(const vkp_job *job, const vkp_parts *parts) {
 int64_t vkp_part_group(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts, int64_t wanted) {
     const int64_t items = vkp_part_items(job, parts);
     const int64_t subgroup = vkp_whole_subgroups(scheduler, 1);
-    const int64_t most = vkp_max(vkp_min(wanted, scheduler->device->max_invocations) / subgroup, 1) * subgroup;
+    const int64_t most = vkp_max(vkp_min(wanted, vkp_largest_group(scheduler)) / subgroup, 1) * subgroup;
     return vkp_whole_subgroups(scheduler, vkp_even_share(items, most));
 }
 

@@ -34,8 +34,8 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     plan.chunk_items = vkp_min(plan.chunk_items, strips_per_box(job));
     const int64_t least_group = plan.chunk_items > 128 ? 640 : plan.chunk_items > (adaptive ? 32 : 64) ? 192 : 96;
     plan.group = vkp_max(least_group, vkp_ceil_divide(plan.widest, 4 * INT64_C(32)) * 32);
-    while (plan.group > 32 && (plan.group > scheduler->device->max_invocations ||
-                               !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
+    while (plan.group > 32 &&
+           (plan.group > vkp_largest_group(scheduler) || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
         plan.group -= 32;
     }
     return plan;

@@ -7,8 +7,9 @@
 /* Batches of loads in a pass of the loop over splats. */
 #define SPLAT_BATCHES 2
 
-/* The sums that an invocation keeps. */
+/* The sums that an invocation keeps, and the registers that it then needs. With fewer it keeps half. */
 #define TILE_SUMS 32
+#define TILE_REGISTERS 168
 
 #define LARGEST_GROUP 512
 
@@ -71,7 +72,9 @@ static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *j
         plan.columns = channels_last ? 4 : few ? 2 * row_cells : row_cells;
         plan.lanes = plan.columns == 8 && !is_turned(job) ? 4 : 2;
     }
-    plan.rows = TILE_SUMS / (plan.columns * plan.lanes);
+    const int64_t parts = scheduler->device->profile.registers < TILE_REGISTERS ? 2 : 1;
+    plan.lanes = vkp_ceil_divide(plan.lanes, parts);
+    plan.rows = TILE_SUMS / parts / (plan.columns * plan.lanes);
     /* A team has a splat of each list for each of its invocations, and loads whole batches of them. */
     const int64_t covering = vkp_max(2 * vkp_ceil_divide(channels, plan.lanes) - 1, plan.loaded_at_once);
     plan.channels = vkp_group_size(scheduler, vkp_min(covering, 128)) * plan.lanes;

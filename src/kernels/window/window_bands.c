@@ -83,11 +83,14 @@ static void choose_items(const vkp_job *job, bands *plan) {
 }
 
 /* The band takes as much of a row as has room. A whole row leaves room for more rows, and then for more planes. */
-static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan) {
+static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan, int64_t core_bytes) {
     const int64_t *size = job->out.largest.size;
-    /* A core then holds two, four or eight groups. */
-    const int64_t wanted_bytes = plan->channels_last ? 31600 : plan->column_outputs > 4 ? 15200 : 7400;
-    const int64_t room = vkp_min(wanted_bytes, vkp_shared_room(scheduler));
+    /* A core then holds so many groups, each of which takes some bytes more than it declares. */
+    const int64_t on_a_core = plan->channels_last        ? 2
+                              : plan->column_outputs > 4 ? 4
+                                                         : 8,
+                  unseen_bytes = on_a_core == 8 ? 800 : 1170;
+    const int64_t room = vkp_min(core_bytes / on_a_core - unseen_bytes, vkp_shared_room(scheduler));
     const int64_t row_items = vkp_ceil_divide(size[AXIS_W], plan->row_outputs);
     plan->outputs[AXIS_H] = plan->column_outputs;
     for (int64_t items = vkp_min(row_items, room / 4);; items = items * 15 / 16) {
@@ -123,7 +126,9 @@ static bool plan_bands(const vkp_scheduler *scheduler, const vkp_job *job, bands
     choose_items(job, plan);
     /* A wide window may leave room for only one memory transaction of each cell. */
     const int64_t least_channels = TRANSACTION_BYTES / vkp_view_element_bytes(job->in);
-    while (!choose_band(scheduler, job, plan)) {
+    const int64_t core_bytes = scheduler->device->profile.core_shared_bytes;
+    while (!choose_band(scheduler, job, plan, core_bytes) &&
+           !choose_band(scheduler, job, plan, vkp_max(core_bytes, 65536))) {
         if (plan->outputs[AXIS_C] <= least_channels) {
             return false;
         }
