@@ -42,7 +42,7 @@ static vkp_status build(vkp_binding *binding, vkp_error *error) {
     }
     if (plan->request.largest) {
         VKP_NEW(context->callbacks, binding->resized_passes, count);
-        VKP_TRY(vkp_uniforms_acquire(context, count, &binding->resized_uniforms, error));
+        VKP_TRY(vkp_uniforms_take(context, count, &binding->resized_uniforms, error));
     }
     if (plan->info.scratch_size > 0 && !plan->host_scratch) {
         const vkp_storage_desc scratch = {.size = plan->info.scratch_size,
@@ -84,7 +84,7 @@ void vkp_binding_destroy(vkp_binding *binding) {
     }
     VKP_DESTROY(context, vkDestroyDescriptorPool, binding->pool);
     vkp_storage_destroy(context, &binding->own_scratch);
-    vkp_uniforms_release(context, &binding->resized_uniforms);
+    vkp_pool_give_back(context->uniform_pool, binding->resized_uniforms);
     vkp_release(context->callbacks, binding->resized_op);
     vkp_release(context->callbacks, binding->resized_passes);
     vkp_release(context->callbacks, binding->steps);

@@ -23,10 +23,9 @@ struct vkp_context {
     bool owns_cache;
     vkp_modules *modules;
     struct vkp_kept_plans *kept_plans;
+    struct vkp_pool *memory_pool, *uniform_pool;
 
     vkp_mutex queue_lock;
-    vkp_mutex uniforms_lock;
-    struct vkp_uniform_chunk *uniform_chunks;
 };
 
 /* These call a device function, and return from the calling function, whose error is `error`, if it fails. */

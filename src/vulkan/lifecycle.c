@@ -1,5 +1,6 @@
 /* Creating and destroying a context, with the parts that depend on it. */
 #include "vulkan/cache.h"
+#include "vulkan/device_memory.h"
 #include "vulkan/kept_plans.h"
 #include "vulkan/search.h"
 #include "vulkan/uniforms.h"
@@ -132,7 +133,6 @@ static void fill_info(vkp_context *context) {
 
 static vkp_status build(vkp_context *context, const vkp_context_desc *desc, vkp_error *error) {
     vkp_mutex_init(&context->queue_lock);
-    vkp_mutex_init(&context->uniforms_lock);
     context->allocator = desc->memory_allocator;
     if (desc->allocation_callbacks) {
         context->callbacks_copy = *desc->allocation_callbacks;
@@ -145,6 +145,8 @@ static vkp_status build(vkp_context *context, const vkp_context_desc *desc, vkp_
     context->traits = vkp_traits_of(&context->physical, context->info.handles.features, &desc->caps);
     fill_info(context);
     VKP_TRY(vkp_cache_open(context, desc, error));
+    VKP_TRY(vkp_pool_create(context, &vkp_device_memory_source, &context->memory_pool, error));
+    VKP_TRY(vkp_pool_create(context, &vkp_uniforms_source, &context->uniform_pool, error));
     return vkp_kept_plans_create(context, error);
 }
 
@@ -171,13 +173,13 @@ void vkp_context_destroy(vkp_context *context) {
         return;
     }
     vkp_kept_plans_destroy(context);
-    vkp_uniforms_destroy_chunks(context);
+    vkp_pool_destroy(context->uniform_pool);
+    vkp_pool_destroy(context->memory_pool);
     vkp_cache_close(context);
     if (context->instance.owned && context->device) {
         context->vk.vkDestroyDevice(context->device, context->callbacks);
     }
     vkp_instance_close(&context->instance);
-    vkp_mutex_destroy(&context->uniforms_lock);
     vkp_mutex_destroy(&context->queue_lock);
     vkp_release(context->callbacks, context);
 }

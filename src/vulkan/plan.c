@@ -90,8 +90,8 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
         return vkp_pipelines_create(context, plan->tier_passes, all, plan->title, &plan->pipelines, error);
     }
     VKP_TRY(vkp_pipelines_create(context, plan->passes, count, plan->title, &plan->pipelines, error));
-    VKP_TRY(vkp_uniforms_acquire(context, count, &plan->uniforms, error));
-    vkp_uniforms_write(&plan->uniforms, plan->passes, count);
+    VKP_TRY(vkp_uniforms_take(context, count, &plan->uniforms, error));
+    vkp_uniforms_write(plan->uniforms, plan->passes, count);
     return VKP_OK;
 }
 
@@ -117,7 +117,7 @@ vkp_status vkp_plan_create(vkp_context *context, const vkp_plan_desc *desc, vkp_
 
 void vkp_plan_destroy(vkp_plan *plan) {
     if (plan) {
-        vkp_uniforms_release(plan->context, &plan->uniforms);
+        vkp_pool_give_back(plan->context->uniform_pool, plan->uniforms);
         vkp_pipelines_destroy(plan->context, &plan->pipelines);
         vkp_release(plan->context->callbacks, plan->passes);
         vkp_release(plan->context->callbacks, plan->tier_passes);

@@ -20,7 +20,7 @@ struct vkp_plan {
     vkp_tiers_summary tiers;
     vkp_pass *passes, *tier_passes; /* The second are only for a resizable plan. */
     vkp_pipelines pipelines;
-    vkp_uniforms uniforms; /* None if the plan is resizable: each binding has its own. */
+    vkp_piece *uniforms; /* Null if the plan is resizable: each binding has its own. */
 };
 
 uint64_t vkp_bytes_moved(const vkp_description *op);

@@ -1,25 +1,19 @@
-/* Mapped slots for the uniform blocks of passes. They are cut from a few shared buffers, since allocating device memory
- * would take longer than the rest of creating a plan from a cache. */
+/* Mapped slots for the uniform blocks of passes. They are pieces of a few shared buffers, so that not even the host's
+ * allocator is called for each plan. */
 #ifndef VKP_VULKAN_UNIFORMS_H
 #define VKP_VULKAN_UNIFORMS_H
 
-#include "vulkan/context.h"
+#include "vulkan/storage.h"
 
-typedef struct vkp_uniforms {
-    struct vkp_uniform_chunk *chunk; /* Null if there are no slots. */
-    uint32_t first, count;
-} vkp_uniforms;
+/* Of the context's `uniform_pool`, to which the slots are given back. */
+extern const vkp_pool_source vkp_uniforms_source;
 
-/* These two take the context's lock. */
-vkp_status vkp_uniforms_acquire(vkp_context *context, uint32_t count, vkp_uniforms *uniforms, vkp_error *error);
-void vkp_uniforms_release(vkp_context *context, vkp_uniforms *uniforms);
+vkp_status vkp_uniforms_take(vkp_context *context, uint32_t count, vkp_piece **uniforms, vkp_error *error);
 
 /* Copies the block of passes[i] to slot i. */
-void vkp_uniforms_write(const vkp_uniforms *uniforms, const vkp_pass *passes, uint32_t count);
+void vkp_uniforms_write(const vkp_piece *uniforms, const vkp_pass *passes, uint32_t count);
 
 /* The slot serves as a uniform buffer, and as a storage buffer that is not accessed. */
-VkDescriptorBufferInfo vkp_uniforms_descriptor(const vkp_uniforms *uniforms, uint32_t slot);
-
-void vkp_uniforms_destroy_chunks(vkp_context *context);
+VkDescriptorBufferInfo vkp_uniforms_descriptor(const vkp_piece *uniforms, uint32_t slot);
 
 #endif

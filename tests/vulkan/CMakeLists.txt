@@ -5,7 +5,7 @@ vkp_embed_shader(vkpool_test_host vkp_empty_shader empty.comp)
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 set(support LIBRARIES vkpool_test_host)
 
-foreach(name IN ITEMS faults host image_kernels images long_lived refusals steady_state)
+foreach(name IN ITEMS allocations faults host image_kernels images long_lived refusals steady_state)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
 vkp_add_test(photograph SOURCES test_photograph.c ${support} vkpool_formats DEVICES)
@@ -13,6 +13,7 @@ set_tests_properties(photograph.swiftshader photograph.lavapipe PROPERTIES WORKI
 # The readers of pictures, which it does not call, need not be on a machine that it is carried to.
 target_link_options(test_photograph PRIVATE LINKER:--as-needed)
 vkp_add_test(modules SOURCES test_modules.c LIBRARIES vkpool_test_support)
+vkp_add_test(pool SOURCES test_pool.c LIBRARIES vkpool_test_support)
 vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 
 # It calls the loader's own functions, so it cannot have the support library, whose volk defines the same names.

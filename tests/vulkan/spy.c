@@ -1,5 +1,6 @@
 #include "vulkan/spy.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,7 +99,6 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkMapMemory, (VkDevice a, VkDeviceMemory b, VkDeviceSize c, VkDeviceSize d, VkMemoryMapFlags e, void **f),       \
       (a, b, c, d, e, f))                                                                                              \
     X(vkQueueSubmit, (VkQueue a, uint32_t b, const VkSubmitInfo *c, VkFence d), (a, b, c, d))                          \
-    X(vkSetDebugUtilsObjectNameEXT, (VkDevice a, const VkDebugUtilsObjectNameInfoEXT *b), (a, b))                      \
     X(vkWaitForFences, (VkDevice a, uint32_t b, const VkFence *c, VkBool32 d, uint64_t e), (a, b, c, d, e))
 
 #define COMMANDS(X)                                                                                                    \
@@ -120,6 +120,7 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkCreateShaderModule, , )                                                                                        \
     X(vkDestroyShaderModule, , )                                                                                       \
     X(vkFreeDescriptorSets, , )                                                                                        \
+    X(vkSetDebugUtilsObjectNameEXT, , )                                                                                \
     X(vkCreateComputePipelines, , )                                                                                    \
     X(vkDestroyPipeline, , )
 
@@ -137,6 +138,7 @@ WRITTEN_OUT(DECLARE)
         return fails(#create) ? vkp_spy.failure : note_creation(real_##create(owner, info, NULL, made), callbacks);    \
     }                                                                                                                  \
     static void spy_##destroy(Owner owner, Type object, const VkAllocationCallbacks *callbacks) {                      \
+        vkp_spy.freed_memories += strcmp(#destroy, "vkFreeMemory") == 0;                                               \
         note_destruction(object != VK_NULL_HANDLE, callbacks);                                                         \
         real_##destroy(owner, object, NULL);                                                                           \
     }
@@ -198,6 +200,13 @@ static VkResult spy_vkFreeDescriptorSets(VkDevice device, VkDescriptorPool pool,
                                          const VkDescriptorSet *sets) {
     vkp_spy.sets -= sets[0] != VK_NULL_HANDLE;
     return real_vkFreeDescriptorSets(device, pool, count, sets);
+}
+
+static VkResult spy_vkSetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info) {
+    if (info->objectType == VK_OBJECT_TYPE_BUFFER) {
+        (void)snprintf(vkp_spy.last_buffer_name, sizeof vkp_spy.last_buffer_name, "%s", info->pObjectName);
+    }
+    return fails("vkSetDebugUtilsObjectNameEXT") ? vkp_spy.failure : real_vkSetDebugUtilsObjectNameEXT(device, info);
 }
 
 /* As a driver may, it makes some of the pipelines even when it fails for another. */

@@ -9,6 +9,7 @@ typedef struct vkp_spy_state {
     int calls;     /* Of those that can fail, which include all that create, submit or wait. */
     int pipelines; /* Created. */
     int memories;  /* vkAllocateMemory calls. */
+    int freed_memories;
     int submissions;
     int sets;     /* Allocations of descriptor sets that were not freed, but left to their pool. */
     int commands; /* Dispatches, barriers and bindings recorded. */
@@ -17,6 +18,7 @@ typedef struct vkp_spy_state {
     size_t largest_allocation;
     int missing_callbacks;      /* Objects created or destroyed without vkp_spy_callbacks. */
     VkPipelineCache last_cache; /* Of the last pipeline. */
+    char last_buffer_name[2 * VKP_NAME_SIZE];
 
     int failing_call;       /* This one of `calls`, counted from 1, gives `failure`. */
     VkResult failure;       /* After VK_ERROR_DEVICE_LOST, every submission and wait fails too. */
