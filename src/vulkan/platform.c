@@ -57,7 +57,8 @@ bool vkp_files_are_used_up(void) {
 extern char **environ;
 
 #ifdef __APPLE__
-static const char loader_names[][24] = {"libvulkan.1.dylib", "libvulkan.dylib", "libMoltenVK.dylib"};
+static const char loader_names[][32] = {"libvulkan.1.dylib", "libvulkan.dylib", "libMoltenVK.dylib",
+                                        "vulkan.framework/vulkan", "MoltenVK.framework/MoltenVK"};
 #else
 static const char loader_names[][24] = {"libvulkan.so.1", "libvulkan.so"};
 #endif
@@ -158,7 +159,12 @@ bool vkp_loader_open_system(vkp_loader *loader) {
             return true;
         }
     }
+#ifdef __APPLE__
+    /* The Vulkan SDK installs it there, where dlopen no longer looks. A user's own fallback path takes its place. */
+    return !getenv("DYLD_FALLBACK_LIBRARY_PATH") && open_loader(loader, "/usr/local/lib/libvulkan.dylib");
+#else
     return false;
+#endif
 }
 
 void vkp_loader_close(vkp_loader *loader) {

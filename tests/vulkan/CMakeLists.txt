@@ -20,6 +20,11 @@ vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 find_package(Vulkan REQUIRED)
 vkp_add_test(loading SOURCES test_loading.c ../support/testing.c LIBRARIES Vulkan::Vulkan DEVICES)
 
+# The platform's file as macOS compiles it, with a dlopen that finds only what the test allows.
+vkp_add_test(macos_loader SOURCES test_macos_loader.c ../../src/vulkan/platform.c)
+target_compile_definitions(test_macos_loader PRIVATE __APPLE__ "LOADER=\"${Vulkan_LIBRARY}\"")
+target_link_options(test_macos_loader PRIVATE LINKER:--wrap=dlopen)
+
 # Counts the calls of the statically linked library, and not those of the drivers, which allocate while recording.
 target_link_options(test_steady_state PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=pthread_mutex_lock")
