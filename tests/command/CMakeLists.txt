@@ -20,6 +20,8 @@ add_command_module(bench_rows bench.Rows)
 
 vkp_add_test(command_bench_check SOURCES test_bench_check.c LIBRARIES vkpool_commands)
 vkp_add_test(command_floor DEVICES SOURCES test_floor.c LIBRARIES vkpool_commands)
+vkp_add_test(command_stopwatch DEVICES SOURCES test_stopwatch.c LIBRARIES vkpool_test_support vkpool_stopwatch)
+target_compile_definitions(test_command_stopwatch PRIVATE "LAYER_FOLDER=\"$<TARGET_FILE_DIR:vkpool_stopwatch>\"")
 vkp_add_test(command_stored_table SOURCES test_stored_table.c LIBRARIES vkpool_commands)
 target_compile_definitions(test_command_stored_table
                            PRIVATE "STORED_TABLE=\"${CMAKE_CURRENT_SOURCE_DIR}/version1/workloads.tsv\"")

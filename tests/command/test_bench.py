@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import re
 import subprocess
 import sys
@@ -207,6 +208,7 @@ class Rows(BenchTest):
                 self.device,
                 "--table=t.tsv",
                 "--reuse=earlier.tsv",
+                "--peers=eager",
                 "--out=new.tsv",
             ),
             ("render.py", "new.tsv"),
@@ -218,6 +220,31 @@ class Rows(BenchTest):
         self.assertIn(f"| stem f32 nchw | {stem:.1f} | 4000000.0 | 2000000.0 | - | - |", text)
         self.assertIn(f"all rows (2 of 2): {(2e6 / stem * 8e6 / boxes) ** 0.5:.2f}x", text)
         self.assertIn(f"ROI rows (1 of 1): {8e6 / boxes:.2f}x", text)
+
+    def peer_script(self, script, *arguments):
+        """With a stand-in for ncnn that cannot start."""
+        self.write("ncnn.py", "raise ImportError")
+        return subprocess.run(
+            [sys.executable, "-B", ROOT / "tools/peers" / script, *arguments],
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(self.folder)},
+            capture_output=True,
+            text=True,
+        )
+
+    def test_the_peer_scripts_show_ncnn_and_keep_its_times_if_it_fails(self):
+        self.bench(HEADER + STEM + BOXES, "--details", "details.tsv")
+        peers = "\teager_us\tncnn_us\tncnn_setup", "\t2e6\t4e6\tmade up", "\t8e6\t\tmade up"
+        lines = (self.folder / "details.tsv").read_text().splitlines()
+        self.write("peers.tsv", "".join(f"{line}{more}\n" for line, more in zip(lines, peers, strict=True)))
+        stem = float(self.table("peers.tsv")[0]["us"])
+        failed = self.peer_script("compare.py", "--vkpool", COMMAND, "--add-ncnn=peers.tsv", "--out=peers.tsv")
+        self.assertEqual(failed.returncode, 1)
+        self.assertIn("stem f32 nchw: setup failed", failed.stderr)
+        text = self.peer_script("render.py", "peers.tsv").stdout
+        self.assertIn(f"| {2e6 / stem:.2f}x | {4e6 / stem:.2f}x |", text)
+        self.assertIn(f"against ncnn (1 of 2): {4e6 / stem:.2f}x", text)
+        self.assertIn("is no table of", self.peer_script("compare.py", "--add-ncnn=t.tsv", "--out=no.tsv").stderr)
 
     def test_the_peer_summary_of_a_frame(self):
         sys.path.insert(0, str(ROOT / "tools/peers"))

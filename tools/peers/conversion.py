@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import torch
-from problems import Launch, NotOfferedError, Problem
+from parameters import NotOfferedError
+from problems import Launch, Problem
 
 Step = Callable[[torch.Tensor], torch.Tensor]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import torch
 import torch_peer
-from problems import Launch, NotOfferedError, Problem
+from parameters import NotOfferedError
+from problems import Launch, Problem
 
 TYPES = {torch.float32: 0, torch.float16: 2, torch.bfloat16: 9}
 MAXIMUM, AVERAGE_WITH_PADDING, AVERAGE_WITHOUT_PADDING = 0, 1, 2

@@ -1,9 +1,9 @@
 """Worker processes that are given one task at a time, and are replaced if they crash or hang."""
 
+import importlib
 import multiprocessing
 import os
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from results import Row
 
@@ -14,21 +14,20 @@ class PeerError(Exception):
     pass
 
 
-def serve(connection: Connection, boxes_folder: Path, device: str) -> None:
+def serve(connection: Connection, module: str, *settings: object) -> None:
     os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")  # The lanes are the parallelism.
     while True:
         task, row = connection.recv()
         try:
-            import worker
-
-            connection.send((worker.run(task, row, boxes_folder, device), ""))
+            connection.send((importlib.import_module(module).run(task, row, *settings), ""))
         except Exception as error:
             connection.send(("", " ".join(f"{type(error).__name__}: {error}".split())[:300]))
 
 
 class Lane:
-    def __init__(self, boxes_folder: Path, device: str) -> None:
-        self.settings = (boxes_folder, device)
+    def __init__(self, module: str, *settings: object) -> None:
+        """The worker answers with the module's `run(task, row, *settings)`."""
+        self.settings = (module, *settings)
         self.start()
 
     def start(self) -> None:

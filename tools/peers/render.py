@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from results import HEADINGS, Row, cells, read_rows, summary
+from results import CUDA_PEERS, HEADINGS, Row, cells, read_rows, summary
 
 
 def escaped(text: str) -> str:
@@ -16,7 +16,7 @@ def escaped(text: str) -> str:
 def markdown(rows: Sequence[Row]) -> str:
     table = [list(HEADINGS), ["---"] + ["---:"] * (len(HEADINGS) - 1), *([*map(escaped, cells(row))] for row in rows)]
     devices = {f"vkpool: {row.fields['device']}, {row.fields['driver']}" for row in rows}
-    setups = {f"Peers: {row.fields['peer_setup']}" for row in rows if row.fields["peer_setup"]}
+    setups = {f"Peers: {text}" for row in rows for key in ("peer_setup", "ncnn_setup") if (text := row.fields.get(key))}
     notes = [*summary(rows), *sorted(devices), *sorted(setups)]
     return "\n".join([*(f"| {' | '.join(line)} |" for line in table), "", *(f"- {escaped(note)}" for note in notes)])
 
@@ -26,20 +26,27 @@ def draw_chart(rows: Sequence[Row], path: Path) -> None:
     from matplotlib.figure import Figure
 
     matplotlib.rcParams.update({"svg.hashsalt": "vkpool", "svg.fonttype": "none", "text.parse_math": False})
-    figure = Figure(figsize=(9, 1.2 + 0.3 * len(rows)), layout="constrained")
+    figure = Figure(figsize=(9, 1.2 + 0.4 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    ours = [100 * (row.floor_share or 0) for row in rows]
-    theirs = [100 * (row.ratio("floor_us", row.best_column) or 0) for row in rows]
-    bars = axes.barh([i - 0.2 for i in range(len(rows))], ours, 0.4, color="#1f6fb2", label="vkpool")
-    axes.barh([i + 0.2 for i in range(len(rows))], theirs, 0.4, color="#b5b5b5", label="fastest peer")
-    axes.bar_label(bars, [f"{row.speedup:.2f}x" if row.speedup else "" for row in rows], padding=3, fontsize=8)
+    series = [
+        ("vkpool", "#1f6fb2", [row.floor_share for row in rows]),
+        ("fastest CUDA library", "#b5b5b5", [row.ratio("floor_us", row.fastest_of(CUDA_PEERS)) for row in rows]),
+        ("ncnn", "#e08a2c", [row.ratio("floor_us", "ncnn_us") for row in rows]),
+    ]
+    series = [(label, colour, shares) for label, colour, shares in series if label == "vkpool" or any(shares)]
+    height = 0.8 / len(series)
+    for place, (label, colour, shares) in enumerate(series):
+        centres = [i - 0.4 + (place + 0.5) * height for i in range(len(rows))]
+        axes.barh(centres, [100 * (share or 0) for share in shares], height, color=colour, label=label)
+    speedups = [f"{row.speedup:.2f}x" if row.speedup else "" for row in rows]
+    axes.bar_label(axes.containers[0], speedups, padding=3, fontsize=8)
     axes.axvline(100, color="#444444", linewidth=0.8, linestyle="--")
     axes.set_yticks(range(len(rows)), [row.title for row in rows], fontsize=9)
     axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.set_xlim(0, 1.1 * max(100, *ours, *theirs))
+    axes.set_xlim(0, 110 * max(1, *(share or 0 for _, _, shares in series for share in shares)))
     axes.set_xlabel("Speed, in percent of the floor's. Labels: vkpool against the fastest peer.")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(series), frameon=False)
     figure.savefig(path, metadata={"Date": None})
 
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-PEERS = {"cudnn": "cuDNN", "eager": "eager", "compile": "compile", "torchvision": "torchvision"}
+CUDA_PEERS = {"cudnn": "cuDNN", "eager": "eager", "compile": "compile", "torchvision": "torchvision"}
+PEERS = {**CUDA_PEERS, "ncnn": "ncnn"}
 PROBLEM_COLUMNS = ("name", "pass", "type", "layout", "op", "nchw", "params")
-PEER_COLUMNS = (*(f"{peer}_us" for peer in PEERS), "peer_setup")
+PEER_COLUMNS = (*(f"{peer}_us" for peer in PEERS), "peer_setup", "ncnn_setup")
 LARGE_ROW_BYTES = 50e6
 LEAST_IMAGE_SPEEDUP = 0.8
 
@@ -61,11 +62,14 @@ class Row:
             [self.fields["name"], self.fields["type"], self.fields["layout"]] + ["backward"] * self.backward
         )
 
+    def fastest_of(self, peers: Iterable[str]) -> str:
+        """That peer's column; empty if none of them has a time."""
+        timed = [f"{peer}_us" for peer in peers if self.number(f"{peer}_us")]
+        return min(timed, key=lambda column: float(self.fields[column]), default="")
+
     @property
     def best_column(self) -> str:
-        """The fastest peer's column; empty if no peer has a time."""
-        timed = [f"{peer}_us" for peer in PEERS if self.number(f"{peer}_us")]
-        return min(timed, key=lambda column: float(self.fields[column]), default="")
+        return self.fastest_of(PEERS)
 
     @property
     def speedup(self) -> float | None:
@@ -96,13 +100,13 @@ def shown(value: float | None, pattern: str) -> str:
     return "-" if value is None else pattern.format(value)
 
 
-HEADINGS = ("row", "vkpool", *PEERS.values(), "floor", "vs peer", "of floor")
+HEADINGS = ("row", "vkpool", *PEERS.values(), "floor", "vs peer", "vs ncnn", "of floor")
 
 
 def cells(row: Row) -> list[str]:
     times = [row.number(column) for column in ("us", *(f"{peer}_us" for peer in PEERS), "floor_us")]
-    ratios = [shown(row.speedup, "{:.2f}x"), shown(row.floor_share, "{:.0%}")]
-    return [row.title, *(shown(time, "{:.1f}") for time in times), *ratios]
+    ratios = [shown(ratio, "{:.2f}x") for ratio in (row.speedup, row.ratio("ncnn_us", "us"))]
+    return [row.title, *(shown(time, "{:.1f}") for time in times), *ratios, shown(row.floor_share, "{:.0%}")]
 
 
 def missed_targets(row: Row) -> list[str]:
@@ -171,6 +175,9 @@ def summary(rows: Sequence[Row]) -> list[str]:
             lines.append(
                 f"Geometric mean against the fastest peer, {name} rows ({len(speedups)} of {len(group)}): {mean:.2f}x"
             )
+    if speedups := known(row.ratio("ncnn_us", "us") for row in rows):
+        mean, counts = statistics.geometric_mean(speedups), f"{len(speedups)} of {len(rows)}"
+        lines.append(f"Geometric mean against ncnn ({counts}): {mean:.2f}x, at least {min(speedups):.2f}x")
     lines += [*image_figures([row for row in rows if row.reads_image]), *variant_figures(rows)]
     for column, what in (
         ("plan_ms", "Creating a plan with no cache, in ms"),

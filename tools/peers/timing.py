@@ -7,12 +7,11 @@ import time
 from collections.abc import Callable
 
 import torch
+from parameters import WARM_UP_SECONDS, count_sets
 from problems import Launch
 
 SUBMISSIONS = 15
 SUBMISSION_MICROSECONDS = 4000
-WARM_UP_SECONDS = 0.1
-TOTAL_BYTES, MIN_SETS, MAX_SETS = 400e6, 4, 256
 MAX_ROUNDS = 16
 
 
@@ -33,7 +32,7 @@ def durations(submit: Callable[[], object], count: int, device: str) -> list[flo
 
 
 def microseconds(launch: Launch, row_bytes: float, device: str) -> float:
-    count = min(max(math.ceil(TOTAL_BYTES / row_bytes), MIN_SETS), MAX_SETS)
+    count = count_sets(row_bytes)
     sets = [launch.arguments() for _ in range(count)]
 
     def rotate(rounds: int) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 import torch
 import torchvision_peer
 from conversion import converted
-from problems import Launch, NotOfferedError, Problem
+from parameters import NotOfferedError
+from problems import Launch, Problem
 from torch.nn import functional
 
 Pool = Callable[[torch.Tensor], torch.Tensor]

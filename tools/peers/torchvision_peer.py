@@ -1,7 +1,8 @@
 """ROI pooling in torchvision."""
 
 import torch
-from problems import Launch, NotOfferedError, Problem
+from parameters import NotOfferedError
+from problems import Launch, Problem
 from torchvision import ops
 
 

@@ -8,7 +8,8 @@ import torch
 import torch_peer
 import torchvision
 import torchvision_peer
-from problems import NotOfferedError, Problem
+from parameters import NotOfferedError
+from problems import Problem
 from results import Row
 
 LAUNCHES = {

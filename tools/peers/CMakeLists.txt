@@ -1,0 +1,10 @@
+# The layer through which compare.py times ncnn. Its folder, beside the command, holds all that the loader needs.
+if(NOT UNIX)
+  return()
+endif()
+set(folder "${PROJECT_BINARY_DIR}/bin/stopwatch")
+add_library(vkpool_stopwatch SHARED stopwatch/layer.c stopwatch/stopwatch.c)
+set_target_properties(vkpool_stopwatch PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${folder}>" SUFFIX .so)
+target_include_directories(vkpool_stopwatch SYSTEM PRIVATE "${vkp_vulkan_includes}")
+target_compile_definitions(vkpool_stopwatch PRIVATE VK_NO_PROTOTYPES _POSIX_C_SOURCE=200809L)
+configure_file(stopwatch/stopwatch.json "${folder}/stopwatch.json" COPYONLY)
