@@ -53,7 +53,7 @@ static vkp_status create_buffers(host_run *run, vkp_binding_desc *memory, vkp_er
 }
 
 static vkp_status upload(const host_run *run, vkp_role role, vkp_error *error) {
-    const void *data = vkp_array_of(&run->arrays, role).data;
+    const void *data = vkp_array_of(&run->arrays, (int32_t)role).data;
     if (!run->staging.buffer) {
         return vkp_buffer_upload(run->buffers[role], 0, data, bytes_of(run, role), error);
     }
@@ -90,7 +90,7 @@ static void copy_elements(const vkp_tensor *tensor, uint8_t *to, const uint8_t *
 static vkp_status download(const host_run *run, vkp_role role, vkp_error *error) {
     const vkp_tensor *tensor = &run->plan->request.op->tensors[role];
     const size_t bytes = bytes_of(run, role);
-    void *data = vkp_array_of(&run->arrays, role).data;
+    void *data = vkp_array_of(&run->arrays, (int32_t)role).data;
     if (run->staging.buffer) {
         copy_elements(tensor, data, staged(run, role));
         return VKP_OK;
