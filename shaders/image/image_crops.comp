@@ -12,7 +12,7 @@
 OPTION(LIST_ROOM); // For the weights of a tile's bins; 0 if samples are not separable.
 
 // A team grows until its members have about this many, or its group has no invocation to spare.
-const int TAPS_PER_MEMBER = 64;
+OPTION(TAPS_PER_MEMBER);
 
 #ifdef FROM_IMAGE
 const int COUNT_SLOT = SLOT_IN;

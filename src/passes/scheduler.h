@@ -90,6 +90,10 @@ uint64_t vkp_scheduler_range(const vkp_scheduler *scheduler);
 /* The iterations that a kernel's main loops may spend in one invocation. */
 int64_t vkp_scheduler_loop_budget(const vkp_scheduler *scheduler);
 
+static inline bool vkp_is_cpu(const vkp_scheduler *scheduler) {
+    return scheduler->device->profile.is_cpu;
+}
+
 /* The invocations that the device holds at once. A pass with fewer does not fill it. */
 static inline int64_t vkp_resident_invocations(const vkp_scheduler *scheduler) {
     return (int64_t)scheduler->device->profile.cores * scheduler->device->profile.core_invocations;

@@ -38,7 +38,7 @@ static int64_t list_room(const vkp_job *job, vkp_pixel_tile tile) {
     return room;
 }
 
-static bool is_too_large(const vkp_job *job, vkp_pixel_tile tile) {
+static bool is_too_large(const vkp_scheduler *scheduler, const vkp_job *job, vkp_pixel_tile tile) {
     const vkp_pixel_grid grid = vkp_pixel_grid_of(job, &vkp_stored_view(job)->largest, tile);
     const bool unlisted = vkp_roi_has_samples(&job->stage->roi) && !has_lists(job);
     if (stated_samples(job) > 0) { /* Each entry names its cell too. */
@@ -46,14 +46,14 @@ static bool is_too_large(const vkp_job *job, vkp_pixel_tile tile) {
     }
     return list_room(job, tile) > MOST_LIST_WORDS ||
            (grid.x * grid.y < (unlisted ? TILES_OF_AN_UNLISTED_BOX : TILES_OF_A_BOX) &&
-            tile.rows * tile.columns > LEAST_TILE_PIXELS);
+            tile.rows * tile.columns > (vkp_is_cpu(scheduler) ? PIXEL_GROUP : LEAST_TILE_PIXELS));
 }
 
-static vkp_pixel_tile tile_for(const vkp_job *job) {
+static vkp_pixel_tile tile_for(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = vkp_stored_view(job)->largest.size;
     vkp_pixel_tile tile = {vkp_min(vkp_power_of_two_below(2 * size[AXIS_H] - 1), LONGEST_TILE_SIDE),
                            vkp_min(vkp_power_of_two_below(2 * size[AXIS_W] - 1), LONGEST_TILE_SIDE), 1};
-    while (tile.rows * tile.columns > 1 && is_too_large(job, tile)) {
+    while (tile.rows * tile.columns > 1 && is_too_large(scheduler, job, tile)) {
         *(tile.rows > tile.columns ? &tile.rows : &tile.columns) /= 2;
     }
     return tile;
@@ -98,12 +98,12 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
          BUFFERS_NEED)
     NEED(!vkp_view_present(&job->box_count) || !vkp_view_present(&job->batch_indices) || count_slot(job) == SLOT_IN,
          "an image, to read both a count and batch indices")
-    NEED(group_for(scheduler, job, tile_for(job)) > 0, LOOPS_NEED)
+    NEED(group_for(scheduler, job, tile_for(scheduler, job)) > 0, LOOPS_NEED)
     return NULL;
 }
 
 static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
-    const vkp_pixel_tile tile = tile_for(job);
+    const vkp_pixel_tile tile = tile_for(scheduler, job);
     const vkp_pixel_grid grid = vkp_pixel_grid_of(job, &vkp_stored_view(job)->map, tile);
     vkp_pass_builder builder =
         vkp_start_roi_pass(scheduler, job, &(vkp_records){.skipped = true}, 0, vkp_shader_image_crops, false);
@@ -111,6 +111,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set_group(&builder, group_for(scheduler, job, tile));
     vkp_pass_set(&builder, K_LIST_ROOM, vkp_min(list_room(job, tile), MOST_LIST_WORDS));
     vkp_pass_set(&builder, K_HAS_TEAMS, stated_samples(job) == 0 || stated_samples(job) > 4);
+    vkp_pass_set(&builder, K_TAPS_PER_MEMBER, vkp_is_cpu(scheduler) ? 512 : 64);
     vkp_pass_set(&builder, K_BATCH_ROWS, 4);
     vkp_pass_set(&builder, K_BATCH_COLUMNS, 2);
     builder.groups = grid.x * grid.y * grid.z;

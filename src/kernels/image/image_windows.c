@@ -66,7 +66,8 @@ static extent chunks_for(const vkp_scheduler *scheduler, const vkp_job *job, con
 static windows plan_windows(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_map *input = &job->in[0].largest, *output = &job->out.largest;
     const int64_t pixels = vkp_map_elements(&vkp_stored_view(job)->largest) / vkp_pixel_lanes(job);
-    const int64_t members = vkp_max(vkp_resident_invocations(scheduler) / pixels, USUAL_TEAM);
+    const int64_t members =
+        vkp_max(vkp_resident_invocations(scheduler) / pixels, vkp_is_cpu(scheduler) ? 1 : USUAL_TEAM);
     windows plan = {window_at(job, input, output, scheduler->resizable)};
     plan.team = team_of(plan.usual, members);
     plan.tile = vkp_pixel_tile_of(job, PIXEL_GROUP / area(plan.team), TILE_COLUMNS);
