@@ -66,7 +66,7 @@ typedef struct vkp_choice {
  * fused. */
 typedef struct vkp_chooser {
     void (*generic)(vkp_scheduler *scheduler, const vkp_job *job);
-    vkp_choice choices[10]; /* They end in a null kernel. */
+    vkp_choice choices[12]; /* They end in a null kernel. */
 } vkp_chooser;
 
 #endif

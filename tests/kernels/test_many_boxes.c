@@ -133,8 +133,41 @@ static void a_maximum_of_samples_skips_nan(void **state) {
     }
 }
 
+/* One bin covers the whole map. On lavapipe, these maps are about the largest that each kernel takes. */
+static void the_longest_bins_keep_within_the_limit_on_loops(void **state) {
+    static const struct {
+        const char *problem, *kernel;
+        int64_t rows, columns;
+    } cases[] = {
+        {"torchvision.roi_align output_size=2", "roi_bins", 290, 320},
+        {"torchvision.roi_align output_size=2", "roi_strips", 900, 300},
+        {"torchvision.roi_pool output_size=2", "roi_bins", 140, 150},
+        {"detectron2.roi_align_rotated output_size=1 spatial_scale=1 sampling_ratio=0", "roi_samples", 60, 60},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        const int64_t rows = cases[i].rows, columns = cases[i].columns;
+        vkp_trial trial =
+            vkp_trial_on(cases[i].problem, vkp_tensor_2d(VKP_F16, VKP_NHWC, 1, i == 3 ? 128 : 8, rows, columns), 1);
+        vkp_trial_fill(&trial, FILL_VARIED, 1);
+        const double upright[] = {0, -(double)columns, -(double)rows, (double)columns, (double)rows};
+        const double turned[] = {0, 30, 30, 200, 200, 45};
+        const vkp_block *box = &trial.blocks[VKP_BOXES];
+        for (int j = 0; j < box->tensor.shape[1]; j++) {
+            vkp_block_set(box, j, box->tensor.shape[1] == 6 ? turned[j] : upright[j]);
+        }
+        vkp_plan *plan = vkp_rig_plan(*state, &trial, cases[i].kernel);
+        assert_non_null(plan);
+        vkp_expectation expectation = vkp_expectation_make(&trial);
+        assert_true(vkp_rig_check(*state, plan, &expectation));
+        vkp_expectation_free(&expectation);
+        vkp_plan_destroy(plan);
+        vkp_trial_free(&trial);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(the_longest_bins_keep_within_the_limit_on_loops),
         RIG_TEST_ALL_CORES(groups_share_the_boxes_of_a_plane),
         RIG_TEST(maxima_come_from_prepared_windows),
         RIG_TEST(strips_of_wide_and_tall_boxes),

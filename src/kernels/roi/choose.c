@@ -58,10 +58,9 @@ static bool reuses_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
     return may_stream_boxes(job) && CELLS_FOR_A_BIN * bins >= map_cells(job) && !crowded;
 }
 
-/* Adaptive samples would be placed again for every few channels. */
+/* Adaptive samples would be placed again for every few channels. Each bin takes a barrier. */
 static bool reuses_bin_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
-    (void)scheduler;
-    return may_stream_boxes(job) && CELLS_FOR_A_BOX * boxes_of(job) >= map_cells(job) &&
+    return !vkp_is_cpu(scheduler) && may_stream_boxes(job) && CELLS_FOR_A_BOX * boxes_of(job) >= map_cells(job) &&
            !vkp_roi_is_adaptive(&job->stage->roi);
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/roi/roi.h"
 
+#include <math.h>
+
 #include "constants/boxes.h"
 #include "core/tensor.h"
 #include "kernels/list.h"
@@ -25,9 +27,10 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
     int64_t most = 1;
     for (int level = 0; level < roi->levels; level++) {
         const int64_t *size = &job->in[level].largest.size[AXIS_H];
+        const int64_t diagonal = (int64_t)hypot((double)size[ROI_Y], (double)size[ROI_X]) + 1;
         int64_t taps = 1;
         for (int axis = ROI_Y; axis <= ROI_X; axis++) {
-            const int64_t across = roi->geometry == BOX_SAMPLES_ROTATED ? size[ROI_Y] + size[ROI_X] : size[axis];
+            const int64_t across = roi->geometry == BOX_SAMPLES_ROTATED ? diagonal : size[axis];
             if (!vkp_roi_has_samples(roi)) {
                 taps *= across;
             } else {

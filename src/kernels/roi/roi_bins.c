@@ -23,14 +23,25 @@ static int64_t shared_bytes(const vkp_job *job, const bins *plan) {
     return box_bytes(job) + vkp_stage_bytes(job, &plan->parts);
 }
 
+/* The most that a bin reads along an axis, with the padding of its list. */
+static int64_t listed_cells(const vkp_job *job, int axis) {
+    const vkp_roi *roi = &job->stage->roi;
+    int64_t cells = INT64_C(2) * roi->samples[axis];
+    for (int level = 0; level < roi->levels && roi->samples[axis] == 0; level++) {
+        cells = vkp_max(cells, job->in[level].largest.size[AXIS_H + axis]);
+    }
+    return cells + (vkp_roi_has_samples(roi) ? MOST_ROW_TAPS : 0);
+}
+
 /* Of one invocation, at most. */
 static int64_t iterations(const vkp_job *job, const bins *plan) {
     const int64_t items = plan->group_parts * vkp_ceil_divide(vkp_part_items(job, &plan->parts), plan->group);
-    const int64_t redone = job->stage->reduction.kind == REDUCE_MAX ? plan->parts.lanes + 1 : 1;
-    /* The loops are over cells, and a sample has two along each axis; adaptive samples are already counted by cells. */
-    const vkp_roi *roi = &job->stage->roi;
-    const int64_t cells = vkp_roi_taps_per_bin(job) << ((roi->samples[ROI_Y] > 0) + (roi->samples[ROI_X] > 0));
-    return (cells + 32) * items * redone;
+    const int64_t rows = listed_cells(job, ROI_Y), columns = listed_cells(job, ROI_X);
+    /* A pass of the main loop takes three columns of a wide bin's samples, or two cells. Settling a maximum takes one.
+     */
+    const int64_t pooling = rows * vkp_ceil_divide(columns, vkp_roi_has_samples(&job->stage->roi) ? 3 : 2);
+    const int64_t settling = job->stage->reduction.kind == REDUCE_MAX ? plan->parts.lanes * rows * columns : 0;
+    return (pooling + settling + 32) * items;
 }
 
 /* Maxima of prepared windows are so cheap that a group needs more of them to repay the listing. */
@@ -69,6 +80,23 @@ static int64_t parts_of_a_group(const vkp_scheduler *scheduler, const vkp_job *j
     return vkp_even_share(parts, vkp_clamp(spare, 1, long_lists ? 4 : 2));
 }
 
+/* For a driver that bounds loops: an invocation takes one bin, and then fewer of its channels. */
+static void shorten_loops(const vkp_scheduler *scheduler, const vkp_job *job, bins *plan) {
+    vkp_parts *parts = &plan->parts;
+    plan->group_parts = 1;
+    for (;;) {
+        vkp_parts_cut(scheduler, job, parts, vkp_min(parts->chunk_items, 8), vkp_group_size(scheduler, LARGEST_GROUP),
+                      box_bytes(job));
+        plan->group = vkp_part_group(scheduler, job, parts, LARGEST_GROUP);
+        if (parts->lanes == 1 || vkp_fits_loops(scheduler, iterations(job, plan))) {
+            return;
+        }
+        *parts = (vkp_parts){.lanes = parts->lanes / 2, .chunk_items = parts->chunk_items, .few = parts->few};
+        parts->lanes = vkp_min(parts->lanes, vkp_min(job->out.map.size[AXIS_C], 4));
+        plan->window_side = 1;
+    }
+}
+
 static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     bins plan = {.window_side = vkp_window_side(scheduler, job)};
     plan.parts = vkp_parts_start(scheduler, job, plan.window_side > 1 ? 16 : 8);
@@ -80,8 +108,7 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t wanted = plan.parts.few ? LARGEST_GROUP : vkp_max(shared_bytes(job, &plan) / 32, least);
     plan.group = vkp_part_group(scheduler, job, &plan.parts, wanted);
     if (!vkp_fits_loops(scheduler, iterations(job, &plan))) {
-        plan.group_parts = 1;
-        plan.group = vkp_part_group(scheduler, job, &plan.parts, LARGEST_GROUP);
+        shorten_loops(scheduler, job, &plan);
     }
     return plan;
 }

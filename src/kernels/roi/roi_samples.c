@@ -38,7 +38,8 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const samples plan = plan_samples(scheduler, job);
     const int64_t team = plan.parts.chunk_items, rounds = vkp_ceil_divide(vkp_roi_taps_per_bin(job), team);
     const int64_t items = vkp_ceil_divide(vkp_part_items(job, &plan.parts), plan.group);
-    NEED(vkp_fits_loops(scheduler, items * (rounds * (team + 2) + 32)), LOOPS_NEED)
+    /* This counts the small loops too, so it may use half of what the budget keeps for those. */
+    NEED(vkp_fits_loops(scheduler, items * (rounds * (team + 2) + 32) * 2 / 3), LOOPS_NEED)
     return NULL;
 }
 

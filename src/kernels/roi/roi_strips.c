@@ -16,6 +16,11 @@ static int64_t strips_per_box(const vkp_job *job) {
     return vkp_ceil_divide(job->out.map.size[AXIS_C], 4) * job->out.map.size[AXIS_H];
 }
 
+/* The most iterations of an invocation for one strip. */
+static int64_t strip_iterations(const vkp_job *job, const strips *plan) {
+    return 4 * (plan->tallest + 2) + vkp_ceil_divide(job->out.largest.size[AXIS_W], plan->group) * (plan->widest + 4);
+}
+
 static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
     strips plan = {0};
     for (int level = 0; level < job->stage->roi.levels; level++) {
@@ -38,6 +43,8 @@ static strips plan_strips(const vkp_scheduler *scheduler, const vkp_job *job) {
            (plan.group > vkp_largest_group(scheduler) || !vkp_fits_shared(scheduler, shared_bytes(job, plan.group)))) {
         plan.group -= 32;
     }
+    plan.chunk_items =
+        vkp_clamp(vkp_scheduler_loop_budget(scheduler) / strip_iterations(job, &plan), 1, plan.chunk_items);
     return plan;
 }
 
@@ -49,9 +56,7 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     /* Further out, f16 geometry can round a sample past the columns that its box reaches. */
     NEED(plan.widest <= (roi->half_geometry ? vkp_min(4 * plan.group, 1024) : 4 * plan.group), "a narrower map")
     NEED(vkp_fits_shared(scheduler, shared_bytes(job, plan.group)), SHARED_NEED)
-    const int64_t rounds = vkp_ceil_divide(job->out.largest.size[AXIS_W], plan.group);
-    NEED(vkp_fits_loops(scheduler, plan.chunk_items * (4 * (plan.tallest + 2) + rounds * (plan.widest + 4))),
-         LOOPS_NEED)
+    NEED(vkp_fits_loops(scheduler, strip_iterations(job, &plan)), LOOPS_NEED)
     return NULL;
 }
 

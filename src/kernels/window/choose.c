@@ -37,6 +37,12 @@ static bool is_fused(const vkp_scheduler *scheduler, const vkp_job *job) {
     return job->fused;
 }
 
+/* Blocks need no barrier. They lose only where large windows overlap. */
+static bool suits_a_cpu(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_is_cpu(scheduler) &&
+           (vkp_window_taps_in_all(job) <= MEDIUM_WINDOW_TAPS || vkp_windows_over_a_cell(scheduler, job) == 1);
+}
+
 /* Whole planes of a fixed size are one run of memory, however their rows are aligned. Blocks move 16-bit pairs as fast.
  */
 static bool has_small_planes(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -94,6 +100,7 @@ const vkp_chooser vkp_window_chooser = {
     vkp_window_generic,
     {
         {&vkp_kernel_window_planes, is_fused},
+        {&vkp_kernel_window_blocks, suits_a_cpu},
         {&vkp_kernel_window_planes, has_small_planes},
         {&vkp_kernel_window_planes, has_large_narrow_maxima},
         {&vkp_kernel_window_bands, has_large_windows},

@@ -19,6 +19,7 @@ typedef struct teams {
     int64_t lanes, words;
     bool whole_rows, unaligned;
     int64_t team, group_items, chunks;
+    int64_t member_loads; /* The fewest that are worth a member. */
 } teams;
 
 static bool follows_rows(const vkp_map *map, int axis) {
@@ -97,11 +98,10 @@ static int64_t fitting_group(const vkp_scheduler *scheduler, const teams *plan, 
 /* With channels last, `side_by_side` teams read neighbouring vectors of a cell. */
 static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     const bool channels_last = vkp_view_channels_last(plan->job.in);
-    const int64_t member_loads = channels_last ? 6 : 3;
     const int64_t loads = window_loads(plan, &plan->job.in[0].largest, &plan->job.out.largest);
     /* Along whole rows, four members share a memory transaction. */
-    const int64_t least_team = !channels_last && plan->whole_rows && loads > 4 ? 4 : 1;
-    plan->team = vkp_min(group / side_by_side, vkp_max(loads / member_loads, least_team));
+    const int64_t least_team = !channels_last && plan->whole_rows && plan->member_loads < 4 && loads > 4 ? 4 : 1;
+    plan->team = vkp_min(group / side_by_side, vkp_max(loads / plan->member_loads, least_team));
     plan->team = channels_last ? plan->team : vkp_power_of_two_below(plan->team);
     plan->group_items = group / plan->team / side_by_side * side_by_side;
 
@@ -166,6 +166,7 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     *plan =
         (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), MOST_LANES)};
     plan->job.stage = &plan->stage;
+    plan->member_loads = vkp_is_cpu(scheduler) ? 256 : vkp_view_channels_last(job->in) ? 6 : 3;
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_vector_words(scheduler, in);
