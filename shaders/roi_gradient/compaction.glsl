@@ -17,7 +17,9 @@ OPTION(WEIGHS_CELLS);   // A splat has a weight for each cell.
 OPTION(LISTED_BOXES);
 OPTION(LISTED_SPLATS);
 
-const int MASK_WORDS = COMPACTED_BOXES / 32, TESTED_AT_ONCE = GROUP * 8 < COMPACTED_BOXES ? 8 : COMPACTED_BOXES / GROUP;
+const int MASK_WORDS = COMPACTED_BOXES / 32, TESTED_AT_ONCE = LOADED_AT_ONCE == 1           ? 1
+                                                              : GROUP * 8 < COMPACTED_BOXES ? 8
+                                                                                            : COMPACTED_BOXES / GROUP;
 
 shared uint kept_mask[MASK_WORDS];
 shared int kept_through[MASK_WORDS];

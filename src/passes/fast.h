@@ -34,6 +34,13 @@ static inline bool vkp_is_brief(const vkp_scheduler *scheduler, const vkp_job *j
     return vkp_map_elements(&job->in[0].largest) <= vkp_resident_invocations(scheduler);
 }
 
+/* A CPU compiles for longer than it would take to run so small a job many times, so the shortest code serves it best.
+ */
+static inline bool vkp_wants_short_code(const vkp_scheduler *scheduler, const vkp_job *job) {
+    return vkp_is_cpu(scheduler) &&
+           vkp_map_elements(&job->in[0].largest) + vkp_map_elements(&job->out.largest) <= 32768;
+}
+
 /* The bytes of shared memory that a kernel's arrays may take. */
 int64_t vkp_shared_room(const vkp_scheduler *scheduler);
 

@@ -101,10 +101,10 @@ static void each_stage_names_its_kernel_and_a_generic_one_its_cause(void **state
     assert_int_equal(plan.job_count, 2);
     assert_string_equal(plan.job_kernels[0], "window_blocks");
     assert_string_equal(plan.job_kernels[1], "generic");
-    assert_string_equal(plan.generic_reason,
-                        "window_planes needs sides up to 192; window_bands needs sides up to 64 and strides up to 16; "
-                        "window_blocks needs at most 128 taps, and sides that add up to 100; "
-                        "window_teams would be slower");
+    assert_string_equal(plan.generic_reason, "window_planes needs sides up to 192; "
+                                             "window_blocks needs at most 128 taps, and sides that add up to 100; "
+                                             "window_bands needs sides up to 64 and strides up to 16; "
+                                             "window_teams would be slower");
 }
 
 static void the_profile_and_the_subgroups_shape_a_pass(void **state) {

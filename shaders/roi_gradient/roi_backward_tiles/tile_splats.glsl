@@ -4,7 +4,8 @@
 // winner.
 
 // In the end the teams' sums, and then the results, take the splats' room.
-const int COLUMN_QUADS = TILE_COLUMNS / 4, TEAMS = GROUP / TEAM, MERGED_QUADS = 4;
+const int COLUMN_QUADS = TILE_COLUMNS / 4, TEAMS = GROUP / TEAM,
+          MERGED_QUADS = TILE_ROWS * COLUMN_QUADS * LANES < 4 ? 1 : 4;
 const int SPLAT_QUADS = WEIGHS_CELLS != 0 ? TILE_ROWS * COLUMN_QUADS : 1 + COLUMN_QUADS;
 const int SUMMED_WEIGHTS = GEOMETRY == BOX_SAMPLES_ROTATED ? TILE_ROWS * TILE_COLUMNS : 4 + TILE_COLUMNS;
 const int WEIGHT_QUADS = LISTED_SPLATS * SPLAT_QUADS, STAGED_QUADS = (TEAM + 4) * COLUMN_QUADS;

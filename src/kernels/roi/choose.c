@@ -93,6 +93,8 @@ static bool has_cells_together(const vkp_scheduler *scheduler, const vkp_job *jo
 const vkp_chooser vkp_roi_chooser = {
     vkp_roi_generic,
     {
+        {&vkp_kernel_roi_bins, vkp_wants_short_code},
+        {&vkp_kernel_roi_samples, vkp_wants_short_code},
         {&vkp_kernel_roi_planes, reuses_planes},
         {&vkp_kernel_roi_bin_planes, reuses_bin_planes},
         {&vkp_kernel_roi_strips, suits_strips},

@@ -130,13 +130,16 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
 static int64_t cells_at_once(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_parts *parts) {
     const bool small = vkp_map_elements(&job->out.largest) < 2 * vkp_resident_invocations(scheduler) &&
                        (parts->by_vector || parts->lanes == 1);
-    return small ? 8 : vkp_view_present(&job->indices) ? 2 : 4;
+    return vkp_is_cpu(scheduler) ? 2 : small ? 8 : vkp_view_present(&job->indices) ? 2 : 4;
 }
 
 static_assert(PLAIN_WEIGHTED_TERMS / MOST_ROW_TAPS % 6 == 0, "The shader's blocks of rows must hold whole rounds.");
 
 /* The same for samples. Adaptive f32 has registers to spare where a stage, or many bins, already limit its groups. */
 static int64_t rows_at_once(const vkp_scheduler *scheduler, const vkp_job *job, const bins *plan) {
+    if (vkp_is_cpu(scheduler)) {
+        return 1;
+    }
     if (waits_for_long_bins(job, plan, 2 * vkp_resident_invocations(scheduler))) {
         return 3;
     }

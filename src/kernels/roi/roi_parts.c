@@ -17,6 +17,9 @@ static bool staging_pays(const vkp_scheduler *scheduler, const vkp_job *job, con
 vkp_parts vkp_parts_start(const vkp_scheduler *scheduler, const vkp_job *job, int64_t least_bytes) {
     const vkp_roi *roi = &job->stage->roi;
     const int64_t element = vkp_view_element_bytes(job->in);
+    if (vkp_wants_short_code(scheduler, job)) {
+        return (vkp_parts){.lanes = 1};
+    }
     vkp_parts parts = {.lanes = roi->channel_rule == CHANNEL_SAME ? 16 / element : 1};
     for (int level = 0; level < roi->levels; level++) {
         parts.lanes = vkp_min(parts.lanes, vkp_channel_lanes(scheduler, &job->in[level]));

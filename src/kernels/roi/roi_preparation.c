@@ -45,7 +45,7 @@ static int64_t output_bytes(const vkp_job *job) {
 }
 
 static bool may_copy(const vkp_scheduler *scheduler, const vkp_job *job, int64_t copies) {
-    return job->stage->roi.channel_rule != CHANNEL_BY_SAMPLE &&
+    return job->stage->roi.channel_rule != CHANNEL_BY_SAMPLE && !vkp_wants_short_code(scheduler, job) &&
            (uint64_t)(copies * repacked_bytes(job)) <= vkp_scheduler_range(scheduler);
 }
 

@@ -82,7 +82,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_set_group(&builder, plan.group);
         vkp_pass_set(&builder, K_CHUNK_ITEMS, plan.chunk_items);
         vkp_pass_set(&builder, K_AXIS_TAPS, vkp_room_for_taps(job));
-        vkp_pass_set(&builder, K_ROWS_AT_ONCE, 2);
+        vkp_pass_set(&builder, K_ROWS_AT_ONCE, vkp_is_cpu(scheduler) ? 1 : 2);
         vkp_pass_set(&builder, K_VECTOR_SHIFTS,
                      vector_shifts(scheduler, &job->in[pass], job->stage->roi.levels / passes));
         vkp_emit_by_boxes(scheduler, job, &records, &builder);

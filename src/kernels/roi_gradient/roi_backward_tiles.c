@@ -63,10 +63,15 @@ static bool has_few_splats(const vkp_job *job) {
 }
 
 static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (vkp_wants_short_code(scheduler, job)) {
+        return (vkp_map_tile){.rows = 1, .columns = 4, .channels = 32, .lanes = 1, .loaded_at_once = 1};
+    }
     const int64_t channels = job->out.map.size[AXIS_C];
     const bool channels_last = vkp_view_channels_last(job->in), few = has_few_splats(job);
     vkp_map_tile plan = {.columns = 8, .lanes = 1, .loaded_at_once = 4};
-    if (channels > 32 && (job->stage->roi.channel_rule == CHANNEL_SAME || (few && !channels_last))) {
+    if (vkp_is_cpu(scheduler)) { /* Loads in flight gain nothing there, and code is slow to compile. */
+        plan = (vkp_map_tile){.columns = 4, .lanes = 1, .loaded_at_once = 1};
+    } else if (channels > 32 && (job->stage->roi.channel_rule == CHANNEL_SAME || (few && !channels_last))) {
         /* A square tile gets the fewest splats, but short rows of a channels-first map are slow to store. */
         const int64_t row_cells = is_turned(job) ? 4 : 8;
         plan.columns = channels_last ? 4 : few ? 2 * row_cells : row_cells;
@@ -76,7 +81,7 @@ static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *j
     plan.lanes = vkp_ceil_divide(plan.lanes, parts);
     plan.rows = TILE_SUMS / parts / (plan.columns * plan.lanes);
     /* A team has a splat of each list for each of its invocations, and loads whole batches of them. */
-    const int64_t covering = vkp_max(2 * vkp_ceil_divide(channels, plan.lanes) - 1, plan.loaded_at_once);
+    const int64_t covering = vkp_max(2 * vkp_ceil_divide(channels, plan.lanes) - 1, 4);
     plan.channels = vkp_group_size(scheduler, vkp_min(covering, 128)) * plan.lanes;
     return plan;
 }
@@ -84,6 +89,9 @@ static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *j
 /* A tile takes its splats one list after another. More teams shorten that, while the device has room for them all at
  * once; and two even out the tiles of very many boxes. */
 static int64_t wanted_group(const vkp_scheduler *scheduler, const vkp_job *job, int level, const vkp_map_tile *plan) {
+    if (vkp_wants_short_code(scheduler, job)) {
+        return team_size(plan);
+    }
     const int64_t tiles = vkp_max(vkp_count_map_tiles(&job->in[level].largest, plan), 1);
     const int64_t groups = vkp_max(tiles * vkp_groups_per_map_tile(job, plan), 1);
     /* A bin lies on several tiles, and some tiles are far busier than most. */
@@ -155,7 +163,8 @@ static bool repacking_pays(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t bytes = vkp_map_elements(&padded.largest) * vkp_view_element_bytes(&padded);
     const int64_t least_channels = 16;
     uint32_t grid[3];
-    return !vkp_view_channels_last(&job->out) && job->out.map.size[AXIS_C] >= least_channels && bytes > 0 &&
+    return !vkp_wants_short_code(scheduler, job) && !vkp_view_channels_last(&job->out) &&
+           job->out.map.size[AXIS_C] >= least_channels && bytes > 0 &&
            (uint64_t)bytes <= vkp_scheduler_range(scheduler) && vkp_fold_grid(scheduler->device, bytes, grid);
 }
 
@@ -176,14 +185,15 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_bind(&builder, SLOT_IN, &gradient, NULL, true);
         vkp_pass_set(&builder, K_IN_SIZE, gradient.map.size[AXIS_C]);
         vkp_pass_set(&builder, K_OUT_WORDS, vkp_lane_words(scheduler, &source, plan.lanes));
-        vkp_pass_set(&builder, K_IN_WORDS,
-                     vkp_view_channels_last(&job->in[level]) ? vkp_lane_words(scheduler, &gradient, plan.lanes)
-                                                             : row_words);
+        /* On a CPU, stores gain nothing by passing through shared memory. */
+        const bool across = vkp_view_channels_last(&job->in[level]) || vkp_is_cpu(scheduler);
+        vkp_pass_set(&builder, K_CHANNELS_LAST, across);
+        vkp_pass_set(&builder, K_IN_WORDS, across ? vkp_lane_words(scheduler, &gradient, plan.lanes) : row_words);
         vkp_pass_set(&builder, K_INDEX_WORDS, vkp_winner_words(scheduler, job, plan.lanes));
         vkp_pass_set(&builder, K_WEIGHS_CELLS, weighs_cells(job, &plan));
         vkp_pass_set(&builder, K_TEAM, team_size(&plan));
         vkp_pass_set(&builder, K_LISTED_SPLATS, listed_splats(&plan));
-        vkp_pass_set(&builder, K_BATCHES, SPLAT_BATCHES);
+        vkp_pass_set(&builder, K_BATCHES, vkp_is_cpu(scheduler) ? 1 : SPLAT_BATCHES);
         runs.job.out = source;
         while (vkp_box_runs_next(scheduler, &runs, &builder)) {
             vkp_emit(scheduler, &builder, NULL);

@@ -193,6 +193,10 @@ static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, cons
 }
 
 static vkp_block_shape choose_block(const vkp_scheduler *scheduler, const vkp_job *job) {
+    if (vkp_wants_short_code(scheduler, job)) {
+        return (vkp_block_shape){
+            .rows = 1, .columns = 1, .lanes = 1, .index_words = vkp_index_words(scheduler, &job->indices, AXIS_C, 1)};
+    }
     vkp_block_shape shape = reads_rows(job) ? block_along_rows(scheduler, job) : block_across_channels(scheduler, job);
     const int64_t height = job->out.largest.size[AXIS_H];
     shape.rows = vkp_min(wanted_rows(job, &shape), height);
