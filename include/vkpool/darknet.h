@@ -10,6 +10,7 @@
 
 #include "op.h"
 #include "optional.h"
+#include "selection.h"
 
 VKP_BEGIN_DECLARATIONS
 
@@ -43,6 +44,28 @@ VKP_API vkp_status vkp_darknet_local_avgpool(const vkp_darknet_local_avgpool_des
 
 /* The mean of each plane. */
 VKP_API vkp_status vkp_darknet_avgpool(const vkp_tensors *tensors, vkp_op *op, vkp_error *error);
+
+typedef enum vkp_darknet_nms_kind {
+    VKP_DARKNET_DEFAULT_NMS = 0,
+    VKP_DARKNET_GREEDY_NMS = 1, /* As the next, with a `beta_nms` of 0.6. */
+    VKP_DARKNET_DIOU_NMS = 2,   /* The overlap is less a power of the distance between the centres. */
+    VKP_DARKNET_NMS_KIND_MAX_ENUM = 0x7fffffff
+} vkp_darknet_nms_kind;
+
+typedef struct vkp_darknet_nms_desc {
+    vkp_optional_real iou_threshold; /* Required: from 0 to 1. */
+    float score_threshold;           /* At least 0. Only greater scores are candidates. */
+    vkp_optional post_nms_top_n;     /* The most boxes that an image keeps. Left out: all. */
+    vkp_darknet_nms_kind nms_kind;
+    float beta_nms; /* 0: 0.6. */
+    vkp_selection_options selection;
+    uint64_t reserved[8];
+} vkp_darknet_nms_desc;
+
+/* Suppression within each class, with the results of vkpool/selection.h. Boxes are {N, 4} of cx, cy, w, h, and scores
+ * {N, C}, of objectness times class probability. Both may have a leading axis of images. */
+VKP_API vkp_status vkp_darknet_nms(const vkp_darknet_nms_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                   vkp_error *error);
 
 /* Darknet's `image`: pixel (x, y) of channel k is data[(k*h + y)*w + x]. */
 typedef struct vkp_darknet_image {

@@ -8,6 +8,7 @@
 
 #include "list.h"
 #include "op.h"
+#include "selection.h"
 
 VKP_BEGIN_DECLARATIONS
 
@@ -115,6 +116,21 @@ typedef struct vkp_onnx_roi_align_desc {
 /* Boxes are rows of x1, y1, x2, y2, in f32 or the input's type; `tensors->batch_indices` is i64 or i32. */
 VKP_API vkp_status vkp_onnx_roi_align(const vkp_onnx_roi_align_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                       vkp_error *error);
+
+/* The node's three scalar inputs are fields here. */
+typedef struct vkp_onnx_non_max_suppression_desc {
+    int64_t max_output_boxes_per_class; /* 0 or less: nothing is kept. */
+    float iou_threshold;                /* From 0 to 1. */
+    vkp_optional_real score_threshold;  /* Only greater scores are candidates. Left out: all are. */
+    int32_t center_point_box;           /* 0: y1, x1, y2, x2, with an axis's ends in any order. 1: cx, cy, w, h. */
+    vkp_selection_options selection;    /* `max_candidates` applies to each class, and `images` must be 0. */
+    uint64_t reserved[8];
+} vkp_onnx_non_max_suppression_desc;
+
+/* Boxes are {B, N, 4} and scores {B, C, N}. The results are those of vkpool/selection.h, but go by image, class and
+ * then rank, and `indices` is {rows, 3} of image, class and box. */
+VKP_API vkp_status vkp_onnx_non_max_suppression(const vkp_onnx_non_max_suppression_desc *desc,
+                                                const vkp_tensors *tensors, vkp_op *op, vkp_error *error);
 
 VKP_END_DECLARATIONS
 

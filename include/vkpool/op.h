@@ -21,7 +21,7 @@ VKP_BEGIN_DECLARATIONS
 /* A validated operator with all its tensor descriptions. It is a plain value that owns nothing: copy it freely, and
  * do not look inside or store it in a file. */
 typedef struct vkp_op {
-    uint64_t opaque[1024];
+    uint64_t opaque[1152];
 } vkp_op;
 
 /* What a tensor is to an operator. */
@@ -35,10 +35,18 @@ typedef enum vkp_role {
     VKP_OUTPUT = 10,
     VKP_GRAD_OUTPUT = 11,
     VKP_GRAD_INPUT = 12, /* That of map i is VKP_GRAD_INPUT + i. */
+    /* Those of suppression, which also has VKP_BOXES and VKP_INDICES: see vkpool/selection.h. */
+    VKP_SCORES = 17,
+    VKP_CLASSES = 18,
+    VKP_KEPT_BOXES = 19,
+    VKP_KEPT_BATCH_INDICES = 20,
+    VKP_KEPT_SCORES = 21,
+    VKP_KEPT_CLASSES = 22,
+    VKP_KEPT_COUNT = 23,
     VKP_ROLE_MAX_ENUM = 0x7fffffff
 } vkp_role;
 
-#define VKP_ROLE_COUNT 17
+#define VKP_ROLE_COUNT 24
 
 typedef enum vkp_access {
     VKP_ACCESS_NONE = 0,
@@ -74,7 +82,8 @@ typedef enum vkp_unused_rows {
 
 /* Makes an ROI operator read the number of live boxes from VKP_BOX_COUNT, one u32, when it runs. A forward window or
  * resizing operator reads the number of live images there, so the layers after a crop can take the crop's own count; it
- * then has no backward pass. The count is clamped to the rows of the output, and the cost follows it.
+ * then has no backward pass. The count is clamped to the rows of the output, and the cost follows it. A suppression
+ * reads the live rows of its inputs there, and gives VKP_ERROR_PARAMETER_UNSUPPORTED for VKP_UNUSED_ROWS_ZERO.
  * Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_UNKNOWN_ENUM, VKP_ERROR_TENSOR_MISSING for any other operator. */
 VKP_API vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error *error);
 
@@ -136,6 +145,8 @@ typedef struct vkp_arrays {
     vkp_array grad_output;
     vkp_array grad_input;
     vkp_array grad_coarser[VKP_MAX_LEVELS - 1];
+    vkp_array scores, classes;
+    vkp_array kept_boxes, kept_batch_indices, kept_scores, kept_classes, kept_count;
     uint64_t reserved[16];
 } vkp_arrays;
 

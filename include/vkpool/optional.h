@@ -11,7 +11,13 @@ typedef struct vkp_optional {
     bool stated;
 } vkp_optional;
 
-/* Initialises one: `.total_padding = VKP_STATED(layer.pad)`. To assign one in C, put `(vkp_optional)` first. */
+/* The same for a real number. */
+typedef struct vkp_optional_real {
+    double value;
+    bool stated;
+} vkp_optional_real;
+
+/* Initialises either: `.total_padding = VKP_STATED(layer.pad)`. To assign one in C, put its type in brackets first. */
 /* clang-format off */
 #define VKP_STATED(value) {(value), true}
 /* clang-format on */

@@ -12,6 +12,7 @@
 #define VKPOOL_PROBLEM_H
 
 #include "op.h"
+#include "selection.h"
 
 VKP_BEGIN_DECLARATIONS
 
@@ -85,6 +86,15 @@ VKP_API const vkp_operator_info *vkp_problem_operator(const vkp_problem *problem
 /* Whether a key has been stated. */
 VKP_API bool vkp_problem_has(const vkp_problem *problem, const char *key);
 
+/* The axes of an operator's scores, after any axis of images. */
+typedef enum vkp_score_axes {
+    VKP_NO_SCORES = 0,
+    VKP_SCORES_N = 1,  /* One for each box. */
+    VKP_SCORES_NC = 2, /* One for each box and class. */
+    VKP_SCORES_CN = 3, /* The same with the classes first. */
+    VKP_SCORE_AXES_MAX_ENUM = 0x7fffffff
+} vkp_score_axes;
+
 /* The tensors that vkp_problem_build must be given. */
 typedef struct vkp_problem_inputs {
     vkp_layout layout; /* Of every feature map: the key, NNAPI's flag among its operands, or the family's own. */
@@ -99,6 +109,11 @@ typedef struct vkp_problem_inputs {
     vkp_type batch_index_type; /* VKP_TYPE_NONE unless batch indices are a tensor of their own. */
     bool offsets;              /* Learnt offsets, of the input's type; always channels first. */
     vkp_type index_type;       /* VKP_TYPE_NONE unless the operator reads indices. */
+
+    /* Suppression has scores in place of a feature map, to which `type` then applies, and boxes of 4 columns. */
+    vkp_score_axes score_axes;
+    vkp_box_format box_format;
+    vkp_type class_type; /* VKP_TYPE_NONE unless classes are a tensor of their own. */
     uint64_t reserved[8];
 } vkp_problem_inputs;
 

@@ -7,8 +7,8 @@
 
 VKP_BEGIN_DECLARATIONS
 
-/* Runs a forward or backward operator. Sums are held in double precision and rounded once. Backward passes and
- * operators of two stages allocate working memory, and free it before they return.
+/* Runs a forward or backward operator. Sums are held in double precision and rounded once. Backward passes, selections
+ * and operators of two stages allocate working memory, and free it before they return.
  * Errors: VKP_ERROR_NOT_AN_OPERATOR, VKP_ERROR_MEMORY_*, VKP_ERROR_HOST_MEMORY. */
 VKP_API vkp_status vkp_reference_run(const vkp_op *op, const vkp_arrays *arrays, vkp_error *error);
 

@@ -27,7 +27,7 @@ typedef enum vkp_type {
     VKP_U16 = 7,  /* Boxes. */
     VKP_I32 = 8,  /* Indices. */
     VKP_I64 = 9,  /* Indices. */
-    VKP_U32 = 10, /* The box count. */
+    VKP_U32 = 10, /* Counts of boxes. */
     VKP_TYPE_MAX_ENUM = 0x7fffffff
 } vkp_type;
 
@@ -68,6 +68,9 @@ typedef struct vkp_tensors {
     /* Optional. With rank 0 it is inferred: packed, in the input's layout, and quantised like the input unless `scale`
      * is set. Otherwise its shape and type are checked, and its layout and strides are used. */
     vkp_tensor output;
+    /* Those of suppression: see vkpool/selection.h. */
+    vkp_tensor scores, classes;
+    vkp_tensor kept_boxes, kept_batch_indices, kept_scores, kept_classes;
     uint64_t reserved[64];
 } vkp_tensors;
 

@@ -9,6 +9,7 @@
 
 #include "list.h"
 #include "op.h"
+#include "optional.h"
 
 VKP_BEGIN_DECLARATIONS
 
@@ -107,6 +108,18 @@ typedef struct vkp_torch_spp_desc {
 /* YOLO's spatial pyramid pooling: the input and its maxima of stride 1, joined on the channel axis. Rank 4 only. */
 VKP_API vkp_status vkp_torch_spp(const vkp_torch_spp_desc *desc, const vkp_tensors *tensors, vkp_op *op,
                                  vkp_error *error);
+
+typedef struct vkp_torch_topk_desc {
+    vkp_optional k;      /* Required: from 0 to C*H*W. */
+    int32_t peak_kernel; /* Odd. A cell is first multiplied by 0 unless it is that window's maximum. 0: 1. */
+    uint64_t reserved[8];
+} vkp_torch_topk_desc;
+
+/* The k greatest cells of each image, in order; NaN is the greatest, and of equal cells the earlier comes first. The
+ * input has rank 4, in f32 or f16. The output and the indices are {N, k}, and an index is (c*H + y)*W + x in any
+ * layout. It has no backward pass. */
+VKP_API vkp_status vkp_torch_topk(const vkp_torch_topk_desc *desc, const vkp_tensors *tensors, vkp_op *op,
+                                  vkp_error *error);
 
 VKP_END_DECLARATIONS
 

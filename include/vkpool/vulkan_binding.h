@@ -50,6 +50,8 @@ typedef struct vkp_binding_desc {
     vkp_buffer_view grad_output;
     vkp_buffer_view grad_input;
     vkp_buffer_view grad_coarser[VKP_MAX_LEVELS - 1];
+    vkp_buffer_view scores, classes;
+    vkp_buffer_view kept_boxes, kept_batch_indices, kept_scores, kept_classes, kept_count;
     /* As vkp_plan_info describes it. Needed with `host_scratch`; otherwise it replaces the binding's own, if given. */
     vkp_buffer_view scratch;
     /* In place of `input` and `output`, where the plan has images. */

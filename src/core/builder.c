@@ -30,6 +30,9 @@ vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_t
     builder->given = given;
     builder->error = error;
     VKP_TRY(vkp_require_zeroed("vkp_tensors", given->reserved, sizeof given->reserved, error));
+    if (input.types == 0) {
+        return VKP_OK;
+    }
     VKP_TRY(vkp_tensor_resolve("input", &given->input, input, &builder->op.tensors[VKP_INPUT], error));
     builder->op.access[VKP_INPUT] = VKP_ACCESS_READ;
     builder->input = vkp_tensor_map(&builder->op.tensors[VKP_INPUT]);

@@ -37,6 +37,7 @@ int64_t vkp_slide_inputs(vkp_slide slide, int64_t outputs);
 /* The least padding, of both sides together, that gives a window for every stride of the input. */
 int64_t vkp_build_same_padding(vkp_builder *builder, int32_t axis, vkp_slide slide);
 
+/* An `input` without types says that the operator has no feature map. */
 vkp_status vkp_build_start(vkp_builder *builder, const vkp_tensors *given, vkp_tensor_rule input, vkp_error *error);
 
 /* Checks a tensor that the operator reads, and gives it its role. */
@@ -77,6 +78,16 @@ vkp_status vkp_build_batch_indices(vkp_builder *builder, uint32_t types);
 vkp_status vkp_build_bins(vkp_builder *builder, const char *name, int32_t roi_axis, int32_t bins);
 vkp_status vkp_build_samples(vkp_builder *builder, const char *name, int32_t roi_axis, int32_t samples);
 vkp_status vkp_build_scale(vkp_builder *builder, const char *name, int32_t level, float scale);
+
+/* Adds a selection stage, without limits. */
+vkp_selection *vkp_build_selection(vkp_builder *builder);
+
+/* These complete it. The first adds the output and indices of the input's `limit` greatest cells. The second reads the
+ * scores, the boxes, any classes, and the batch indices if the stage has `images`; `class_boxes` allows a box for each
+ * class. The third adds the results in `roles`, a set of ROLE_BIT, and the count. */
+vkp_status vkp_build_greatest(vkp_builder *builder);
+vkp_status vkp_build_candidates(vkp_builder *builder, bool class_boxes);
+vkp_status vkp_build_kept(vkp_builder *builder, uint32_t roles);
 
 /* Errors: VKP_ERROR_PARAMETER. */
 static inline vkp_status vkp_build_at_least(const vkp_builder *builder, const char *name, int64_t value,

@@ -8,6 +8,7 @@
 
 #include "core/families.h"
 #include "core/rules.h"
+#include "core/selection.h"
 
 #define VKP_MAX_STAGES 9
 #define VKP_LABEL_SIZE 1024
@@ -141,7 +142,8 @@ typedef struct vkp_description {
     int32_t stage_count;
     vkp_stage stages[VKP_MAX_STAGES];
     vkp_conversion conversion;
-    uint8_t table[256]; /* From a result's byte to the output's. */
+    vkp_selection selection; /* Of the one stage, if that is a selection. */
+    uint8_t table[256];      /* From a result's byte to the output's. */
     char label[VKP_LABEL_SIZE];
 } vkp_description;
 
@@ -169,6 +171,15 @@ void vkp_op_seal(const vkp_description *description, vkp_op *op);
 
 /* `tensor` is a feature map with its strides filled in. */
 vkp_map vkp_tensor_map(const vkp_tensor *tensor);
+
+/* VKP_SCORES, or VKP_INPUT where a selection ranks the cells of a feature map. */
+static inline vkp_role vkp_ranked_role(const vkp_description *op) {
+    return op->tensors[VKP_SCORES].rank != 0 ? VKP_SCORES : VKP_INPUT;
+}
+
+/* A tensor that a selection reads: images are on AXIS_N, classes on AXIS_C, rows on AXIS_H and a box's columns on
+ * AXIS_W. An axis that it lacks has size 1 and stride 0. */
+vkp_map vkp_selection_map(const vkp_description *op, vkp_role role);
 
 /* Refuses an operator that cannot run on a region. Errors: VKP_ERROR_REGION. */
 vkp_status vkp_require_regions(const vkp_description *op, vkp_error *error);

@@ -23,12 +23,21 @@
     ROLE(VKP_GRAD_INPUT + 1, "grad_input1", grad_coarser[0])                                                           \
     ROLE(VKP_GRAD_INPUT + 2, "grad_input2", grad_coarser[1])                                                           \
     ROLE(VKP_GRAD_INPUT + 3, "grad_input3", grad_coarser[2])                                                           \
-    ROLE(VKP_GRAD_INPUT + 4, "grad_input4", grad_coarser[3])
+    ROLE(VKP_GRAD_INPUT + 4, "grad_input4", grad_coarser[3])                                                           \
+    ROLE(VKP_SCORES, "scores", scores)                                                                                 \
+    ROLE(VKP_CLASSES, "classes", classes)                                                                              \
+    ROLE(VKP_KEPT_BOXES, "kept_boxes", kept_boxes)                                                                     \
+    ROLE(VKP_KEPT_BATCH_INDICES, "kept_batch_indices", kept_batch_indices)                                             \
+    ROLE(VKP_KEPT_SCORES, "kept_scores", kept_scores)                                                                  \
+    ROLE(VKP_KEPT_CLASSES, "kept_classes", kept_classes)                                                               \
+    ROLE(VKP_KEPT_COUNT, "kept_count", kept_count)
 
 #define ROLE_BIT(role) (UINT32_C(1) << (role))
 #define PYRAMID_ROLES (ROLE_BIT(VKP_INPUT + VKP_MAX_LEVELS) - ROLE_BIT(VKP_INPUT))
 #define BOX_ROLES (ROLE_BIT(VKP_BOXES) | ROLE_BIT(VKP_BATCH_INDICES) | ROLE_BIT(VKP_BOX_COUNT) | ROLE_BIT(VKP_OFFSETS))
 #define POOLED_ROLES (ROLE_BIT(VKP_OUTPUT) | ROLE_BIT(VKP_INDICES))
+#define SCORE_ROLES (ROLE_BIT(VKP_INPUT) | ROLE_BIT(VKP_SCORES) | ROLE_BIT(VKP_CLASSES))
+#define KEPT_ROLES (ROLE_BIT(VKP_KEPT_COUNT + 1) - ROLE_BIT(VKP_KEPT_BOXES))
 
 /* What a forward operator of a family may have. Requests for anything else are refused. */
 typedef struct vkp_family {
@@ -52,7 +61,9 @@ typedef struct vkp_family {
            "ROI pooling", PYRAMID_ROLES | BOX_ROLES, POOLED_ROLES, .has_regions = true, .takes_images = true) \
     FAMILY(STAGE_UNPOOL, vkp_unpool_forward, vkp_unpool_backward, \
            &vkp_unpool_chooser, &vkp_unpool_gradient_chooser, NULL, \
-           "unpooling", ROLE_BIT(VKP_INPUT) | ROLE_BIT(VKP_INDICES), ROLE_BIT(VKP_OUTPUT))
+           "unpooling", ROLE_BIT(VKP_INPUT) | ROLE_BIT(VKP_INDICES), ROLE_BIT(VKP_OUTPUT)) \
+    FAMILY(STAGE_SELECTION, vkp_selection_forward, NULL, &vkp_selection_chooser, NULL, NULL, \
+           "selection", SCORE_ROLES | BOX_ROLES, POOLED_ROLES | KEPT_ROLES)
 /* clang-format on */
 
 #define FAMILY_KIND(kind, ...) kind,

@@ -53,10 +53,18 @@ static bool interleaves(const vkp_tensor *a, const vkp_tensor *b, uint64_t dista
     return phase >= a_run && phase + b_run <= (uint64_t)pitch;
 }
 
+static bool is_empty(const vkp_tensor *tensor) {
+    bool empty = false;
+    for (int32_t axis = 0; axis < tensor->rank; ++axis) {
+        empty = empty || tensor->shape[axis] == 0;
+    }
+    return empty;
+}
+
 bool vkp_views_overlap(const vkp_tensor *a, uint64_t a_start, const vkp_tensor *b, uint64_t b_start) {
     const vkp_tensor *pair[2] = {a_start <= b_start ? a : b, a_start <= b_start ? b : a};
     const uint64_t distance = a_start <= b_start ? b_start - a_start : a_start - b_start;
-    if (a->shape[0] == 0 || b->shape[0] == 0 || interleaves(pair[0], pair[1], distance, INT64_MAX)) {
+    if (is_empty(a) || is_empty(b) || interleaves(pair[0], pair[1], distance, INT64_MAX)) {
         return false;
     }
     for (int i = 0; i < 2; ++i) {

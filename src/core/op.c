@@ -58,6 +58,18 @@ const char *vkp_op_label(const vkp_op *op) {
     return description ? description->label : "";
 }
 
+static vkp_status check_counted_selection(const vkp_description *op, vkp_unused_rows unused_rows, vkp_error *error) {
+    if (op->tensors[VKP_BOXES].rank == 0) {
+        return vkp_fail(error, VKP_ERROR_TENSOR_MISSING, "there are no boxes to count in %s", op->label);
+    }
+    if (unused_rows != VKP_UNUSED_ROWS_KEEP) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER_UNSUPPORTED,
+                        "unused_rows must be VKP_UNUSED_ROWS_KEEP, since only the kept rows are written by %s",
+                        op->label);
+    }
+    return VKP_OK;
+}
+
 vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error *error) {
     const vkp_description *opened = NULL;
     VKP_TRY(vkp_op_open(op, &opened, error));
@@ -70,6 +82,7 @@ vkp_status vkp_op_count_boxes(vkp_op *op, vkp_unused_rows unused_rows, vkp_error
         return vkp_fail(error, VKP_ERROR_TENSOR_MISSING,
                         "a count serves ROI operators and forward window operators, not %s", opened->label);
     }
+    VKP_TRY(opened->stages[0].kind == STAGE_SELECTION ? check_counted_selection(opened, unused_rows, error) : VKP_OK);
     vkp_description *description = (vkp_description *)op;
     description->tensors[VKP_BOX_COUNT] = (vkp_tensor){.type = VKP_U32, .rank = 1, .shape = {1}, .strides = {1}};
     description->access[VKP_BOX_COUNT] = VKP_ACCESS_READ;

@@ -74,4 +74,24 @@
 #define CHANNEL_BY_BIN 1    /* (d*GH + min(i, GH - 1))*GW + min(j, GW - 1), for `channel_grid` GH, GW */
 #define CHANNEL_BY_SAMPLE 2 /* (ty*gx + tx)*D + d for sample (ty, tx), with D output channels */
 
+/* Which scores are candidates for selection, and what their classes are. */
+#define CLASSES_NONE 0
+#define CLASSES_GIVEN 1 /* A tensor holds them. */
+#define CLASSES_EVERY 2 /* A row has a score for each class. */
+#define CLASSES_BEST 3  /* The same, but only the first by rank is a candidate. */
+
+/* From the columns of a box that may be suppressed to its corners. */
+#define CORNERS_XY 0          /* x1, y1, x2, y2 */
+#define CORNERS_YX_ANY_ENDS 1 /* y1, x1, y2, x2; the ends of an axis swap if the first is greater. */
+#define CORNERS_AROUND 2      /* cx, cy, w, h; x1 = cx - w / 2 and x2 = cx + w / 2. */
+
+/* What the intersection of two boxes is divided by. */
+#define OVERLAP_OF_UNION 0   /* (a.area + b.area) - intersection */
+#define OVERLAP_OF_SMALLER 1 /* min(a.area, b.area) */
+
+/* What the index of a selected score holds. */
+#define SELECTED_IN_TENSOR 0 /* Its row-major position. */
+#define SELECTED_IN_IMAGE 1  /* The same within its image. */
+#define SELECTED_TRIPLE 2    /* Its image, class and row. */
+
 #endif

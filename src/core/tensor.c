@@ -103,12 +103,12 @@ static vkp_status check_rank(const char *name, int32_t rank, vkp_tensor_rule rul
 }
 
 /* Products are taken in double: they cannot overflow, and are exact up to the limits. */
-static vkp_status check_shape(const char *name, const vkp_tensor *tensor, vkp_error *error) {
+static vkp_status check_shape(const char *name, const vkp_tensor *tensor, int32_t empty_axis, vkp_error *error) {
     double plane = 1;
     double bytes = (double)vkp_type_size(tensor->type);
     for (int32_t axis = 0; axis < tensor->rank; ++axis) {
         const int64_t size = tensor->shape[axis];
-        if (size < (axis == 0 ? 0 : 1)) {
+        if (size < (axis == 0 || axis == empty_axis ? 0 : 1)) {
             return vkp_fail(error, VKP_ERROR_TENSOR_SHAPE,
                             "%s: the shape is %s, but sizes must be positive; only the first may be 0", name,
                             vkp_shape_phrase(tensor).text);
@@ -168,7 +168,7 @@ static void pack_strides(vkp_tensor *tensor) {
             tensor->strides[axis] = 1;
         } else {
             tensor->strides[axis] = stride;
-            stride *= tensor->shape[axis];
+            stride *= vkp_max(tensor->shape[axis], 1);
         }
     }
 }
@@ -229,7 +229,7 @@ static vkp_status resolve_extent(const char *name, const vkp_tensor *given, vkp_
     VKP_TRY(check_enums(name, given, error));
     VKP_TRY(check_rank(name, given->rank, rule, error));
     VKP_TRY(check_type(name, given->type, rule.types, error));
-    VKP_TRY(check_shape(name, given, error));
+    VKP_TRY(check_shape(name, given, rule.empty_axis, error));
     *resolved = *given;
     for (int32_t axis = given->rank; axis < VKP_MAX_RANK; ++axis) {
         resolved->shape[axis] = 0;
@@ -262,7 +262,7 @@ vkp_status vkp_tensor_infer(const char *name, const vkp_tensor *given, const vkp
         return vkp_fail(error, VKP_ERROR_TENSOR_MISMATCH, "%s: the type is %s, but must be %s", name,
                         vkp_type_name(given->type), vkp_type_name(expected->type));
     }
-    const vkp_tensor_rule rule = {TYPE_BIT(expected->type), 1, VKP_MAX_RANK, written};
+    const vkp_tensor_rule rule = {TYPE_BIT(expected->type), 1, VKP_MAX_RANK, written, expected->shape[1] == 0};
     VKP_TRY(vkp_tensor_resolve(name, given->rank == 0 ? expected : given, rule, resolved, error));
     return vkp_tensor_require_shape(name, resolved, expected, error);
 }

@@ -24,9 +24,10 @@ typedef struct vkp_tensor_rule {
     uint32_t types;
     int32_t least_rank, most_rank;
     bool written;
+    int32_t empty_axis; /* It may have size 0, as the first may. */
 } vkp_tensor_rule;
 
-/* Checks `given` and fills in its strides. Only its first axis may be empty. `name` starts each message. */
+/* Checks `given` and fills in its strides. `name` starts each message. */
 vkp_status vkp_tensor_resolve(const char *name, const vkp_tensor *given, vkp_tensor_rule rule, vkp_tensor *resolved,
                               vkp_error *error);
 

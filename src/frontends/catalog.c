@@ -3,9 +3,9 @@
 #include <string.h>
 
 static const vkp_operator *const *const families[] = {
-    vkp_torch_operators, vkp_torchvision_operators, vkp_detectron2_operators,
-    vkp_onnx_operators,  vkp_darknet_operators,     vkp_nnapi_operators,
-    vkp_acl_operators,   vkp_cldnn_operators,       vkp_image_operators,
+    vkp_torch_operators,   vkp_torchvision_operators, vkp_detectron2_operators, vkp_onnx_operators,
+    vkp_darknet_operators, vkp_nnapi_operators,       vkp_acl_operators,        vkp_cldnn_operators,
+    vkp_facenet_operators, vkp_image_operators,
 };
 
 static const vkp_operator *operator_at(size_t index) {

@@ -3,7 +3,7 @@
 #include <float.h>
 
 #include "core/numbers.h"
-#include "frontends/frontend.h"
+#include "frontends/suppression.h"
 
 /* A layer's window, with its defaults filled in. */
 typedef struct layer_window {
@@ -160,7 +160,52 @@ vkp_status vkp_darknet_avgpool(const vkp_tensors *tensors, vkp_op *op, vkp_error
     return vkp_frontend_run(&avgpool, NULL, tensors, op, error);
 }
 
-const vkp_operator *const vkp_darknet_operators[] = {&maxpool, &local_avgpool, &avgpool, NULL};
+static vkp_status describe_nms(vkp_builder *builder, const void *given) {
+    const vkp_darknet_nms_desc *desc = given;
+    vkp_selection *selection = &builder->op.selection;
+    const float usual_beta = 0.6F, beta = vkp_real_or_default(desc->beta_nms, usual_beta);
+    VKP_TRY(vkp_build_positive(builder, "beta_nms", beta));
+    if (desc->score_threshold < 0) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "score_threshold is %g, but must be at least 0",
+                        desc->score_threshold);
+    }
+    VKP_TRY(vkp_start_suppression(builder, CLASSES_EVERY, "iou_threshold", desc->iou_threshold.value));
+    selection->overlap.corners = CORNERS_AROUND;
+    selection->overlap.area_of_size = true;
+    if (desc->nms_kind != VKP_DARKNET_DEFAULT_NMS) {
+        selection->overlap.distance_exponent = desc->nms_kind == VKP_DARKNET_DIOU_NMS ? beta : usual_beta;
+    }
+    VKP_TRY(vkp_add_score_threshold(builder, (vkp_optional_real)VKP_STATED(desc->score_threshold)));
+    VKP_TRY(vkp_add_limit(builder, "post_nms_top_n", desc->post_nms_top_n, &selection->limit));
+    return vkp_finish_suppression(builder, &desc->selection, false);
+}
+
+static const char *const nms_kinds[] = {"default", "greedynms", "diounms", NULL};
+
+static const vkp_key nms_keys[] = {
+    STATED_KEY(vkp_darknet_nms_desc, iou_threshold, REAL, IOU_HELP),
+    KEY(vkp_darknet_nms_desc, score_threshold, REAL, "0", SCORE_HELP),
+    POST_NMS_KEY(vkp_darknet_nms_desc),
+    CHOICE_KEY(vkp_darknet_nms_desc, nms_kind, "default", nms_kinds,
+               "the last two also subtract the centres' distance"),
+    POSITIVE_KEY(vkp_darknet_nms_desc, beta_nms, "0.6", "the power of that distance, for diounms"),
+    IMAGES_KEY(vkp_darknet_nms_desc),
+    SELECTION_KEYS(vkp_darknet_nms_desc),
+};
+
+static const vkp_operator nms = {
+    .info = {"darknet.nms", "do_nms_sort and diounms_sort: the boxes that each class keeps", false},
+    OPERATOR_KEYS(vkp_darknet_nms_desc, nms_keys),
+    .needs = {SUPPRESSION_NEEDS(VKP_SCORES_NC, VKP_CXCYWH)},
+    .settle = vkp_settle_suppression,
+    .describe = describe_nms,
+};
+
+vkp_status vkp_darknet_nms(const vkp_darknet_nms_desc *desc, const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&nms, desc, tensors, op, error);
+}
+
+const vkp_operator *const vkp_darknet_operators[] = {&maxpool, &local_avgpool, &avgpool, &nms, NULL};
 
 vkp_status vkp_darknet_output_image(const vkp_op *op, float *output, vkp_darknet_image *image, vkp_error *error) {
     const vkp_description *opened = NULL;

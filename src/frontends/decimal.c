@@ -1,6 +1,7 @@
 /* The C library converts, but only ever sees digits and an exponent: the decimal point is all that locales change. */
 #include "frontends/decimal.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,7 +96,7 @@ static bool parse_signed(vkp_word word, double *value) {
     return valid;
 }
 
-bool vkp_parse_real(vkp_word word, float *value) {
+bool vkp_parse_double(vkp_word word, double *value) {
     const char *slash = memchr(word.begin, '/', (size_t)(word.end - word.begin));
     double numerator = 0;
     double denominator = 1;
@@ -103,13 +104,22 @@ bool vkp_parse_real(vkp_word word, float *value) {
         (slash && !parse_signed(vkp_word_trim((vkp_word){slash + 1, word.end}), &denominator)) || denominator == 0) {
         return false;
     }
-    *value = (float)(numerator / denominator);
+    *value = numerator / denominator;
     return true;
 }
 
-static decimal round_to_digits(float magnitude, int count) {
+bool vkp_parse_real(vkp_word word, float *value) {
+    double wide = 0;
+    if (!vkp_parse_double(word, &wide)) {
+        return false;
+    }
+    *value = (float)wide;
+    return true;
+}
+
+static decimal round_to_digits(double magnitude, int count) {
     char text[48];
-    snprintf(text, sizeof text, "%.*e", count - 1, (double)magnitude);
+    snprintf(text, sizeof text, "%.*e", count - 1, magnitude);
     const char *mark = strrchr(text, 'e');
     decimal number = {.exponent = strtol(mark + 1, NULL, 10) - (count - 1)};
     for (const char *c = text; c < mark; ++c) {
@@ -134,7 +144,11 @@ static void print_decimal(vkp_text *text, const decimal *number) {
     }
 }
 
-vkp_phrase vkp_real_phrase(float value) {
+static bool reads_as(const decimal *number, double magnitude, bool single) {
+    return (single ? (float)decimal_value(number) : decimal_value(number)) == magnitude;
+}
+
+static vkp_phrase shortest_phrase(double value, bool single) {
     vkp_phrase phrase;
     vkp_text text = vkp_text_start(phrase.text, sizeof phrase.text);
     vkp_text_add(&text, "%s", signbit(value) && !isnan(value) ? "-" : "");
@@ -142,10 +156,18 @@ vkp_phrase vkp_real_phrase(float value) {
         vkp_text_add(&text, "%s", isnan(value) ? "nan" : "inf");
         return phrase;
     }
-    decimal number = round_to_digits(fabsf(value), 1);
-    while (number.count < 9 && (float)decimal_value(&number) != fabsf(value)) {
-        number = round_to_digits(fabsf(value), number.count + 1);
+    decimal number = round_to_digits(fabs(value), 1);
+    while (number.count < DBL_DECIMAL_DIG && !reads_as(&number, fabs(value), single)) {
+        number = round_to_digits(fabs(value), number.count + 1);
     }
     print_decimal(&text, &number);
     return phrase;
+}
+
+vkp_phrase vkp_real_phrase(float value) {
+    return shortest_phrase(value, true);
+}
+
+vkp_phrase vkp_double_phrase(double value) {
+    return shortest_phrase(value, false);
 }

@@ -11,8 +11,10 @@ bool vkp_scan_integer(vkp_word *word, int64_t *value);
 /* Each reads a whole word. An integer's magnitude is below 2^31; a real may be "inf", "nan" or a quotient. */
 bool vkp_parse_integer(vkp_word word, int32_t *value);
 bool vkp_parse_real(vkp_word word, float *value);
+bool vkp_parse_double(vkp_word word, double *value);
 
-/* The fewest digits that parse to the same float. */
+/* The fewest digits that parse to the same number. */
 vkp_phrase vkp_real_phrase(float value);
+vkp_phrase vkp_double_phrase(double value);
 
 #endif

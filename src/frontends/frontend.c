@@ -74,7 +74,7 @@ static void label_quantization(vkp_text *label, const char *role, const vkp_tens
 
 /* Before the bar stands a problem string that makes the same operator. */
 static void write_label(vkp_description *op, const vkp_operator *entry, const void *desc) {
-    const vkp_tensor *input = &op->tensors[VKP_INPUT];
+    const vkp_tensor *input = &op->tensors[vkp_ranked_role(op)];
     const vkp_tensor *output = &op->tensors[VKP_OUTPUT];
     vkp_text label = vkp_text_start(op->label, sizeof op->label);
     vkp_text_add(&label, "%s", entry->info.name);
@@ -93,7 +93,11 @@ static void write_label(vkp_description *op, const vkp_operator *entry, const vo
     for (int32_t level = 1; level < op->stages[0].roi.levels; ++level) {
         vkp_text_add(&label, ", %s", vkp_shape_phrase(&op->tensors[VKP_INPUT + level]).text);
     }
-    vkp_text_add(&label, " -> %s", vkp_shape_phrase(output).text);
+    if (output->rank != 0) {
+        vkp_text_add(&label, " -> %s", vkp_shape_phrase(output).text);
+    } else {
+        vkp_text_add(&label, ", boxes %s", vkp_shape_phrase(&op->tensors[VKP_BOXES]).text);
+    }
 }
 
 static vkp_status describe(const vkp_operator *entry, const void *desc, const vkp_tensors *tensors,
@@ -104,7 +108,8 @@ static vkp_status describe(const vkp_operator *entry, const void *desc, const vk
     VKP_TRY(vkp_build_start(builder, tensors, entry->input, error));
     builder->op.has_backward = entry->info.has_backward && vkp_type_in(builder->input.type, TYPES_FLOAT);
     VKP_TRY(entry->describe(builder, desc));
-    return builder->op.tensors[VKP_OUTPUT].rank == 0 ? vkp_build_output(builder) : VKP_OK;
+    const bool lacks_output = entry->input.types != 0 && builder->op.tensors[VKP_OUTPUT].rank == 0;
+    return lacks_output ? vkp_build_output(builder) : VKP_OK;
 }
 
 vkp_status vkp_frontend_run(const vkp_operator *entry, const void *desc, const vkp_tensors *tensors, vkp_op *op,

@@ -39,6 +39,7 @@ extern const vkp_operator *const vkp_acl_operators[];
 extern const vkp_operator *const vkp_cldnn_operators[];
 extern const vkp_operator *const vkp_darknet_operators[];
 extern const vkp_operator *const vkp_detectron2_operators[];
+extern const vkp_operator *const vkp_facenet_operators[];
 extern const vkp_operator *const vkp_image_operators[];
 extern const vkp_operator *const vkp_nnapi_operators[];
 extern const vkp_operator *const vkp_onnx_operators[];

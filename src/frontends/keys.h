@@ -41,9 +41,10 @@ typedef struct vkp_extra_keys {
 
 enum {
     KEY_ZERO_IS_DEFAULT = 1, /* The default is not 0, and 0 is no valid value. */
-    KEY_OPTIONAL = 2,        /* The default is not 0, but 0 is a valid value: the field is a vkp_optional. */
-    KEY_NEGATED = 4,         /* The default is true, so the field says the opposite. */
-    KEY_EXTRA = 8,           /* The field is in vkp_extra_keys. */
+    KEY_OPTIONAL = 2, /* The default is not 0, but 0 is a valid value: the field is a vkp_optional, or its real kind. */
+    KEY_NEGATED = 4,  /* The default is true, so the field says the opposite. */
+    KEY_EXTRA = 8,    /* The field is in vkp_extra_keys. */
+    KEY_WIDE = 16,    /* The field is an int64_t. A problem may state any number, which is cut to 2^31 in size. */
 };
 
 /* The field is a bool, an int32_t or enum, a float, a vkp_list or a vkp_real_list, as the key's type says. */
@@ -66,6 +67,11 @@ typedef struct vkp_key {
     KEY_AT(#field, REAL, default_text, NULL, help, offsetof(desc, field), KEY_ZERO_IS_DEFAULT)
 #define OPTIONAL_KEY(name, desc, field, default_text, help)                                                            \
     KEY_AT(name, INTEGER, default_text, NULL, help, offsetof(desc, field), KEY_OPTIONAL)
+#define OPTIONAL_REAL_KEY(desc, field, help)                                                                           \
+    KEY_AT(#field, REAL, "none", NULL, help, offsetof(desc, field), KEY_OPTIONAL)
+/* For a required key of which 0 is a valid value. */
+#define STATED_KEY(desc, field, type, help)                                                                            \
+    { {#field, VKP_KEY_##type, true, NULL, NULL, help}, offsetof(desc, field), KEY_OPTIONAL }
 #define NEGATED_KEY(name, desc, field, help) KEY_AT(name, BOOLEAN, "1", NULL, help, offsetof(desc, field), KEY_NEGATED)
 #define CHOICE_KEY(desc, field, default_text, choices, help)                                                           \
     KEY_AT(#field, CHOICE, default_text, choices, help, offsetof(desc, field), 0)

@@ -5,6 +5,7 @@
 
 #include "core/numbers.h"
 #include "frontends/roi.h"
+#include "frontends/suppression.h"
 
 #define MAX_AXES 3
 
@@ -314,6 +315,63 @@ vkp_status vkp_onnx_roi_align(const vkp_onnx_roi_align_desc *desc, const vkp_ten
     return vkp_frontend_run(&roi_align, desc, tensors, op, error);
 }
 
-const vkp_operator *const vkp_onnx_operators[] = {
-    &max_pool,       &average_pool, &lp_pool,      &global_max_pool, &global_average_pool,
-    &global_lp_pool, &max_unpool,   &max_roi_pool, &roi_align,       NULL};
+typedef vkp_onnx_non_max_suppression_desc nms_desc;
+
+static vkp_status describe_nms(vkp_builder *builder, const void *given) {
+    const nms_desc *desc = given;
+    vkp_selection *selection = &builder->op.selection;
+    if (desc->center_point_box != 0 && desc->center_point_box != 1) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "center_point_box is %d, but must be 0 or 1",
+                        desc->center_point_box);
+    }
+    if (desc->selection.images != 0) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "images is %d, but must be 0: the tensors have that axis",
+                        desc->selection.images);
+    }
+    VKP_TRY(vkp_start_suppression(builder, CLASSES_EVERY, "iou_threshold", desc->iou_threshold));
+    selection->classes_first = selection->classes_apart = true;
+    selection->index_rule = SELECTED_TRIPLE;
+    selection->overlap.corners = desc->center_point_box ? CORNERS_AROUND : CORNERS_YX_ANY_ENDS;
+    selection->limit = (int32_t)vkp_clamp(desc->max_output_boxes_per_class, 0, NO_LIMIT);
+    VKP_TRY(vkp_add_score_threshold(builder, desc->score_threshold));
+    return vkp_finish_suppression(builder, &desc->selection, false);
+}
+
+static const vkp_key nms_keys[] = {
+    KEY_AT("max_output_boxes_per_class", INTEGER, "0", NULL, "the most boxes that a class keeps; 0 keeps none",
+           offsetof(nms_desc, max_output_boxes_per_class), KEY_WIDE),
+    KEY(nms_desc, iou_threshold, REAL, "0", IOU_HELP),
+    OPTIONAL_REAL_KEY(nms_desc, score_threshold, SCORE_HELP),
+    KEY(nms_desc, center_point_box, INTEGER, "0", "0: boxes are y1, x1, y2, x2; 1: cx, cy, w, h"),
+    SELECTION_KEYS(nms_desc),
+};
+
+static vkp_status settle_nms(vkp_settings *settings, vkp_problem_inputs *needs, vkp_error *error) {
+    needs->box_format = ((const nms_desc *)settings->desc)->center_point_box ? VKP_CXCYWH : VKP_YXYX;
+    return vkp_settle_suppression(settings, needs, error);
+}
+
+static const vkp_operator nms = {
+    .info = {"onnx.non_max_suppression", "NonMaxSuppression: the boxes that each class keeps", false},
+    OPERATOR_KEYS(nms_desc, nms_keys),
+    .needs = {SUPPRESSION_NEEDS(VKP_SCORES_CN, VKP_YXYX)},
+    .settle = settle_nms,
+    .describe = describe_nms,
+};
+
+vkp_status vkp_onnx_non_max_suppression(const vkp_onnx_non_max_suppression_desc *desc, const vkp_tensors *tensors,
+                                        vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&nms, desc, tensors, op, error);
+}
+
+const vkp_operator *const vkp_onnx_operators[] = {&max_pool,
+                                                  &average_pool,
+                                                  &lp_pool,
+                                                  &global_max_pool,
+                                                  &global_average_pool,
+                                                  &global_lp_pool,
+                                                  &max_unpool,
+                                                  &max_roi_pool,
+                                                  &roi_align,
+                                                  &nms,
+                                                  NULL};

@@ -264,6 +264,9 @@ vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tens
     vkp_tensors stated = *tensors;
     VKP_TRY(unpack(problem, &settings, error));
     VKP_TRY(settle(&settings, tensors->input.type, &needs, error));
+    if (needs.score_axes != VKP_NO_SCORES) { /* The shared keys speak of the scores. */
+        stated.input = stated.scores;
+    }
     VKP_TRY(apply_type(needs.type, &stated, error));
     const bool converts = vkp_keys_convert(&settings.extra);
     if (converts) {
@@ -271,6 +274,11 @@ vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tens
         stated.output = (vkp_tensor){0};
     }
     VKP_TRY(apply_quantization(&settings, &stated, error));
+    if (needs.score_axes != VKP_NO_SCORES) {
+        stated.scores = stated.input;
+        stated.kept_scores.scale = stated.output.scale;
+        stated.kept_scores.zero_point = stated.output.zero_point;
+    }
     vkp_op built;
     VKP_TRY(vkp_frontend_run(settings.entry, settings.desc, &stated, &built, error));
     VKP_TRY(converts ? vkp_op_convert(&built, &settings.extra.convert, error) : VKP_OK);

@@ -344,5 +344,40 @@ vkp_status vkp_torch_spp(const vkp_torch_spp_desc *desc, const vkp_tensors *tens
     return vkp_frontend_run(&spp, desc, tensors, op, error);
 }
 
+static vkp_status describe_topk(vkp_builder *builder, const void *given) {
+    const vkp_torch_topk_desc *desc = given;
+    const int32_t side = vkp_or_default(desc->peak_kernel, 1);
+    const int64_t cells = builder->size[AXIS_C] * builder->size[AXIS_H] * builder->size[AXIS_W];
+    if (desc->k.value < 0 || desc->k.value > cells) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER,
+                        "k is %d, but must be from 0 to an image's %" PRId64 " cells", desc->k.value, cells);
+    }
+    if (side < 1 || side % 2 == 0) {
+        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "peak_kernel is %d, but must be odd and positive", side);
+    }
+    vkp_build_selection(builder)->limit = desc->k.value;
+    for (int32_t axis = AXIS_H; axis <= AXIS_W; ++axis) {
+        VKP_TRY(vkp_build_slide(builder, axis, (vkp_slide){side, 1, 1, side / 2, side / 2}, builder->size[axis]));
+    }
+    return vkp_build_greatest(builder);
+}
+
+static const vkp_key topk_keys[] = {
+    STATED_KEY(vkp_torch_topk_desc, k, INTEGER, "the number of cells to take from each image"),
+    COUNT_KEY(vkp_torch_topk_desc, peak_kernel, "1", "a cell counts as 0 unless it is the maximum of this odd square"),
+};
+
+static const vkp_operator topk = {
+    .info = {"torch.topk", "the greatest cells or peaks of each image, in order", false},
+    OPERATOR_KEYS(vkp_torch_topk_desc, topk_keys),
+    .input = {TYPES_F32_F16, 4, 4, false},
+    .describe = describe_topk,
+};
+
+vkp_status vkp_torch_topk(const vkp_torch_topk_desc *desc, const vkp_tensors *tensors, vkp_op *op, vkp_error *error) {
+    return vkp_frontend_run(&topk, desc, tensors, op, error);
+}
+
 const vkp_operator *const vkp_torch_operators[] = {
-    &max_pool, &avg_pool, &lp_pool, &adaptive_max_pool, &adaptive_avg_pool, &max_unpool, &spp, &interpolate, NULL};
+    &max_pool,    &avg_pool, &lp_pool, &adaptive_max_pool, &adaptive_avg_pool, &max_unpool, &spp,
+    &interpolate, &topk,     NULL};

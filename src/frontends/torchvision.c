@@ -5,6 +5,7 @@
 
 #include "core/numbers.h"
 #include "frontends/roi.h"
+#include "frontends/suppression.h"
 
 static vkp_status split_channels_by_bin(vkp_builder *builder) {
     const int64_t bins = builder->size[AXIS_H] * builder->size[AXIS_W];
@@ -246,5 +247,12 @@ vkp_status vkp_torchvision_multiscale_roi_align(const vkp_torchvision_multiscale
     return vkp_frontend_run(&pyramid, desc, tensors, op, error);
 }
 
-const vkp_operator *const vkp_torchvision_operators[] = {&roi_pool,     &ps_roi_pool, &roi_align,
-                                                         &ps_roi_align, &pyramid,     NULL};
+const vkp_operator *const vkp_torchvision_operators[] = {&roi_pool,
+                                                         &ps_roi_pool,
+                                                         &roi_align,
+                                                         &ps_roi_align,
+                                                         &pyramid,
+                                                         &vkp_torchvision_nms_operator,
+                                                         &vkp_torchvision_batched_nms_operator,
+                                                         &vkp_torchvision_dense_nms_operator,
+                                                         NULL};

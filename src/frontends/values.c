@@ -1,5 +1,6 @@
 #include "frontends/values.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "core/fail.h"
@@ -14,6 +15,10 @@ static bool is_list(const vkp_key *key) {
 
 static bool is_real(const vkp_key *key) {
     return key->info.type == VKP_KEY_REAL || key->info.type == VKP_KEY_REALS;
+}
+
+static bool is_optional_real(const vkp_key *key) {
+    return (key->flags & KEY_OPTIONAL) && is_real(key);
 }
 
 static vkp_phrase choices_phrase(const vkp_key *key) {
@@ -45,6 +50,14 @@ static bool parse_boolean(const vkp_key *key, vkp_word word, bool *field) {
 }
 
 static bool parse_number(const vkp_key *key, vkp_word word, void *field) {
+    if (is_optional_real(key)) {
+        vkp_optional_real *optional = field;
+        optional->stated = true;
+        return vkp_parse_double(word, &optional->value);
+    }
+    if (key->flags & KEY_WIDE) {
+        return vkp_scan_integer(&word, field) && word.begin == word.end;
+    }
     if (key->flags & KEY_OPTIONAL) {
         ((vkp_optional *)field)->stated = true;
     }
@@ -113,7 +126,7 @@ vkp_status vkp_value_parse(const vkp_key *key, vkp_word word, void *field, vkp_e
 
 bool vkp_value_asks_for_default(const vkp_key *key, vkp_word word) {
     word = vkp_word_trim(word);
-    vkp_list unused; /* The largest kind of field. */
+    _Alignas(double) vkp_list unused; /* The largest kind of field. */
     if (key->info.required || vkp_value_parse(key, word, &unused, NULL) == VKP_OK) {
         return false;
     }
@@ -126,19 +139,32 @@ void vkp_value_clear(const vkp_key *key, void *field) {
     if (is_list(key)) {
         size = sizeof(vkp_list);
     } else if (key->flags & KEY_OPTIONAL) {
-        size = sizeof(vkp_optional);
+        size = is_real(key) ? sizeof(vkp_optional_real) : sizeof(vkp_optional);
+    } else if (key->flags & KEY_WIDE) {
+        size = sizeof(int64_t);
     }
     memset(field, 0, size);
 }
 
+static vkp_status check_optional(const vkp_key *key, const void *field, vkp_error *error) {
+    const char *name = key->info.name;
+    const double value =
+        is_real(key) ? ((const vkp_optional_real *)field)->value : ((const vkp_optional *)field)->value;
+    if (!vkp_value_is_zero(key, field)) {
+        return VKP_OK;
+    }
+    /* C lets a bare number start a struct. Taking it would work for every number but 0. */
+    if (value != 0) {
+        const vkp_phrase number = vkp_double_phrase(value);
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "%s is a bare %s, but must be written VKP_STATED(%s)", name,
+                        number.text, number.text);
+    }
+    return key->info.required ? vkp_fail(error, VKP_ERROR_PARAMETER, "%s is left out, but is required", name) : VKP_OK;
+}
+
 vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *error) {
     if (key->flags & KEY_OPTIONAL) {
-        /* C lets a bare number start a struct. Taking it would work for every number but 0. */
-        const vkp_optional *optional = field;
-        return optional->stated || optional->value == 0
-                   ? VKP_OK
-                   : vkp_fail(error, VKP_ERROR_PARAMETER, "%s is a bare %d, but must be written VKP_STATED(%d)",
-                              key->info.name, optional->value, optional->value);
+        return check_optional(key, field, error);
     }
     if (is_list(key)) {
         const vkp_list *list = field;
@@ -161,7 +187,11 @@ vkp_status vkp_value_check(const vkp_key *key, const void *field, vkp_error *err
 }
 
 static void print_number(vkp_text *text, const vkp_key *key, const void *field) {
-    if (is_real(key)) {
+    if (is_optional_real(key)) {
+        vkp_text_add(text, "%s", vkp_double_phrase(((const vkp_optional_real *)field)->value).text);
+    } else if (key->flags & KEY_WIDE) {
+        vkp_text_add(text, "%" PRId64, *(const int64_t *)field);
+    } else if (is_real(key)) {
         const float value = *(const float *)field;
         const float stated = key->flags & KEY_ZERO_IS_DEFAULT ? vkp_real_or_default(value, 0) : value;
         vkp_text_add(text, "%s", vkp_real_phrase(stated).text);
@@ -190,7 +220,10 @@ void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field) {
 
 bool vkp_value_is_zero(const vkp_key *key, const void *field) {
     if (key->flags & KEY_OPTIONAL) {
-        return !((const vkp_optional *)field)->stated;
+        return !(is_real(key) ? ((const vkp_optional_real *)field)->stated : ((const vkp_optional *)field)->stated);
+    }
+    if (key->flags & KEY_WIDE) {
+        return *(const int64_t *)field == 0;
     }
     if (key->info.type == VKP_KEY_BOOLEAN) {
         return !*(const bool *)field;

@@ -14,6 +14,7 @@ typedef struct vkp_job {
     vkp_view converted;
     vkp_view indices;
     vkp_view means, forward_input; /* The backward pass of a power sum reads these. */
+    vkp_view maxima;               /* Of the window round each cell, for a selection of peaks. */
     vkp_view boxes, batch_indices, box_count, offsets;
     /* Two jobs may share a count, and each runs only if that lies in its range. A `most_live` of 0 is no bound. */
     int64_t least_live, most_live;

@@ -67,7 +67,8 @@ static vkp_status check_resize(const vkp_description *op, const vkp_description 
     }
     for (int role = 0; role < VKP_ROLE_COUNT; role++) {
         const vkp_tensor *now = &op->tensors[role], *most = &largest->tensors[role];
-        if (now->rank != most->rank || now->type != most->type || (now->rank > 1 && now->shape[1] != most->shape[1])) {
+        const bool has_channels = now->rank > 1 && vkp_ranked_role(op) != VKP_SCORES;
+        if (now->rank != most->rank || now->type != most->type || (has_channels && now->shape[1] != most->shape[1])) {
             return vkp_fail(error, VKP_ERROR_RESIZE, "%s has another rank, type or number of channels than the plan's",
                             vkp_role_name((vkp_role)role));
         }

@@ -141,11 +141,25 @@ static void run_boxes(vkp_scheduler *scheduler, vkp_job *job) {
     vkp_run_job(scheduler, job);
 }
 
+/* A window kernel finds the maxima that tell peaks. */
+static void find_maxima(vkp_scheduler *scheduler, vkp_job *selection) {
+    vkp_stage stage = *selection->stage;
+    stage.kind = STAGE_WINDOW;
+    if (stage.window.axis[AXIS_W].size > 1 && scheduler->op->selection.limit > 0) {
+        selection->maxima = vkp_scratch_like(scheduler, selection->in, selection->in[0].map.type,
+                                             vkp_view_channels_last(selection->in));
+        vkp_run_job(scheduler, &(vkp_job){&stage, .in = {selection->in[0]}, .out = selection->maxima});
+    }
+}
+
 static void schedule_forward(vkp_scheduler *scheduler) {
     const vkp_view intermediate = intermediate_of(scheduler);
     for (int i = 0; i < scheduler->op->stage_count; i++) {
         vkp_job job = job_for(scheduler, &scheduler->op->stages[i], false);
         connect(&job, &intermediate);
+        if (job.stage->kind == STAGE_SELECTION) {
+            find_maxima(scheduler, &job);
+        }
         if (job.stage->kind == STAGE_ROI) {
             run_boxes(scheduler, &job);
         } else {

@@ -22,10 +22,10 @@ void vkp_open_maps(const vkp_description *op, const vkp_arrays *arrays, vkp_host
 typedef struct workspace {
     vkp_host_map maps[VKP_SLOT_COUNT];
     vkp_sums sums[VKP_SLOT_COUNT];
+    void *working;
 } workspace;
 
-static vkp_status allocate(const vkp_tensor *tensor, size_t element_size, void **memory, vkp_error *error) {
-    const uint64_t count = vkp_tensor_elements(tensor);
+static vkp_status allocate(uint64_t count, size_t element_size, void **memory, vkp_error *error) {
     if (count == 0) {
         return VKP_OK;
     }
@@ -45,13 +45,15 @@ static vkp_status allocate_sums(const vkp_tensor *tensor, vkp_sums *sums, vkp_er
         stride *= sums->map.size[axis];
     }
     void *memory = NULL;
-    const vkp_status status = allocate(tensor, sizeof(double), &memory, error);
+    const vkp_status status = allocate(vkp_tensor_elements(tensor), sizeof(double), &memory, error);
     sums->values = memory;
     return status;
 }
 
 static vkp_status allocate_workspace(const vkp_description *op, workspace *work, vkp_error *error) {
-    VKP_TRY(allocate(&op->tensors[VKP_INTERMEDIATE], sizeof(float), &work->maps[VKP_INTERMEDIATE].data, error));
+    VKP_TRY(allocate(vkp_selection_working_bytes(op), 1, &work->working, error));
+    VKP_TRY(allocate(vkp_tensor_elements(&op->tensors[VKP_INTERMEDIATE]), sizeof(float),
+                     &work->maps[VKP_INTERMEDIATE].data, error));
     for (int32_t slot = 0; slot < VKP_SLOT_COUNT && op->backward; ++slot) {
         if (slot < VKP_INPUT + VKP_MAX_LEVELS || slot == VKP_INTERMEDIATE) {
             VKP_TRY(allocate_sums(&op->tensors[slot], &work->sums[slot], error));
@@ -61,6 +63,7 @@ static vkp_status allocate_workspace(const vkp_description *op, workspace *work,
 }
 
 static void free_workspace(workspace *work) {
+    free(work->working);
     free(work->maps[VKP_INTERMEDIATE].data);
     for (int32_t slot = 0; slot < VKP_SLOT_COUNT; ++slot) {
         free(work->sums[slot].values);
@@ -84,7 +87,7 @@ static void run_forward(const vkp_description *op, const workspace *work, const 
         const vkp_stage *stage = &op->stages[i];
         vkp_block outputs =
             region ? vkp_block_of_region(region) : vkp_block_of_map(&work->maps[stage->destination].map);
-        const vkp_stage_run run = {op, stage, work->maps, .outputs = &outputs};
+        const vkp_stage_run run = {op, stage, work->maps, .outputs = &outputs, .working = work->working};
         if (counts_rows(op)) {
             vkp_block unused = outputs;
             vkp_span *rows = &outputs.axis[AXIS_N];

@@ -26,15 +26,20 @@ typedef struct vkp_stage_run {
     const vkp_sums *sums;
 
     const vkp_block *outputs; /* Forward only: the part of the destination to write. */
+    void *working;            /* A selection's own memory. */
 } vkp_stage_run;
 
 void vkp_window_forward(const vkp_stage_run *run);
 void vkp_roi_forward(const vkp_stage_run *run);
 void vkp_unpool_forward(const vkp_stage_run *run);
+void vkp_selection_forward(const vkp_stage_run *run);
 
 void vkp_window_backward(const vkp_stage_run *run);
 void vkp_roi_backward(const vkp_stage_run *run);
 void vkp_unpool_backward(const vkp_stage_run *run);
+
+/* The size of `working`; 0 for any other operator. */
+uint64_t vkp_selection_working_bytes(const vkp_description *op);
 
 /* Of the output: all of them, unless there is a count. */
 static inline int64_t vkp_live_rows(const vkp_host_map *maps) {

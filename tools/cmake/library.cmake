@@ -34,7 +34,7 @@ foreach(kind static shared)
     PRIVATE ${vkp_private_includes})
   target_include_directories(vkpool_${kind} SYSTEM PUBLIC "$<BUILD_INTERFACE:${vkp_vulkan_includes}>"
                              PRIVATE "${vkp_volk_includes}")
-  target_compile_definitions(vkpool_${kind} PRIVATE VK_NO_PROTOTYPES)
+  target_compile_definitions(vkpool_${kind} PRIVATE VK_NO_PROTOTYPES $<$<BOOL:${VKP_DEBUG_SHADERS}>:DEBUG_SHADER>)
   target_link_libraries(vkpool_${kind} PRIVATE ${vkp_system_libraries})
 endforeach()
 
