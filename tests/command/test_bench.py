@@ -4,10 +4,11 @@ import csv
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 
-from harness import COMMAND, DEVICE, ROOT, CommandTest, read_npy
+from harness import COMMAND, DEVICE, ROOT, CommandTest, npy, read_npy
 
 HEADER = "name\top\tpass\ttype\tlayout\tnchw\tparams\n"
 STEM = "stem\ttorch.max_pool\tforward\tf32\tnchw\t2,3,8,8\tkernel_size=3 stride=2 padding=1\n"
@@ -101,6 +102,19 @@ class Rows(BenchTest):
         line = "{0}\ttorch.max_pool\tforward\tf32\tnchw\t1,{1},4,6\tkernel_size=2 image={0}\n"
         moved = self.bytes_moved(HEADER + "".join(line.format(name, channels[name]) for name in FORMATS))
         self.assertEqual(moved, {name: 24 * size + 24 * channels[name] for name, size in FORMATS.items()})
+
+    def test_cases_are_timed_and_checked_against_their_own_results(self):
+        for name in "torchvision/nms-no-boxes", "torchvision/nms-ties", "torch/topk-k-too-large":
+            shutil.copytree(ROOT / "tests/vectors" / name, self.folder / "cases" / name)
+        bench = ("bench", "cases", "--device", self.device, "--out", "out.tsv")
+        self.vkpool(*bench)
+        rows = self.table("out.tsv")
+        self.assertEqual([row["name"] for row in rows], ["nms-no-boxes", "nms-ties"])
+        self.assertTrue(float(rows[1]["us"]) > 0 and rows[1]["kernel"].startswith("selection_"))
+        wrong = self.folder / "cases/torchvision/nms-ties/expected_indices.npy"
+        indices = read_npy(wrong)
+        wrong.write_bytes(npy(indices.shape, indices.values[::-1], "<i8"))
+        self.assertIn("indices", self.vkpool(*bench, "--only", "ties", status=1).stderr)
 
     def test_only_finds_a_word_of_the_parameters(self):
         moved = self.bytes_moved(HEADER + FRAME, "--only", "image= nchw u8", "--only", "regions=1", "--only", "rgba8")

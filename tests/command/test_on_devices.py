@@ -11,6 +11,7 @@ class OnDevices(CommandTest):
         folders = [own] + [
             path for path in SHARED_VECTORS.glob("*/") if path.is_dir() and not (own / path.name).exists()
         ]
+        folders += SHARED_VECTORS.parent.glob("cases/onnx-node-selection/")
         count = sum(len(list(folder.rglob("case.txt"))) for folder in folders)
         self.assertGreater(count, 200)
         self.assertTrue(self.on_device("conform", *folders).stdout.endswith(f"\n{count} passed, 0 failed\n"))

@@ -52,7 +52,18 @@ class Usage(CommandTest):
 
     def test_ops_lists_keys_and_defaults(self):
         text = self.vkpool("ops").stdout
-        families = {"torch", "torchvision", "detectron2", "onnx", "darknet", "nnapi", "acl", "cldnn", "image"}
+        families = {
+            "torch",
+            "torchvision",
+            "detectron2",
+            "onnx",
+            "darknet",
+            "nnapi",
+            "acl",
+            "cldnn",
+            "image",
+            "facenet",
+        }
         self.assertEqual(set(re.findall(r"^(\w+)\.\w+:", text, re.MULTILINE)), families)
         text = self.vkpool("ops", "TORCH.avg_pool").stdout
         self.assertRegex(text, r"kernel_size=N,\.\.\. .*\(required\)")

@@ -175,7 +175,8 @@ bool bounds_are_zero(const vkp_problem *problem, number_type input, bool backwar
 bool bounds_find(const vkp_problem *problem, const role_arrays *arrays, bool backward, role_arrays *bounds,
                  failure *why) {
     const arithmetic kind = arithmetic_of(problem);
-    const vkp_role first = backward ? VKP_GRAD_INPUT : VKP_OUTPUT, end = backward ? VKP_ROLE_COUNT : VKP_OUTPUT + 1;
+    const vkp_role first = backward ? VKP_GRAD_INPUT : VKP_OUTPUT,
+                   end = backward ? VKP_GRAD_INPUT + VKP_MAX_LEVELS : VKP_OUTPUT + 1;
     if (bounds_are_zero(problem, arrays->of[VKP_INPUT].type, backward)) {
         return true;
     }

@@ -9,7 +9,7 @@
 
 static bool role_path(const test_case *tested, const char *folder, const char *prefix, vkp_role role,
                       char path[PATH_SIZE], failure *why) {
-    return path_join(path, folder, case_file_name(prefix, role, tested->work.needs.pyramid).text, why);
+    return path_join(path, folder, case_file_name(prefix, role, &tested->work.needs).text, why);
 }
 
 /* Leaves `values` absent if there is no such file and none is required. */
@@ -37,12 +37,14 @@ static bool read_inputs(test_case *loaded, failure *why) {
                                          [VKP_BATCH_INDICES] = needs->batch_index_type != VKP_TYPE_NONE,
                                          [VKP_OFFSETS] = needs->offsets,
                                          [VKP_INDICES] = needs->index_type != VKP_TYPE_NONE,
-                                         [VKP_GRAD_OUTPUT] = true};
+                                         [VKP_GRAD_OUTPUT] = true,
+                                         [VKP_CLASSES] = needs->class_type != VKP_TYPE_NONE};
+    const vkp_role first = job_suppresses(&loaded->work) ? VKP_SCORES : VKP_INPUT;
     FOR_EACH_ROLE (role) {
-        const bool map = role == VKP_INPUT || (needs->pyramid && role < VKP_MAX_LEVELS);
+        const bool map = role == first || (needs->pyramid && role < VKP_MAX_LEVELS);
         const bool initial = role == VKP_GRAD_INPUT && arrays[VKP_GRAD_OUTPUT].data;
         if ((map || initial || wanted[role]) &&
-            !read_role(loaded, initial ? INITIAL_PREFIX : "", role, role == VKP_INPUT, &arrays[role], why)) {
+            !read_role(loaded, initial ? INITIAL_PREFIX : "", role, role == first, &arrays[role], why)) {
             return false;
         }
     }
@@ -94,19 +96,21 @@ bool case_find_bounds(test_case *loaded, failure *why) {
             bounds_find(&work->problem, &work->arrays, true, &loaded->bounds, why));
 }
 
-static bool check_role(const test_case *ran, vkp_role role, short_text *errors, failure *why) {
+static bool check_role(const test_case *ran, vkp_role role, bool first, const array *fallback, short_text *errors,
+                       failure *why) {
     array expected = {0};
-    if (!read_role(ran, EXPECTED_PREFIX, role, role == VKP_OUTPUT, &expected, why)) {
+    if (!read_role(ran, EXPECTED_PREFIX, role, first && !fallback, &expected, why) ||
+        (!expected.data && fallback && !array_copy(fallback, fallback->type, &expected, why))) {
         return false;
     }
-    text_append(errors->text, sizeof errors->text, "%s%s ", role == VKP_OUTPUT ? "" : ", ", vkp_role_name(role));
+    text_append(errors->text, sizeof errors->text, "%s%s ", first ? "" : ", ", vkp_role_name(role));
     if (!expected.data) {
         text_append(errors->text, sizeof errors->text, "unchecked");
         return true;
     }
-    tolerance bound = role == VKP_OUTPUT ? ran->stated.forward : ran->stated.backward;
-    if (role == VKP_INDICES) {
-        bound = (tolerance){0};
+    tolerance bound = {0};
+    if (role == VKP_OUTPUT || role_is_input_gradient(role)) {
+        bound = role == VKP_OUTPUT ? ran->stated.forward : ran->stated.backward;
     }
     bound.each = ran->bounds.of[role].data;
     const array *got = &ran->work.arrays.of[role];
@@ -121,15 +125,17 @@ static bool check_role(const test_case *ran, vkp_role role, short_text *errors, 
     return passed;
 }
 
-bool case_check(const test_case *ran, short_text *errors, failure *why) {
+bool case_check(const test_case *ran, const role_arrays *fallback, short_text *errors, failure *why) {
     *errors = (short_text){"largest error: "};
-    bool passed = check_role(ran, VKP_OUTPUT, errors, why);
-    FOR_EACH_ROLE (role) {
-        if (passed && role != VKP_OUTPUT && job_writes(&ran->work, role)) {
-            passed = check_role(ran, role, errors, why);
+    bool passed = true, first = true;
+    for (int i = -1; passed && i < VKP_ROLE_COUNT; i++) {
+        const vkp_role role = i < 0 ? VKP_OUTPUT : (vkp_role)i;
+        if (i != VKP_OUTPUT && job_writes(&ran->work, role)) {
+            passed = check_role(ran, role, first, fallback ? &fallback->of[role] : NULL, errors, why);
+            first = false;
         }
     }
-    return passed;
+    return passed && (!first || REFUSE(why, "the case asks for no result, so there is nothing to check"));
 }
 
 bool case_save(const test_case *ran, const char *folder, failure *why) {

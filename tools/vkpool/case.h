@@ -21,8 +21,9 @@ void case_free(test_case *loaded);
 /* Call it between loading and running a case that is to be checked. */
 bool case_find_bounds(test_case *loaded, failure *why);
 
-/* Compares the results with every expected file, and says in `errors` how near each came. */
-bool case_check(const test_case *ran, short_text *errors, failure *why);
+/* Compares the results with every expected file, and says in `errors` how near each came. Where there is no file,
+ * `fallback` stands in for it; if that is null, the first result must have one. */
+bool case_check(const test_case *ran, const role_arrays *fallback, short_text *errors, failure *why);
 
 /* Writes the results into a folder, all or none. */
 bool case_save(const test_case *ran, const char *folder, failure *why);

@@ -7,7 +7,7 @@
 #include "formats/text.h"
 #include "progress.h"
 
-#define MAX_NAMES (6 * VKP_ROLE_COUNT)
+#define MAX_NAMES (9 * VKP_ROLE_COUNT)
 
 typedef struct name_list {
     short_text texts[MAX_NAMES];
@@ -16,11 +16,17 @@ typedef struct name_list {
     bool built; /* The names are those of one job, and not all of the format's. */
 } name_list;
 
-short_text case_file_name(const char *prefix, vkp_role role, bool pyramid) {
-    const bool numbered = pyramid && (role == VKP_INPUT || role == VKP_GRAD_INPUT);
+static const char *stem_of(vkp_role role, const vkp_problem_inputs *needs) {
+    if (role == VKP_KEPT_BOXES || (role == VKP_BOXES && needs->score_axes == VKP_NO_SCORES)) {
+        return "rois";
+    }
+    return vkp_role_name(role) + (role > VKP_KEPT_BOXES ? strlen("kept_") : 0);
+}
+
+short_text case_file_name(const char *prefix, vkp_role role, const vkp_problem_inputs *needs) {
+    const bool numbered = needs->pyramid && (role == VKP_INPUT || role == VKP_GRAD_INPUT);
     short_text name = {""};
-    text_append(name.text, sizeof name.text, "%s%s%s.npy", prefix, role == VKP_BOXES ? "rois" : vkp_role_name(role),
-                numbered ? "0" : "");
+    text_append(name.text, sizeof name.text, "%s%s%s.npy", prefix, stem_of(role, needs), numbered ? "0" : "");
     return name;
 }
 
@@ -38,27 +44,30 @@ static bool is_expectation(const char *name) {
 bool case_is_marked_by(const char *name) {
     const short_text lower = lowered(name);
     return text_starts_with(lower.text, CASE_FILE_NAME) || strcmp(lower.text, "input.npy") == 0 ||
-           strcmp(lower.text, "input0.npy") == 0 || (is_expectation(name) && strstr(lower.text, ".np"));
+           strcmp(lower.text, "input0.npy") == 0 || strcmp(lower.text, "boxes.npy") == 0 ||
+           (is_expectation(name) && strstr(lower.text, ".np"));
 }
 
-static void add_name(name_list *list, const char *prefix, vkp_role role, bool pyramid) {
-    list->texts[list->count] = case_file_name(prefix, role, pyramid);
+static void add_name(name_list *list, const char *prefix, vkp_role role, const vkp_problem_inputs *needs) {
+    list->texts[list->count] = case_file_name(prefix, role, needs);
     list->names[list->count] = list->texts[list->count].text;
     list->count++;
 }
 
-static void list_names(const job *built, bool pyramid, name_list *list) {
+static void list_names(const job *built, const vkp_problem_inputs *needs, name_list *list) {
     FOR_EACH_ROLE (role) {
-        const bool result = built ? job_writes(built, role) : role >= VKP_INDICES && role != VKP_GRAD_OUTPUT;
-        const bool input = built ? role_is_read(&built->forward, role) : role <= VKP_INDICES;
+        const bool is_scored = role == VKP_SCORES || role == VKP_CLASSES;
+        const bool result =
+            built ? job_writes(built, role) : role >= VKP_INDICES && role != VKP_GRAD_OUTPUT && !is_scored;
+        const bool input = built ? role_is_read(&built->forward, role) : role <= VKP_INDICES || is_scored;
         if (input || role == VKP_GRAD_OUTPUT) {
-            add_name(list, "", role, pyramid);
+            add_name(list, "", role, needs);
         }
         if (result) {
-            add_name(list, EXPECTED_PREFIX, role, pyramid);
+            add_name(list, EXPECTED_PREFIX, role, needs);
         }
-        if (result && role >= VKP_GRAD_INPUT) {
-            add_name(list, INITIAL_PREFIX, role, pyramid);
+        if (result && role_is_input_gradient(role)) {
+            add_name(list, INITIAL_PREFIX, role, needs);
         }
     }
 }
@@ -111,9 +120,9 @@ static bool check_name(const char *folder, const char *name, const name_list *li
 
 bool case_check_names(const char *folder, const job *built, bool checks, failure *why) {
     name_list list = {.built = built != NULL};
-    list_names(built, built && built->needs.pyramid, &list);
+    list_names(built, built ? &built->needs : &(vkp_problem_inputs){0}, &list);
     if (!built) {
-        list_names(NULL, true, &list);
+        list_names(NULL, &(vkp_problem_inputs){.pyramid = true, .score_axes = VKP_SCORES_N}, &list);
     }
     DIR *entries = opendir(folder);
     if (!entries) {

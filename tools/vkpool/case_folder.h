@@ -9,7 +9,7 @@
 #define INITIAL_PREFIX "initial_"
 
 /* Such as "expected_grad_input0.npy". */
-short_text case_file_name(const char *prefix, vkp_role role, bool pyramid);
+short_text case_file_name(const char *prefix, vkp_role role, const vkp_problem_inputs *needs);
 
 /* Whether a file of this name makes its folder a case, or an attempt at one. */
 bool case_is_marked_by(const char *name);

@@ -1,10 +1,9 @@
-/* vkpool conform: finds the cases, runs them and reports. */
-#include <dirent.h>
-#include <errno.h>
+/* vkpool conform: runs cases and reports. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "case.h"
+#include "case_search.h"
 #include "commands.h"
 #include "common/outputs.h"
 #include "formats/text.h"
@@ -18,77 +17,20 @@ typedef struct case_list {
     size_t count;
 } case_list;
 
-/* The folders on the way down, to notice a link that leads back up. */
-typedef struct ancestor {
-    char real_path[PATH_SIZE];
-    const struct ancestor *parent;
-} ancestor;
-
-static bool add_case(case_list *list, const char *folder, failure *why) {
-    case_result *grown = realloc(list->results, (list->count + 1) * sizeof *grown);
-    if (!grown) {
-        return FAIL(why, "out of memory");
-    }
-    list->results = grown;
-    char *copy = strdup(folder);
-    if (!copy) {
-        return FAIL(why, "out of memory");
-    }
-    for (size_t length = strlen(copy); length > 1 && copy[length - 1] == '/'; length--) {
-        copy[length - 1] = '\0';
-    }
-    grown[list->count++] = (case_result){.folder = copy};
-    return true;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds the depth. */
-static bool find_cases(const char *folder, const ancestor *parent, case_list *list, failure *why) {
-    ancestor here = {.parent = parent};
-    DIR *entries = system_real_path(folder, here.real_path) ? opendir(folder) : NULL;
-    if (!entries) {
-        return REFUSE(why, "cannot open the folder %s: %s", folder, strerror(errno));
-    }
-    while (parent && strcmp(parent->real_path, here.real_path) != 0) {
-        parent = parent->parent;
-    }
-    bool listed = true, is_case = false;
-    for (const struct dirent *entry = readdir(entries); entry && listed && !parent; entry = readdir(entries)) {
-        const char *name = entry->d_name;
-        char path[PATH_SIZE];
-        if (*name == '.' || !(listed = path_join(path, folder, name, why))) {
-            continue;
-        }
-        const path_kind kind = system_path_kind(path);
-        const bool marks = strcmp(name, CASE_FILE_NAME) == 0 || (kind != PATH_FOLDER && case_is_marked_by(name));
-        is_case = is_case || marks;
-        if (kind == PATH_FOLDER) {
-            listed = find_cases(path, &here, list, why);
-        } else if (marks || path_has_suffix(name, ".npy")) {
-            listed = file_mark_as_input(path, why);
-        } else if (kind == PATH_MISSING) {
-            print_warning("%s is a link to nothing, so any cases there are not run", path);
-        }
-    }
-    closedir(entries);
-    return listed && (!is_case || add_case(list, folder, why));
-}
-
-static int by_folder(const void *a, const void *b) {
-    return strcmp(((const case_result *)a)->folder, ((const case_result *)b)->folder);
-}
-
-static bool list_cases(const options *given, case_list *list, failure *why) {
+static bool list_cases(const options *given, folder_list *folders, case_list *list, failure *why) {
     for (int i = 0; i < given->word_count; i++) {
-        const size_t before = list->count;
-        if (!find_cases(given->words[i], NULL, list, why)) {
+        if (!cases_find(given->words[i], folders, why)) {
             return false;
         }
-        if (list->count == before) {
-            return REFUSE(why, "there is no " CASE_FILE_NAME " in or below %s", given->words[i]);
-        }
-        qsort(list->results + before, list->count - before, sizeof *list->results, by_folder);
     }
-    return list->count > 0 || REFUSE(why, "conform needs a folder of cases: vkpool conform FOLDER...");
+    if (folders->count == 0) {
+        return REFUSE(why, "conform needs a folder of cases: vkpool conform FOLDER...");
+    }
+    list->results = calloc(folders->count, sizeof *list->results);
+    for (; list->results && list->count < folders->count; list->count++) {
+        list->results[list->count].folder = folders->paths[list->count];
+    }
+    return list->results || FAIL(why, "out of memory");
 }
 
 static void append_shell_word(char *line, const char *word) {
@@ -141,7 +83,7 @@ static verdict judge(case_result *result, runner *device, test_case *tested, fai
     if (!job_check_kernel(&tested->work, device, cause)) {
         return SKIPPED;
     }
-    return case_check(tested, &result->errors, cause) ? PASSED : FAILED;
+    return case_check(tested, NULL, &result->errors, cause) ? PASSED : FAILED;
 }
 
 static bool run_case(const options *given, runner *device, case_result *result, failure *why) {
@@ -199,15 +141,16 @@ static bool run_cases(const options *given, runner *device, const case_list *lis
 }
 
 bool command_conform(const options *given, failure *why) {
+    folder_list folders = {0};
     case_list list = {0};
     runner device = {0};
-    const bool passed =
-        list_cases(given, &list, why) && runner_open(&device, given, why) && run_cases(given, &device, &list, why);
+    const bool passed = list_cases(given, &folders, &list, why) && runner_open(&device, given, why) &&
+                        run_cases(given, &device, &list, why);
     for (size_t i = 0; i < list.count; i++) {
-        free(list.results[i].folder);
         free(list.results[i].message);
         free(list.results[i].reproducer);
     }
     free(list.results);
+    folder_list_free(&folders);
     return runner_close(&device, passed, why);
 }

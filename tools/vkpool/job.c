@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "progress.h"
+
 bool job_find_needs(job *work, vkp_type input_type, failure *why) {
     vkp_error error;
     return vkp_problem_needs(&work->problem, input_type, &work->needs, &error) == VKP_OK || FAIL_WITH(why, &error);
@@ -35,7 +37,7 @@ static bool build_backward(job *work, failure *why) {
     if (vkp_op_backward(&work->forward, NULL, &work->backward, &error) != VKP_OK) {
         return FAIL_WITH(why, &error);
     }
-    for (vkp_role role = VKP_GRAD_OUTPUT; role < VKP_ROLE_COUNT; role++) {
+    for (vkp_role role = VKP_GRAD_OUTPUT; role < VKP_GRAD_INPUT + VKP_MAX_LEVELS; role++) {
         const vkp_tensor tensor = vkp_op_tensor(&work->backward, role);
         const array *given = &work->arrays.of[role], needed = array_for_tensor(&tensor);
         if (given->data && !(number_type_equal(given->type, needed.type) && array_same_shape(given, &needed))) {
@@ -52,9 +54,32 @@ bool job_build(job *work, failure *why) {
            (!has_backward(work) || build_backward(work, why));
 }
 
+bool job_drop_unused_rows(job *work, failure *why) {
+    const uint32_t *count = work->arrays.of[VKP_KEPT_COUNT].data;
+    FOR_EACH_ROLE (role) {
+        array *rows = &work->arrays.of[role];
+        if (count && job_writes(work, role)) {
+            if (*count > rows->shape[0]) {
+                return FAIL(why, "the count is %u, but %s has only %s", *count, vkp_role_name(role),
+                            array_shape_text(rows).text);
+            }
+            rows->shape[0] = *count;
+            rows->count = (size_t)*count * (size_t)(rows->rank > 1 ? rows->shape[1] : 1);
+        }
+    }
+    return true;
+}
+
+void job_warn_of_overflow(const job *ran) {
+    const uint32_t *count = ran->arrays.of[VKP_KEPT_COUNT].data;
+    if (count && count[1] != 0) {
+        print_warning("there were more candidates than max_candidates, so only the best were considered");
+    }
+}
+
 bool job_run(job *work, runner *device, failure *why) {
     const vkp_arrays arrays = roles_for_library(&work->arrays);
-    return runner_run(device, &work->forward, &arrays, &work->forward_kernel, why) &&
+    return runner_run(device, &work->forward, &arrays, &work->forward_kernel, why) && job_drop_unused_rows(work, why) &&
            (!has_backward(work) || runner_run(device, &work->backward, &arrays, &work->backward_kernel, why));
 }
 
@@ -67,5 +92,6 @@ bool job_check_kernel(const job *work, const runner *device, failure *why) {
 }
 
 bool job_writes(const job *work, vkp_role role) {
-    return role_is_written(&work->forward, role) || (has_backward(work) && role_is_written(&work->backward, role));
+    return role != VKP_KEPT_COUNT &&
+           (role_is_written(&work->forward, role) || (has_backward(work) && role_is_written(&work->backward, role)));
 }

@@ -21,19 +21,22 @@ static const command commands[NO_COMMAND] = {
     [COMMAND_OPS] = {"ops", "List the operators, with their keys and defaults", "  vkpool ops [PART_OF_A_NAME...]\n",
                      true, command_ops},
     [COMMAND_RUN] =
-        {"run", "Pool files, or run one conformance case",
+        {"run", "Pool files or choose among boxes, or run one conformance case",
          "  vkpool run OPERATOR [KEY=VALUE...] --input FILE --output FILE\n"
+         "  vkpool run OPERATOR [KEY=VALUE...] --boxes FILE [--scores FILE] [--input PICTURE] --output FILE\n"
          "  vkpool run FILE.cfg [--section N] --input FILE --output FILE\n"
          "  vkpool run --case FOLDER --out FOLDER\n\n"
          "Examples:\n"
          "  vkpool run torch.max_pool kernel_size=3 stride=2 --input photo.jpg --output pooled.png\n"
          "  vkpool run torchvision.roi_pool output_size=7 --input features.npy --rois boxes.csv --output crops.npy\n"
+         "  vkpool run torchvision.nms iou_threshold=0.5 --boxes found.csv --input photo.jpg --output kept.png\n"
          "  vkpool run '[maxpool]' size=2 stride=2 --input features.npy --output pooled.npy\n",
          true, command_run},
     [COMMAND_CONFORM] = {"conform", "Run every case below some folders, and compare the results",
                          "  vkpool conform FOLDER...\n", true, command_conform},
-    [COMMAND_BENCH] = {"bench", "Time a table of workloads, and check each against the reference",
-                       "  vkpool bench --table FILE [--out FILE]\n", false, command_bench},
+    [COMMAND_BENCH] = {"bench", "Time a table of workloads or folders of cases, and check each against the reference",
+                       "  vkpool bench --table FILE [--out FILE]\n  vkpool bench FOLDER... [--out FILE]\n", true,
+                       command_bench},
 };
 
 static const char *take_word(options *given) {

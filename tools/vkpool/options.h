@@ -7,6 +7,9 @@
 typedef enum option {
     OPTION_INPUT,
     OPTION_ROIS,
+    OPTION_BOXES,
+    OPTION_SCORES,
+    OPTION_CLASSES,
     OPTION_BOX_FORM,
     OPTION_OFFSETS,
     OPTION_INDICES,

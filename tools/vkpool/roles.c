@@ -20,6 +20,10 @@ vkp_tensor *role_tensor(vkp_tensors *tensors, vkp_role role) {
         return &tensors->offsets;
     case VKP_INDICES:
         return &tensors->indices;
+    case VKP_SCORES:
+        return &tensors->scores;
+    case VKP_CLASSES:
+        return &tensors->classes;
     default:
         return role < VKP_MAX_LEVELS ? &tensors->coarser[role - 1] : NULL;
     }

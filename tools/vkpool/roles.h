@@ -8,6 +8,10 @@
 
 #define FOR_EACH_ROLE(role) for (vkp_role role = VKP_INPUT; (role) < VKP_ROLE_COUNT; (role)++)
 
+static inline bool role_is_input_gradient(vkp_role role) {
+    return role >= VKP_GRAD_INPUT && role < VKP_GRAD_INPUT + VKP_MAX_LEVELS;
+}
+
 /* Starts zeroed, and owns its memory. */
 typedef struct role_arrays {
     array of[VKP_ROLE_COUNT];

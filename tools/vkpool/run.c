@@ -2,6 +2,7 @@
 #include "case.h"
 #include "commands.h"
 #include "common/files.h"
+#include "formats/kept_csv.h"
 #include "formats/npy.h"
 #include "picture/picture.h"
 #include "progress.h"
@@ -15,6 +16,9 @@ static bool run_on_device(const options *given, job *work, failure *why) {
     device.shows_progress = true;
     done = done && runner_begin_capture(&device, why) && job_run(work, &device, why) &&
            job_check_kernel(work, &device, why) && runner_end_capture(&device, why);
+    if (done) {
+        job_warn_of_overflow(work);
+    }
     return runner_close(&device, done, why);
 }
 
@@ -38,27 +42,41 @@ static bool run_case(const options *given, failure *why) {
     return done;
 }
 
-static bool check_outputs(const options *given, failure *why) {
+static bool check_outputs(const options *given, job *work, failure *why) {
+    if (!job_find_needs(work, VKP_TYPE_NONE, why)) {
+        return false;
+    }
+    const bool suppresses = job_suppresses(work);
     if (option_value(given, OPTION_OUT)) {
         return REFUSE(why, "--out goes with --case; did you mean --output?");
     }
     if (!option_value(given, OPTION_OUTPUT)) {
-        return REFUSE(why, "run needs --output FILE.npy or --output FILE.png");
+        return REFUSE(why, "run needs --output FILE.npy or --output FILE.png%s",
+                      suppresses ? " or --output FILE.csv" : "");
     }
     for (const char *const *path = given->values[OPTION_OUTPUT]; *path; path++) {
         if (!path_has_suffix(*path, ".npy") && !path_has_suffix(*path, ".png") &&
-            system_path_kind(*path) != PATH_SPECIAL) {
-            return REFUSE(why, "the output %s must end in .npy or .png", *path);
+            !(suppresses && path_has_suffix(*path, ".csv")) && system_path_kind(*path) != PATH_SPECIAL) {
+            return REFUSE(why, "the output %s must end in %s.npy or .png", *path, suppresses ? ".csv, " : "");
+        }
+        if (suppresses && path_has_suffix(*path, ".png") && !option_value(given, OPTION_INPUT)) {
+            return REFUSE(why, "the output %s needs a picture to draw on: add --input FILE", *path);
         }
     }
     return true;
 }
 
 static bool save_result(output_set *outputs, const char *path, const job *work, bool photograph, failure *why) {
-    if (!path_has_suffix(path, ".png")) {
-        return npy_save(outputs, path, &work->arrays.of[VKP_OUTPUT], why);
+    const array *arrays = work->arrays.of;
+    if (!path_has_suffix(path, ".png") && !path_has_suffix(path, ".csv")) {
+        return npy_save(outputs, path, &arrays[job_suppresses(work) ? VKP_KEPT_BOXES : VKP_OUTPUT], why);
     }
     FILE *stream = outputs_open(outputs, path, why);
+    if (stream && path_has_suffix(path, ".csv")) {
+        kept_csv_write(stream, &arrays[VKP_KEPT_BOXES], &arrays[VKP_KEPT_SCORES], &arrays[VKP_KEPT_CLASSES],
+                       &arrays[VKP_INDICES]);
+        return true;
+    }
     return stream && picture_write(stream, work, photograph, why);
 }
 
@@ -75,12 +93,15 @@ static bool save_results(const options *given, const job *work, bool photograph,
 
 static bool run_files(const options *given, job *work, failure *why) {
     bool photograph = false;
-    if (!user_problem_read(given, &work->problem, why) || !check_outputs(given, why) ||
+    if (!user_problem_read(given, &work->problem, why) || !check_outputs(given, work, why) ||
         !user_inputs_read(given, work, &photograph, why) || !job_build(work, why)) {
         return false;
     }
     if (option_value(given, OPTION_OUTPUT_INDICES) && !job_writes(work, VKP_INDICES)) {
         return REFUSE(why, "--output-indices needs a maximum with return_indices=1, or with train=1 for Darknet");
+    }
+    if (job_suppresses(work) && !job_writes(work, VKP_KEPT_BOXES)) {
+        return REFUSE(why, "--output holds the kept boxes, so return_boxes must be 1");
     }
     user_boxes_warn_of_bad(work);
     return run_on_device(given, work, why) && save_results(given, work, photograph, why);

@@ -2,74 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include <vkpool/reference.h>
 
-#include "formats/boxes_csv.h"
-#include "formats/npy.h"
-#include "formats/text.h"
+#include "formats/box_table.h"
 #include "formats/workloads.h"
 #include "progress.h"
-
-#define MAX_FRACTION 1.1 /* A detector's boxes may overshoot the image. */
-
-typedef struct box_table {
-    array rows;
-    box_columns columns;
-} box_table;
-
-/* A batch index, then corners or a rotated box's centre, size and angle. */
-typedef struct box {
-    double batch, at[5];
-} box;
-
-static bool read_npy(FILE *stream, const box_form *form, box_table *table, failure *why) {
-    array *rows = &table->rows;
-    if (!npy_read(stream, rows, why)) {
-        return false;
-    }
-    if (rows->rank == 1) { /* One box, or none. */
-        const int usual = form->count ? form->count : 5;
-        rows->shape[1] = rows->count ? rows->shape[0] : usual;
-        rows->shape[0] = rows->count > 0;
-        rows->rank = 2;
-    }
-    if (rows->rank != 2) {
-        return REFUSE(why, "its shape is %s, but boxes are rows and columns", array_shape_text(rows).text);
-    }
-    return box_columns_find(form, NULL, rows->shape[1], &table->columns, why);
-}
-
-static bool read_table(const char *path, const box_form *form, box_table *table, failure *why) {
-    FILE *stream = file_open(path, why);
-    if (!stream) {
-        return false;
-    }
-    byte_string text = {0};
-    const bool read = stream_peek(stream) == NPY_FIRST_BYTE || path_has_suffix(path, ".npz")
-                          ? read_npy(stream, form, table, why)
-                          : stream_read(stream, MAX_CSV_BYTES, &text, why) && text_decode(&text, why) &&
-                                boxes_csv_parse(text.data, form, &table->rows, &table->columns, why);
-    free(text.data);
-    (void)fclose(stream);
-    return read;
-}
-
-static box box_at(const box_table *table, int64_t row) {
-    const box_columns *columns = &table->columns;
-    const size_t start = (size_t)(row * table->rows.shape[1]);
-    box found = {columns->has_batch ? array_get(&table->rows, start + (size_t)columns->places[0]) : 0};
-    const int count = columns->count - columns->has_batch;
-    for (int i = 0; i < count; i++) {
-        found.at[i] = array_get(&table->rows, start + (size_t)columns->places[columns->has_batch + i]);
-    }
-    for (int axis = 0; axis < 2 && count == 4 && columns->shape != CORNERS; axis++) {
-        found.at[axis] -= columns->shape == CENTRE_AND_SIZE ? found.at[axis + 2] / 2 : 0;
-        found.at[axis + 2] += found.at[axis];
-    }
-    return found;
-}
 
 /* A few odd boxes are a detector's doing. If most are odd, the columns are probably others than were assumed. */
 static bool check_assumed_columns(const box_table *table, bool rotated, int64_t images, failure *why) {
@@ -93,18 +31,7 @@ static bool check_unit(const box_table *table, const box_form *form, const job *
         return form->fractions != (form->rotated ? STATED_YES : STATED_NO) ||
                REFUSE(why, "this operator takes its boxes in %s only", form->rotated ? "pixels" : "fractions");
     }
-    bool small = true, whole = true;
-    for (int64_t row = 0; form->fractions == UNSTATED && row < table->rows.shape[0]; row++) {
-        const box b = box_at(table, row);
-        for (int i = 0; i < 4; i++) {
-            small = small && !(isfinite(b.at[i]) && fabs(b.at[i]) > MAX_FRACTION);
-            whole = whole && !(isfinite(b.at[i]) && b.at[i] != trunc(b.at[i]));
-        }
-    }
-    return !small || whole ||
-           REFUSE(why,
-                  "every box lies within the first pixel, so they may be fractions of the image; say which with "
-                  "--box-form, as fractions or pixels, after any columns: class,cxcywh,fractions for YOLO's labels");
+    return box_table_check_unit(table, form, why);
 }
 
 /* Puts the batch index where the operator wants it, and the coordinates in its type and unit. */
@@ -158,7 +85,7 @@ bool user_boxes_read(const char *path, const char *form_text, job *work, failure
     }
     box_table table = {0};
     const bool fractions = form.fractions == STATED_YES && !work->needs.normalized_boxes;
-    const bool read = read_table(path, &form, &table, why) && check_unit(&table, &form, work, why) &&
+    const bool read = box_table_read(path, &form, &table, why) && check_unit(&table, &form, work, why) &&
                       check_assumed_columns(&table, form.rotated, map.shape[0], why) &&
                       arrange_boxes(&table, fractions, &map, work, why);
     array_free(&table.rows);

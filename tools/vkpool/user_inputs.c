@@ -6,6 +6,7 @@
 #include "formats/npy.h"
 #include "progress.h"
 #include "user_boxes.h"
+#include "user_candidates.h"
 
 static bool read_image(FILE *stream, const job *work, array *map, failure *why) {
     byte_string file = {0};
@@ -80,14 +81,36 @@ static bool check_given(const options *given, option which, bool needed, const j
                   option_name(which));
 }
 
+/* A suppression's input is only drawn on. */
+static bool read_backdrop(const options *given, job *work, bool *photograph, failure *why) {
+    const char *const *paths = given->values[OPTION_INPUT];
+    if (*paths && !read_map(*paths, work, &work->arrays.of[VKP_INPUT], photograph, why)) {
+        return FAIL_WITHIN(why, "%s", *paths);
+    }
+    return !*paths || (*photograph && !paths[1]) ||
+           REFUSE(why, "%s takes --boxes and --scores; its --input is one PNG or JPEG to draw on",
+                  vkp_problem_operator(&work->problem)->name);
+}
+
 bool user_inputs_read(const options *given, job *work, bool *photograph, failure *why) {
     const vkp_problem_inputs *needs = &work->needs;
-    if (!job_find_needs(work, VKP_TYPE_NONE, why) ||
-        !check_given(given, OPTION_ROIS, needs->box_columns > 0, work, why) ||
+    if (!job_find_needs(work, VKP_TYPE_NONE, why)) {
+        return false;
+    }
+    const bool suppresses = job_suppresses(work);
+    if (!check_given(given, OPTION_BOXES, suppresses, work, why) ||
+        (!suppresses && !(check_given(given, OPTION_SCORES, false, work, why) &&
+                          check_given(given, OPTION_CLASSES, false, work, why))) ||
+        !check_given(given, OPTION_ROIS, needs->box_columns > 0 && !suppresses, work, why) ||
         (needs->box_columns == 0 && !check_given(given, OPTION_BOX_FORM, false, work, why)) ||
         !check_given(given, OPTION_OFFSETS, needs->offsets, work, why) ||
-        !check_given(given, OPTION_INDICES, needs->index_type != VKP_TYPE_NONE, work, why) ||
-        !read_maps(given, work, photograph, why)) {
+        !check_given(given, OPTION_INDICES, needs->index_type != VKP_TYPE_NONE, work, why)) {
+        return false;
+    }
+    if (suppresses) {
+        return read_backdrop(given, work, photograph, why) && user_candidates_read(given, work, why);
+    }
+    if (!read_maps(given, work, photograph, why)) {
         return false;
     }
     array *arrays = work->arrays.of;

@@ -1,8 +1,9 @@
-/* vkpool bench: chooses the rows of a table, and measures each. */
+/* vkpool bench: chooses the rows of a table or the cases in folders, and measures each. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "bench/cases.h"
 #include "bench/rivals.h"
 #include "commands.h"
 #include "common/outputs.h"
@@ -127,15 +128,30 @@ static bool write_tables(const options *given, bench *session, const workload_ta
     return outputs_finish(&outputs, timed > 0, why) && all_timed;
 }
 
+static bool read_table(const char *path, char **text, workload_table *table, failure *why) {
+    *text = text_read(path, 4 * MEBIBYTE, why);
+    return (*text && workload_table_parse(*text, table, why)) || FAIL_WITHIN(why, "%s", path);
+}
+
+static bool add_cases(const options *given, case_rows *cases, workload_table *table, failure *why) {
+    const char *named = option_value(given, OPTION_CASE);
+    bool found = !named || cases_find(named, &cases->folders, why);
+    for (int i = 0; found && i < given->word_count; i++) {
+        found = cases_find(given->words[i], &cases->folders, why);
+    }
+    return found && (cases->folders.count == 0 || case_rows_add(cases, table, why));
+}
+
 bool command_bench(const options *given, failure *why) {
     const char *path = option_value(given, OPTION_TABLE);
-    if (!path) {
-        return REFUSE(why, "bench needs --table FILE; see `vkpool bench --help`");
+    if (!path && given->word_count == 0 && !option_value(given, OPTION_CASE)) {
+        return REFUSE(why, "bench needs --table FILE or a folder of cases; see `vkpool bench --help`");
     }
     workload_table table = {0};
+    case_rows cases = {0};
     bench session = {0};
-    char *text = text_read(path, 4 * MEBIBYTE, why);
-    const bool done = ((text && workload_table_parse(text, &table, why)) || FAIL_WITHIN(why, "%s", path)) &&
+    char *text = NULL;
+    const bool done = (!path || read_table(path, &text, &table, why)) && add_cases(given, &cases, &table, why) &&
                       choose_rows(given->values[OPTION_ONLY], &table, why) && open_session(given, &session, why) &&
                       (!option_value(given, OPTION_CAPTURE) || capture_rows(&session, &table, why)) &&
                       write_tables(given, &session, &table, why);
@@ -143,5 +159,6 @@ bool command_bench(const options *given, failure *why) {
     gpu_close(&session.card);
     free(table.rows);
     free(text);
+    case_rows_free(&cases);
     return runner_close(&session.device, done, why);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/cases.h"
 #include "bench/images.h"
 #include "common/system.h"
 #include "formats/npy.h"
@@ -15,8 +16,8 @@ typedef struct trial {
     const workload_row *row;
     workload work;
     bench_ops ops, planned; /* They differ if the plan is resizable. */
-    role_arrays arrays;
-    vkp_context *context; /* Of the same device, with a pipeline cache that no earlier row has filled. */
+    test_case loaded;       /* Of a row that is a case. Any other has only the arrays. */
+    vkp_context *context;   /* Of the same device, with a pipeline cache that no earlier row has filled. */
     vkp_plan *plan;
     vkp_buffer *scratch;
     memory_sets sets;
@@ -24,6 +25,10 @@ typedef struct trial {
     vkp_region whole; /* Of the output. */
     vkp_binding *bindings[MAX_SETS];
 } trial;
+
+static role_arrays *arrays_of(trial *held) {
+    return &held->loaded.work.arrays;
+}
 
 static void release(trial *held) {
     for (size_t i = 0; i < MAX_SETS; i++) {
@@ -34,7 +39,7 @@ static void release(trial *held) {
     vkp_buffer_destroy(held->scratch);
     vkp_plan_destroy(held->plan);
     vkp_context_destroy(held->context);
-    roles_free(&held->arrays);
+    case_free(&held->loaded);
 }
 
 static vkp_plan_desc plan_desc_of(const trial *held) {
@@ -97,10 +102,10 @@ static uint64_t bytes_moved(const trial *held) {
 }
 
 static bool save_winners(trial *held, failure *why) {
-    if (!roles_allocate_results(&held->arrays, &held->ops.forward, why)) {
+    if (!roles_allocate_results(arrays_of(held), &held->ops.forward, why)) {
         return false;
     }
-    const vkp_arrays memory = roles_for_library(&held->arrays);
+    const vkp_arrays memory = roles_for_library(arrays_of(held));
     vkp_error error;
     return vkp_run(held->session->card.context, &held->ops.forward, &memory, &error) == VKP_OK ||
            FAIL_WITH(why, &error);
@@ -110,12 +115,12 @@ static bool create_sets(trial *held, size_t limit, failure *why) {
     const gpu *card = &held->session->card;
     const vkp_op *op = &held->ops.timed;
     if (!held->work.image) {
-        return sets_create(&held->sets, card, op, &held->arrays, limit, why);
+        return sets_create(&held->sets, card, op, arrays_of(held), limit, why);
     }
-    role_arrays uploaded = held->arrays;
+    role_arrays uploaded = *arrays_of(held);
     array *texels = &uploaded.of[VKP_INPUT];
     const bool created =
-        data_generate_texels(&held->work, op, &held->arrays.of[VKP_INPUT], texels, why) &&
+        data_generate_texels(&held->work, op, &arrays_of(held)->of[VKP_INPUT], texels, why) &&
         sets_create(&held->sets, card, op, &uploaded, limit, why) &&
         images_create(&held->images, &held->sets, held->work.image->format, &held->work.tensors.input, why);
     array_free(texels);
@@ -124,13 +129,13 @@ static bool create_sets(trial *held, size_t limit, failure *why) {
 
 static bool fill_sets(trial *held, size_t limit, failure *why) {
     const bool winners = bench_ops_save_winners(&held->ops);
-    if (!data_generate(&held->work, &held->ops, &held->arrays, why) || (winners && !save_winners(held, why)) ||
+    if (!data_generate(&held->work, &held->ops, arrays_of(held), why) || (winners && !save_winners(held, why)) ||
         !create_sets(held, limit, why)) {
         return false;
     }
     if (winners) { /* The check finds its own. */
-        array_free(&held->arrays.of[VKP_OUTPUT]);
-        array_free(&held->arrays.of[VKP_INDICES]);
+        array_free(&arrays_of(held)->of[VKP_OUTPUT]);
+        array_free(&arrays_of(held)->of[VKP_INDICES]);
     }
     return true;
 }
@@ -159,14 +164,24 @@ static bool bind_sets(trial *held, failure *why) {
     return true;
 }
 
-static bool prepare(trial *held, size_t set_limit, measurement *result, failure *why) {
-    progress_show("preparing", 0);
+static bool build_ops(trial *held, failure *why) {
+    if (held->row->folder) {
+        const bool built = case_load_forward(held->row->folder, &held->loaded, why);
+        held->ops.timed = held->planned.timed = held->loaded.work.forward;
+        held->work.live_boxes = -1;
+        return built;
+    }
     if (!workload_from_row(held->row, &held->work, why) ||
         !bench_ops_build(&held->work, &held->work.tensors, NULL, &held->ops, why)) {
         return false;
     }
     const vkp_tensors planned = workload_planned_tensors(&held->work);
-    if (!bench_ops_build(&held->work, &planned, NULL, &held->planned, why)) {
+    return bench_ops_build(&held->work, &planned, NULL, &held->planned, why);
+}
+
+static bool prepare(trial *held, size_t set_limit, measurement *result, failure *why) {
+    progress_show("preparing", 0);
+    if (!build_ops(held, why)) {
         return false;
     }
     memcpy(held->whole.end, vkp_op_tensor(&held->ops.timed, VKP_OUTPUT).shape, sizeof held->whole.end);
@@ -183,7 +198,7 @@ static bool prepare(trial *held, size_t set_limit, measurement *result, failure 
     }
     result->passes = info->pass_count;
     result->scratch_bytes = info->scratch_size;
-    return fill_sets(held, set_limit, why) && bind_sets(held, why);
+    return (held->row->folder ? create_sets : fill_sets)(held, set_limit, why) && bind_sets(held, why);
 }
 
 static vkp_status record_run(VkCommandBuffer commands, const void *user, size_t set, vkp_error *error) {
@@ -192,16 +207,16 @@ static vkp_status record_run(VkCommandBuffer commands, const void *user, size_t 
     return vkp_cmd_run(commands, held->bindings[set], &part, error);
 }
 
-static bool save_boxes(const trial *held, failure *why) {
+static bool save_boxes(trial *held, failure *why) {
     const char *folder = held->session->boxes_folder;
-    if (!folder || !held->arrays.of[VKP_BOXES].data) {
+    if (!folder || held->row->folder || !arrays_of(held)->of[VKP_BOXES].data) {
         return true;
     }
     char name[32] = "", path[PATH_SIZE];
     text_append(name, sizeof name, "line-%d.npy", held->row->line);
     output_set outputs = {0};
     const bool written = folder_make(folder, why) && path_join(path, folder, name, why) &&
-                         npy_save(&outputs, path, &held->arrays.of[VKP_BOXES], why);
+                         npy_save(&outputs, path, &arrays_of(held)->of[VKP_BOXES], why);
     return outputs_finish(&outputs, written, why);
 }
 
@@ -213,7 +228,7 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     progress_show("timing", 0);
     const double rested_seconds = session->check_seconds + 1e-3 * result->plan_milliseconds;
     if (!gpu_time(&session->card, &(launcher){record_run, held, held->sets.count, rested_seconds}, &times, why) ||
-        (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, &held->arrays, why)) ||
+        (checked && !sets_download(&held->sets, times.last_set, &held->ops.timed, arrays_of(held), why)) ||
         !floor_time(&session->floor, &held->sets, result->bytes, &result->floor_microseconds, why) ||
         (session->details && !time_cached_planning(held, &result->cached_plan_milliseconds, why))) {
         return false;
@@ -222,7 +237,9 @@ static bool time_and_check(trial *held, measurement *result, failure *why) {
     result->recording_microseconds = times.recording;
     progress_show("checking", 0);
     const double start = system_seconds();
-    const bool right = !checked || check_results(&held->work, &held->ops, &held->arrays, session->check, why);
+    const bool right =
+        !checked || (held->row->folder ? case_check_timed(&held->loaded, why)
+                                       : check_results(&held->work, &held->ops, arrays_of(held), session->check, why));
     session->check_seconds = system_seconds() - start;
     if (right) {
         return true;

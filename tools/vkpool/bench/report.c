@@ -86,7 +86,10 @@ void report_row(const report *to, const workload_row *row, const measurement *re
     }
     print_line(stdout, "%-18s %-8s %-4s %-6s %37s  %s", row->fields[COLUMN_NAME], row->fields[COLUMN_PASS],
                row->fields[COLUMN_TYPE], row->fields[COLUMN_LAYOUT], figures, kernel.text);
-    if (result->outcome == ROW_FAILED || result->outcome == ROW_WRONG) {
+    const bool has_cause = result->outcome == ROW_FAILED || result->outcome == ROW_WRONG;
+    if (has_cause && row->folder) {
+        print_line(stderr, "vkpool: %s: %s", row->folder, cause->message);
+    } else if (has_cause) {
         print_line(stderr, "vkpool: line %d (%s): %s", row->line, row->fields[COLUMN_NAME], cause->message);
     }
     if (to->results) {

@@ -8,7 +8,7 @@
 #include "formats/text.h"
 
 /* Those from X on have no meaning until the other names are known. */
-enum { X1, Y1, X2, Y2, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, X, Y, X0, Y0, ANGLE, BATCH, OTHER, UNKNOWN };
+enum { X1, Y1, X2, Y2, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, X, Y, X0, Y0, ANGLE, BATCH, OTHER, SCORE, CLASS, UNKNOWN };
 
 static const char *const spellings[UNKNOWN] = {
     [X1] = " x1 xmin minx left ",
@@ -25,7 +25,9 @@ static const char *const spellings[UNKNOWN] = {
     [Y0] = " y0 ",
     [ANGLE] = " angle a theta degrees rotation ",
     [BATCH] = " batch batchindex batchidx batchind batchid batchindices b image imageindex imageidx img imgidx ",
-    [OTHER] = " skip class label score ",
+    [OTHER] = " skip ",
+    [SCORE] = " score scores conf confidence prob probability ",
+    [CLASS] = " class classes cls classid label labels category categoryid ",
 };
 
 static const int shapes[][4] = {[CORNERS] = {X1, Y1, X2, Y2},
@@ -138,11 +140,19 @@ int box_names_known(char *const *names, int count) {
     return known;
 }
 
+bool box_name_is_score_or_class(const char *name) {
+    return meaning_of(name) == SCORE || meaning_of(name) == CLASS;
+}
+
+static bool is_read(const box_form *form, int meaning) {
+    return meaning < OTHER || (meaning == SCORE && form->wants_score) || (meaning == CLASS && form->wants_class);
+}
+
 /* The header's places stand if it has every column that the form names. Otherwise the form gives the places. */
 static bool apply_form(const box_form *form, char *const *names, int *meanings, int width, failure *why) {
     bool named = true;
     for (int i = 0; i < form->count; i++) {
-        named = named && (form->meanings[i] >= OTHER || has(form->meanings[i], meanings, width));
+        named = named && (!is_read(form, form->meanings[i]) || has(form->meanings[i], meanings, width));
     }
     if (!named && form->count != width) {
         return REFUSE(
@@ -152,7 +162,10 @@ static bool apply_form(const box_form *form, char *const *names, int *meanings, 
     }
     for (int i = 0; i < width; i++) {
         const bool definite = meanings[i] < X;
-        if (named && form->count > 0 && meanings[i] <= ANGLE && !has(meanings[i], form->meanings, form->count)) {
+        /* Of two columns that could be the score or the class, the form picks one. */
+        const bool skipped = form->count == width && meanings[i] > OTHER && form->meanings[i] == OTHER;
+        if (named && form->count > 0 &&
+            (skipped || (meanings[i] <= ANGLE && !has(meanings[i], form->meanings, form->count)))) {
             meanings[i] = OTHER;
         } else if (!named && definite && meanings[i] != form->meanings[i]) {
             return REFUSE(why, "--box-form contradicts the name '%.40s' of column %d", names[i], i + 1);
@@ -186,7 +199,8 @@ static bool refuse_names(bool rotated, const int *meanings, int width, failure *
                        "(corners), xywh (a corner and a size) or class,cxcywh (a class, the centre and a size)");
 }
 
-static bool choose_columns(bool rotated, const int *meanings, int width, box_columns *columns, failure *why) {
+static bool choose_columns(const box_form *form, const int *meanings, int width, box_columns *columns, failure *why) {
+    const bool rotated = form->rotated;
     columns->shape = rotated ? CENTRE_AND_SIZE : CORNERS;
     while (columns->shape < CENTRE_AND_SIZE && !has_shape(columns->shape, meanings, width)) {
         columns->shape++;
@@ -200,10 +214,15 @@ static bool choose_columns(bool rotated, const int *meanings, int width, box_col
                       shape_names[columns->shape]);
     }
     const int *shape = shapes[columns->shape];
-    const int wanted[MAX_BOX_COLUMNS] = {BATCH, shape[0], shape[1], shape[2], shape[3], ANGLE};
+    const int wanted[] = {BATCH, shape[0], shape[1], shape[2], shape[3], ANGLE, SCORE, CLASS};
     columns->has_batch = has(BATCH, meanings, width);
-    for (int i = !columns->has_batch; i < 5 + rotated; i++) {
+    columns->has_score = form->wants_score && has(SCORE, meanings, width);
+    columns->has_class = form->wants_class && has(CLASS, meanings, width);
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
         const int place = place_of(wanted[i], meanings, width);
+        if (place < 0 || !is_read(form, wanted[i]) || (wanted[i] == ANGLE && !rotated)) {
+            continue;
+        }
         const int again = place_of(wanted[i], meanings + place + 1, width - place - 1);
         if (again >= 0) {
             return REFUSE(why, "columns %d and %d mean the same", place + 1, place + again + 2);
@@ -223,7 +242,8 @@ static bool assume_columns(bool rotated, int64_t width, box_columns *columns, fa
                       width, least, rotated ? "cx, cy, w, h, angle" : "x1, y1, x2, y2", least + 1,
                       rotated ? "cxcywh,angle" : "xyxy");
     }
-    *columns = (box_columns){(int)width, {0, 1, 2, 3, 4, 5}, width > least, rotated ? CENTRE_AND_SIZE : CORNERS, true};
+    *columns = (box_columns){
+        (int)width, {0, 1, 2, 3, 4, 5}, width > least, .shape = rotated ? CENTRE_AND_SIZE : CORNERS, .assumed = true};
     return true;
 }
 
@@ -241,5 +261,5 @@ bool box_columns_find(const box_form *form, char *const *names, int64_t width, b
     }
     settle_names(form, meanings, (int)width);
     return apply_form(form, names, meanings, (int)width, why) &&
-           choose_columns(form->rotated, meanings, (int)width, columns, why);
+           choose_columns(form, meanings, (int)width, columns, why);
 }

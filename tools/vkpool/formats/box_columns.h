@@ -6,7 +6,7 @@
 
 #include "common/failure.h"
 
-#define MAX_BOX_COLUMNS 6
+#define MAX_BOX_COLUMNS 7
 #define MAX_BOX_FIELDS 64 /* Of a table's row. */
 
 typedef enum box_answer { UNSTATED, STATED_NO, STATED_YES } box_answer;
@@ -14,6 +14,8 @@ typedef enum box_answer { UNSTATED, STATED_NO, STATED_YES } box_answer;
 /* What is known before the file is read. */
 typedef struct box_form {
     bool rotated;
+    bool wants_score, wants_class; /* They are read from their columns, if there are any. */
+    bool in_any_shape;             /* An NPY file of more than two axes is taken as it is, without columns. */
     box_answer fractions, header;
     int count; /* Of the columns that are named; perhaps none. */
     int meanings[MAX_BOX_FIELDS];
@@ -23,9 +25,10 @@ typedef enum box_shape { CORNERS, CORNER_AND_SIZE, CENTRE_AND_SIZE } box_shape;
 
 typedef struct box_columns {
     int count;
-    int places[MAX_BOX_COLUMNS]; /* Of the batch index if `has_batch`, two pairs of x and y, and a rotated box's angle.
-                                  */
-    bool has_batch;
+    /* Of the batch index, two pairs of x and y, a rotated box's angle, the score and the class, as far as it has them.
+     */
+    int places[MAX_BOX_COLUMNS];
+    bool has_batch, has_score, has_class;
     box_shape shape;
     bool assumed; /* Nothing named the columns. */
 } box_columns;
@@ -35,6 +38,8 @@ bool box_form_parse(const char *text, bool rotated, box_form *form, failure *why
 
 /* How many of the names are those of a coordinate or a size. */
 int box_names_known(char *const *names, int count);
+
+bool box_name_is_score_or_class(const char *name);
 
 /* For a table of `width` columns. `names` is null without a header. Refuses whatever leaves the box in doubt. */
 bool box_columns_find(const box_form *form, char *const *names, int64_t width, box_columns *columns, failure *why);

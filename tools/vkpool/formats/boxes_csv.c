@@ -45,24 +45,10 @@ static void cut(const char *line, char delimiter, record *row) {
     }
 }
 
-static bool read_number(const char *field, double *value) {
-    char text[128];
-    const size_t length = strlen(field);
-    if (length >= sizeof text) {
-        return false;
-    }
-    memcpy(text, field, length + 1);
-    char *comma = strchr(text, ',');
-    if (comma) {
-        *comma = '.';
-    }
-    return text_to_double(text, value);
-}
-
 static int count_numbers(const record *row) {
     int numbers = 0;
     for (int i = 0; i < row->count; i++) {
-        numbers += read_number(row->fields[i], &(double){0});
+        numbers += text_to_decimal(row->fields[i], &(double){0});
     }
     return numbers;
 }
@@ -324,7 +310,7 @@ static bool read_box(csv_reader *reader, const char *line, double *box, failure 
         if (place >= row.count || !*row.fields[place]) {
             return REFUSE(why, "line %d has no value in column %d", number, place + 1);
         }
-        if (!read_number(row.fields[place], &box[i])) {
+        if (!text_to_decimal(row.fields[place], &box[i])) {
             return REFUSE(why, "line %d, column %d: '%.60s' is not a number", number, place + 1, row.fields[place]);
         }
         note_decimal_mark(&reader->marks, row.fields[place], number);

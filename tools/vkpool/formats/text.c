@@ -154,6 +154,20 @@ bool text_to_double(const char *text, double *value) {
     return end != text && !*end && !strpbrk(text, "xX(");
 }
 
+bool text_to_decimal(const char *field, double *value) {
+    char text[128];
+    const size_t length = strlen(field);
+    if (length >= sizeof text) {
+        return false;
+    }
+    memcpy(text, field, length + 1);
+    char *comma = strchr(text, ',');
+    if (comma) {
+        *comma = '.';
+    }
+    return text_to_double(text, value);
+}
+
 bool text_to_integer(const char *text, int64_t *value) {
     char *end = NULL;
     errno = 0;

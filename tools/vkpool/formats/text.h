@@ -33,6 +33,7 @@ void text_lower(char *text);
 
 /* The whole text must be one decimal number; text_to_double also takes nan and inf. */
 bool text_to_double(const char *text, double *value);
+bool text_to_decimal(const char *field, double *value); /* The same, with a decimal point or a decimal comma. */
 bool text_to_integer(const char *text, int64_t *value);
 
 /* Appends to a string in an array of `size` bytes; false if it was cut short. */

@@ -13,6 +13,7 @@ enum { COLUMN_NAME, COLUMN_OP, COLUMN_PASS, COLUMN_TYPE, COLUMN_LAYOUT, COLUMN_N
 typedef struct workload_row {
     const char *fields[COLUMN_COUNT];
     int line;
+    const char *folder; /* Of a case that is timed as a row; null in a table. */
 } workload_row;
 
 typedef struct workload_table {

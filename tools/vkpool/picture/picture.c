@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <vkpool/reference.h>
 
@@ -41,6 +42,9 @@ static grid arrange(tiles *series, bool photograph, grid layout, const char *wha
 
 /* A photograph is not enlarged, and alone it has no border: the picture is the result itself. */
 static bool draw_channels(const job *ran, bool photograph, canvas *picture, failure *why) {
+    if (ran->arrays.of[VKP_OUTPUT].rank < 3) {
+        return REFUSE(why, "the result is a list and no map, so there is no picture to draw; write NPY instead");
+    }
     tiles series = role_tiles(ran, VKP_OUTPUT, photograph);
     if (series.count == 0) {
         return REFUSE(why, "the result is empty, so there is no picture to draw");
@@ -64,6 +68,14 @@ static colour box_colour(int64_t box) {
     return palette[(size_t)box % (sizeof palette / sizeof *palette)];
 }
 
+static void draw_outline(const canvas *picture, rectangle area, double corners[4][2], int64_t number, colour paint) {
+    for (int i = 0; i < 4; i++) {
+        canvas_line(picture, area, corners[i], corners[(i + 1) % 4], paint);
+    }
+    canvas_number(picture, area.x + (int)fmax(fmin(corners[0][0], area.width - NUMBER_HEIGHT), 0),
+                  area.y + (int)fmax(fmin(corners[0][1], area.height - NUMBER_HEIGHT), 0), number, paint);
+}
+
 /* A pyramid's boxes are all drawn on its finest map. */
 static void draw_box(const job *ran, const grid *images, int64_t box, const canvas *picture) {
     const vkp_arrays arrays = roles_for_library(&ran->arrays);
@@ -79,11 +91,7 @@ static void draw_box(const job *ran, const grid *images, int64_t box, const canv
         corners[i][0] = (double)outline.x[i] * area.width / (double)map.shape[3];
         corners[i][1] = (double)outline.y[i] * area.height / (double)map.shape[2];
     }
-    for (int i = 0; i < 4; i++) {
-        canvas_line(picture, area, corners[i], corners[(i + 1) % 4], box_colour(box));
-    }
-    canvas_number(picture, area.x + (int)fmax(fmin(corners[0][0], area.width - NUMBER_HEIGHT), 0),
-                  area.y + (int)fmax(fmin(corners[0][1], area.height - NUMBER_HEIGHT), 0), box, box_colour(box));
+    draw_outline(picture, area, corners, box, box_colour(box));
 }
 
 static void draw_crop(const tiles *crops, int64_t box, const canvas *picture, rectangle area) {
@@ -115,10 +123,52 @@ static bool draw_boxes(const job *ran, bool photograph, canvas *picture, failure
     return true;
 }
 
+/* The picture keeps its size. Each box has its row's number, and the colour of its class if it has one. */
+static bool draw_kept(const job *ran, canvas *picture, failure *why) {
+    const array *boxes = &ran->arrays.of[VKP_KEPT_BOXES], *classes = &ran->arrays.of[VKP_KEPT_CLASSES];
+    vkp_tensor map;
+    if (!array_to_tensor(&ran->arrays.of[VKP_INPUT], ran->needs.layout, &map, why) ||
+        !canvas_create(picture, map.shape[3], map.shape[2], 3, why)) {
+        return false;
+    }
+    const int64_t channels = map.shape[1], width = map.shape[3], plane = map.shape[2] * width;
+    const int64_t strides[][4] = {[VKP_NCHW] = {0, plane, width, 1}, [VKP_NHWC] = {0, 1, width * channels, channels}};
+    memcpy(map.strides, strides[map.layout], sizeof *strides);
+    const tiles backdrop = tiles_of(&ran->arrays.of[VKP_INPUT], &map, channels == 3 ? THREE_CHANNELS : ONE_CHANNEL);
+    const rectangle area = {0, 0, picture->width, picture->height};
+    tiles_draw(&backdrop, 0, picture, area);
+
+    int64_t elsewhere = 0;
+    for (int64_t row = boxes->shape[0] - 1; row >= 0; row--) { /* The best lie on top. */
+        double corners[4][2];
+        bool finite = true;
+        for (int i = 0; i < 8; i++) {
+            const int corner = i / 2, axis = i % 2, far = axis == 0 ? corner == 1 || corner == 2 : corner >= 2;
+            const int side = axis == 0 ? area.width : area.height;
+            corners[corner][axis] = array_get(boxes, (size_t)(5 * row + 1 + axis + 2 * (int64_t)far)) *
+                                    (ran->boxes_are_fractions ? side : 1);
+            finite = finite && isfinite(corners[corner][axis]);
+        }
+        const bool is_first = array_get(boxes, 5 * (size_t)row) == 0;
+        elsewhere += !is_first;
+        if (is_first && finite) {
+            draw_outline(picture, area, corners, row,
+                         box_colour(classes->data ? (int64_t)array_get(classes, (size_t)row) : row));
+        }
+    }
+    if (elsewhere > 0) {
+        print_warning("the picture shows the first image's boxes, and not the %" PRId64 " of the others", elsewhere);
+    }
+    return true;
+}
+
 bool picture_write(FILE *stream, const job *ran, bool photograph, failure *why) {
     canvas picture = {0};
-    const bool written = (ran->needs.box_columns > 0 ? draw_boxes : draw_channels)(ran, photograph, &picture, why) &&
-                         png_write(stream, picture.pixels, picture.width, picture.height, picture.channels, why);
+    const bool drawn = job_suppresses(ran)
+                           ? draw_kept(ran, &picture, why)
+                           : (ran->needs.box_columns > 0 ? draw_boxes : draw_channels)(ran, photograph, &picture, why);
+    const bool written =
+        drawn && png_write(stream, picture.pixels, picture.width, picture.height, picture.channels, why);
     free(picture.pixels);
     return written;
 }
