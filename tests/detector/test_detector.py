@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-STAGES = ["render", "shrink", "score cells", "blur", "find peaks", "propose", "crop", "classify"]
+STAGES = ["render", "shrink", "score cells", "blur", "find peaks", "grow boxes", "suppress", "crop", "classify"]
 
 
 def detect(*arguments: object, **environment: str) -> subprocess.CompletedProcess[str]:
@@ -39,7 +39,7 @@ class ScoreTest(DetectorTest):
     def test_no_stage_takes_the_generic_kernel(self) -> None:
         for size in "160x120", "1280x720":
             kernels = re.findall(r"vkpool: (.*)", self.output("--size", size, "--frames", 1))
-            self.assertEqual(len(kernels), 4)
+            self.assertEqual(len(kernels), 5)
             self.assertNotIn("generic", " ".join(kernels))
 
     def test_shuffled_crops_ruin_the_score(self) -> None:

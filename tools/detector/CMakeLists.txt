@@ -12,7 +12,7 @@ set_target_properties(detector_volk PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_executable(vkpool-detector check.c detector.c frames.c glue.c gpu.c main.c renderer.c resources.c stages.c)
 target_link_libraries(vkpool-detector PRIVATE detector_scene detector_volk vkpool_capture vkpool::static)
 
-foreach(shader sprite.vert backdrop.frag object.frag score_cells.comp propose.comp classify.comp)
+foreach(shader sprite.vert backdrop.frag object.frag score_cells.comp grow_boxes.comp classify.comp)
   string(REPLACE . _ symbol ${shader})
   vkp_embed_shader(vkpool-detector ${symbol} shaders/${shader})
 endforeach()

@@ -1,6 +1,7 @@
 /* The detector's pooling, in three steps: plan each operator once, bind it to each frame's memory, and record it.
  *
- *   colour -shrink-> cells -(score cells)-> objectness -blur-> heat -find peaks-> maxima -(propose)-> boxes, count
+ *   colour -shrink-> cells -(score cells)-> objectness -blur-> heat -find peaks-> peaks
+ *   peaks -(grow boxes)-> candidates -suppress-> boxes, count
  *   colour, boxes, count -crop-> crops -(classify)-> detections
  *
  * The steps in brackets are the example's own shaders. */
@@ -36,11 +37,20 @@ static void describe(VkExtent2D size, int32_t cell, vkp_op ops[POOL_STEP_COUNT])
     vkp_tensors map = {.input = vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, cells.shape[2], cells.shape[3])};
     vkp_torch_avg_pool_desc blur = {.kernel_size = VKP_LIST(5), .stride = VKP_LIST(1), .padding = VKP_LIST(2)};
     check(vkp_torch_avg_pool(&blur, &map, &ops[BLUR], &error), &error);
-    vkp_torch_max_pool_desc peaks = {.kernel_size = VKP_LIST(7), .stride = VKP_LIST(1), .padding = VKP_LIST(3)};
-    check(vkp_torch_max_pool(&peaks, &map, &ops[FIND_PEAKS], &error), &error);
+    vkp_torch_topk_desc peaks = {.k = VKP_STATED(MAX_PEAKS), .peak_kernel = 7};
+    map.indices.type = VKP_I32;
+    check(vkp_torch_topk(&peaks, &map, &ops[FIND_PEAKS], &error), &error);
+
+    vkp_tensors candidates = {.boxes = vkp_tensor_boxes(VKP_F32, MAX_PEAKS, 4),
+                              .scores = {.type = VKP_F32, .rank = 1, .shape = {MAX_PEAKS}}};
+    vkp_torchvision_nms_desc suppress = {.iou_threshold = VKP_STATED(0.3),
+                                         .score_threshold = VKP_STATED(LEAST_HEAT),
+                                         .post_nms_top_n = VKP_STATED(MAX_BOXES),
+                                         .selection = {.omit_indices = true, .omit_scores = true}};
+    check(vkp_torchvision_nms(&suppress, &candidates, &ops[SUPPRESS], &error), &error);
 
     /* The boxes and their count are read when the operator runs, so the CPU never learns them. */
-    vkp_tensors rois = {.input = colour, .boxes = vkp_tensor_boxes(VKP_F32, MAX_BOXES, 5)};
+    vkp_tensors rois = {.input = colour, .boxes = vkp_op_tensor(&ops[SUPPRESS], VKP_KEPT_BOXES)};
     vkp_torchvision_roi_align_desc crop = {.output_size = VKP_LIST(CROP_SIZE), .sampling_ratio = 2, .aligned = true};
     check(vkp_torchvision_roi_align(&crop, &rois, &ops[CROP], &error), &error);
     check(vkp_op_count_boxes(&ops[CROP], VKP_UNUSED_ROWS_KEEP, &error), &error);
@@ -56,6 +66,7 @@ detector detector_create(const gpu *host, VkFormat format, VkExtent2D size, bool
         [SHRINK] = {.op = &ops[SHRINK], .name = "shrink", .input_image = {.format = format}},
         [BLUR] = {.op = &ops[BLUR], .name = "blur"},
         [FIND_PEAKS] = {.op = &ops[FIND_PEAKS], .name = "find peaks"},
+        [SUPPRESS] = {.op = &ops[SUPPRESS], .name = "suppress"},
         [CROP] = {.op = &ops[CROP], .name = "crop", .input_image = {.format = format}},
     };
     detector model = {.host = host, .context = import_device(host)};
@@ -81,14 +92,19 @@ detector_frame detector_frame_create(const detector *model, VkImageView colour, 
     detector_frame frame = {.memory = glue_frame_create(model->host, &model->shaders)};
     const gpu_buffer *buffers = frame.memory.buffers;
     const vkp_image_view image = {.view = colour, .size = size};
+    const vkp_buffer_view count = {buffers[PROPOSALS].handle, 0, BOXES_OFFSET};
+    const vkp_buffer_view boxes = {buffers[PROPOSALS].handle, BOXES_OFFSET, buffers[PROPOSALS].size - BOXES_OFFSET};
     const vkp_binding_desc memory[POOL_STEP_COUNT] = {
         [SHRINK] = {.input_image = image, .output = whole(buffers[CELLS])},
         [BLUR] = {.input = whole(buffers[OBJECTNESS]), .output = whole(buffers[HEAT])},
-        [FIND_PEAKS] = {.input = whole(buffers[HEAT]), .output = whole(buffers[MAXIMA])},
-        [CROP] = {.input_image = image,
-                  .box_count = {buffers[PROPOSALS].handle, 0, BOXES_OFFSET},
-                  .boxes = {buffers[PROPOSALS].handle, BOXES_OFFSET, buffers[PROPOSALS].size - BOXES_OFFSET},
-                  .output = whole(buffers[CROPS])},
+        [FIND_PEAKS] = {.input = whole(buffers[HEAT]),
+                        .output = whole(buffers[PEAK_HEATS]),
+                        .indices = whole(buffers[PEAK_CELLS])},
+        [SUPPRESS] = {.boxes = whole(buffers[CANDIDATES]),
+                      .scores = whole(buffers[PEAK_HEATS]),
+                      .kept_boxes = boxes,
+                      .kept_count = count},
+        [CROP] = {.input_image = image, .boxes = boxes, .box_count = count, .output = whole(buffers[CROPS])},
     };
     vkp_error error;
     for (int i = 0; i < POOL_STEP_COUNT; i++) {
@@ -120,7 +136,9 @@ void detector_record(const recording *into, const detector *model, const detecto
     barrier(into, compute, shaders);
     pool(into, frame->bindings[FIND_PEAKS]);
     barrier(into, compute, shaders);
-    glue_record(into, &model->shaders, &frame->memory, PROPOSE);
+    glue_record(into, &model->shaders, &frame->memory, GROW_BOXES);
+    barrier(into, compute, shaders);
+    pool(into, frame->bindings[SUPPRESS]);
     barrier(into, compute, shaders);
     pool(into, frame->bindings[CROP]);
     barrier(into, compute, shaders);

@@ -5,7 +5,7 @@
 #include "detection.h"
 #include "glue.h"
 
-typedef enum pool_step { SHRINK, BLUR, FIND_PEAKS, CROP, POOL_STEP_COUNT } pool_step;
+typedef enum pool_step { SHRINK, BLUR, FIND_PEAKS, SUPPRESS, CROP, POOL_STEP_COUNT } pool_step;
 
 typedef struct detector {
     const gpu *host;

@@ -12,8 +12,9 @@ static const struct {
     uint32_t binding_count;
     buffer_id bindings[MOST_BINDINGS];
 } passes[GLUE_PASS_COUNT] = {
-    [SCORE_CELLS] = {"score cells", score_cells_comp, &score_cells_comp_bytes, 3, {CELLS, OBJECTNESS, PROPOSALS}},
-    [PROPOSE] = {"propose", propose_comp, &propose_comp_bytes, 4, {OBJECTNESS, HEAT, MAXIMA, PROPOSALS}},
+    [SCORE_CELLS] = {"score cells", score_cells_comp, &score_cells_comp_bytes, 2, {CELLS, OBJECTNESS}},
+    [GROW_BOXES] =
+        {"grow boxes", grow_boxes_comp, &grow_boxes_comp_bytes, 4, {OBJECTNESS, PEAK_HEATS, PEAK_CELLS, CANDIDATES}},
     [CLASSIFY] = {"classify", classify_comp, &classify_comp_bytes, 3, {PROPOSALS, CROPS, DETECTIONS}},
 };
 
@@ -64,7 +65,9 @@ static void create_buffers(const gpu *host, glue_constants constants, gpu_buffer
     buffers[CELLS] = buffer_create(host, "cells", 4 * map, ON_DEVICE);
     buffers[OBJECTNESS] = buffer_create(host, "objectness", map, ON_DEVICE);
     buffers[HEAT] = buffer_create(host, "heat", map, ON_DEVICE);
-    buffers[MAXIMA] = buffer_create(host, "maxima", map, ON_DEVICE);
+    buffers[PEAK_HEATS] = buffer_create(host, "peak heats", sizeof(float[MAX_PEAKS]), ON_DEVICE);
+    buffers[PEAK_CELLS] = buffer_create(host, "peak cells", sizeof(int32_t[MAX_PEAKS]), ON_DEVICE);
+    buffers[CANDIDATES] = buffer_create(host, "candidates", sizeof(float[MAX_PEAKS][4]), ON_DEVICE);
     buffers[PROPOSALS] = buffer_create(host, "proposals", BOXES_OFFSET + sizeof(float[MAX_BOXES][5]), ON_DEVICE);
     buffers[CROPS] = buffer_create(host, "crops", sizeof(float[MAX_BOXES][CROP_SIZE][CROP_SIZE][4]), ON_DEVICE);
     buffers[DETECTIONS] = buffer_create(host, "detections", sizeof(detections), FOR_CPU);
@@ -127,6 +130,8 @@ void glue_record(const recording *into, const glue *shaders, const glue_frame *f
     vkCmdPushConstants(commands, shaders->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *constants, constants);
     if (pass == CLASSIFY) {
         vkCmdDispatch(commands, MAX_BOXES, 1, 1);
+    } else if (pass == GROW_BOXES) {
+        vkCmdDispatch(commands, MAX_PEAKS / PEAK_GROUP, 1, 1);
     } else {
         vkCmdDispatch(commands, tiles(constants->grid_width), tiles(constants->grid_height), 1);
     }

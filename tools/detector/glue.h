@@ -5,10 +5,21 @@
 #include "resources.h"
 #include "stages.h"
 
-typedef enum glue_pass { SCORE_CELLS, PROPOSE, CLASSIFY, GLUE_PASS_COUNT } glue_pass;
+typedef enum glue_pass { SCORE_CELLS, GROW_BOXES, CLASSIFY, GLUE_PASS_COUNT } glue_pass;
 
 /* PROPOSALS holds their count at 0, and their boxes from BOXES_OFFSET on. */
-typedef enum buffer_id { CELLS, OBJECTNESS, HEAT, MAXIMA, PROPOSALS, CROPS, DETECTIONS, BUFFER_COUNT } buffer_id;
+typedef enum buffer_id {
+    CELLS,
+    OBJECTNESS,
+    HEAT,
+    PEAK_HEATS,
+    PEAK_CELLS,
+    CANDIDATES,
+    PROPOSALS,
+    CROPS,
+    DETECTIONS,
+    BUFFER_COUNT
+} buffer_id;
 
 /* The push constants of glue.glsl. */
 typedef struct glue_constants {

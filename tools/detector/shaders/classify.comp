@@ -127,7 +127,7 @@ Detection nearest_prototype(Features features, vec4 box) {
 }
 
 void main() {
-    uint row = gl_WorkGroupID.x, live = min(count, MAX_BOXES);
+    uint row = gl_WorkGroupID.x, live = count;
     if (gl_GlobalInvocationID.x == 0)
         detection_count = live;
     if (row >= live)
@@ -136,7 +136,8 @@ void main() {
     cell_pixels = (vec2(proposals[row].right, proposals[row].bottom) - origin) / CROP_SIZE;
 
     Features features;
-    features.hue = read_crop((row + crop_shift) % live);
+    // Neighbouring rows have a like heat, and so often the same kind.
+    features.hue = read_crop((row + crop_shift * live / 2) % live);
     features.shape = measure_shape();
     vec4 box = origin.xyxy + tight_box();
     if (gl_LocalInvocationIndex == 0)

@@ -5,7 +5,7 @@
 layout(push_constant) uniform Constants {
     ivec2 grid;      // cells across and down
     int cell_size;   // pixels
-    uint crop_shift; // not 0: each box is given another box's crop
+    uint crop_shift; // 1: each box is given another box's crop
 };
 
 // A row of RoIAlign's boxes, in pixels.

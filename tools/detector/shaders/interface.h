@@ -2,6 +2,9 @@
 #ifndef DETECTOR_INTERFACE_H
 #define DETECTOR_INTERFACE_H
 
+#define MAX_PEAKS 1024  /* The hottest so many grow boxes. */
+#define PEAK_GROUP 32   /* A workgroup takes so many. */
+#define LEAST_HEAT 0.2  /* A peak that is no hotter is no object. */
 #define MAX_BOXES 128   /* Proposals in one frame. */
 #define BOXES_OFFSET 16 /* Bytes from their count to their boxes. */
 #define CROP_SIZE 24    /* The side of a proposal's crop. */

@@ -1,5 +1,5 @@
 #version 450
-// Turns each cell's mean colour into a score, and empties the list of proposals.
+// Turns each cell's mean colour into a score.
 #extension GL_GOOGLE_include_directive : require
 #include "glue.glsl"
 
@@ -10,14 +10,9 @@ layout(binding = 0) readonly buffer Cells {
 layout(binding = 1) writeonly buffer Objectness {
     float objectness[];
 };
-layout(binding = 2) writeonly buffer Proposals {
-    uint count;
-};
 
 void main() {
     ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
-    if (cell == ivec2(0))
-        count = 0;
     if (all(lessThan(cell, grid)))
         objectness[cell_index(cell)] = coverage(cells[cell_index(cell)].rgb);
 }

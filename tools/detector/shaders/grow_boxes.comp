@@ -1,26 +1,24 @@
 #version 450
-// The first stage: grows a box round each peak of the heat map, and appends it to the proposals.
+// Grows a box round each peak of the heat map. A large object has several peaks, which all grow the same box.
 #extension GL_GOOGLE_include_directive : require
 #include "glue.glsl"
 
-const float LEAST_HEAT = 0.2;
 const float LEAST_OBJECTNESS = 0.2;
 const int MOST_GROWTH = 32; // cells each way: more than any object spans
 const float MARGIN = 0.75;  // cells: thin tips cover too little of a cell to be seen here
 
-layout(local_size_x = TILE_SIZE, local_size_y = TILE_SIZE) in;
+layout(local_size_x = PEAK_GROUP) in;
 layout(binding = 0) readonly buffer Objectness {
     float objectness[];
 };
-layout(binding = 1) readonly buffer Heat {
-    float heat[];
+layout(binding = 1) readonly buffer PeakHeats {
+    float peak_heats[];
 };
-layout(binding = 2) readonly buffer Maxima {
-    float maxima[];
+layout(binding = 2) readonly buffer PeakCells {
+    int peak_cells[];
 };
-layout(binding = 3) buffer Proposals {
-    uint count;
-    layout(offset = BOXES_OFFSET) Proposal proposals[];
+layout(binding = 3) writeonly buffer Candidates {
+    vec4 candidates[];
 };
 
 // Whether a row or column of cells, from `first` to `last`, touches an object.
@@ -49,29 +47,10 @@ ivec4 grow(ivec2 peak) {
     return box;
 }
 
-// A large object has several peaks, which all grow the same box. Only the first of the hottest speaks for it.
-int hottest(ivec4 box) {
-    int winner = 0;
-    float best = -1.0;
-    for (int y = box.y; y <= box.w; y++)
-        for (int i = cell_index(ivec2(box.x, y)); i <= cell_index(ivec2(box.z, y)); i++)
-            if (heat[i] > best) {
-                best = heat[i];
-                winner = i;
-            }
-    return winner;
-}
-
 void main() {
-    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
-    int index = cell_index(cell);
-    if (any(greaterThanEqual(cell, grid)) || heat[index] < LEAST_HEAT || heat[index] != maxima[index])
-        return;
-    ivec4 box = grow(cell);
-    if (hottest(box) != index)
-        return;
-    vec4 pixels = (vec4(box) + vec4(-MARGIN, -MARGIN, 1.0 + MARGIN, 1.0 + MARGIN)) * float(cell_size);
-    uint row = atomicAdd(count, 1); // Readers clamp the count, so it may pass the capacity.
-    if (row < MAX_BOXES)
-        proposals[row] = Proposal(0.0, pixels.x, pixels.y, pixels.z, pixels.w);
+    uint peak = gl_GlobalInvocationID.x;
+    if (peak_heats[peak] <= LEAST_HEAT)
+        return; // Suppression passes over these too.
+    ivec4 box = grow(ivec2(peak_cells[peak] % grid.x, peak_cells[peak] / grid.x));
+    candidates[peak] = (vec4(box) + vec4(-MARGIN, -MARGIN, 1.0 + MARGIN, 1.0 + MARGIN)) * float(cell_size);
 }
