@@ -12,10 +12,21 @@ static bool take_prefix(const char **text, const char *word, char mark) {
 }
 
 static const char *parse_tensor(const char *text, vkp_layout layout, vkp_tensors *tensors) {
-    vkp_tensor *const by_role[] = {
-        &tensors->input,      &tensors->coarser[0], &tensors->coarser[1],    &tensors->coarser[2],
-        &tensors->coarser[3], &tensors->boxes,      &tensors->batch_indices, NULL,
-        &tensors->offsets,    &tensors->indices,    &tensors->output};
+    vkp_tensor *const by_role[] = {&tensors->input,
+                                   &tensors->coarser[0],
+                                   &tensors->coarser[1],
+                                   &tensors->coarser[2],
+                                   &tensors->coarser[3],
+                                   &tensors->boxes,
+                                   &tensors->batch_indices,
+                                   NULL,
+                                   &tensors->offsets,
+                                   &tensors->indices,
+                                   &tensors->output,
+                                   [VKP_SCORES] = &tensors->scores,
+                                   &tensors->classes,
+                                   &tensors->kept_boxes,
+                                   &tensors->kept_batch_indices};
     vkp_tensor *tensor = &tensors->input;
     for (size_t role = 0; role < VKP_COUNT(by_role); ++role) {
         if (by_role[role] && take_prefix(&text, vkp_role_name((vkp_role)role), '=')) {
@@ -70,7 +81,8 @@ static vkp_host_map locate(const fixture *f, vkp_role role, int64_t element, vkp
 double fixture_get(const fixture *f, vkp_role role, int64_t element) {
     vkp_cell cell;
     const vkp_host_map host = locate(f, role, element, &cell);
-    return vkp_type_in(host.map.type, TYPES_INDEX) ? (double)vkp_load_index(&host, &cell) : vkp_load(&host, &cell);
+    return vkp_type_in(host.map.type, TYPES_INDEX | TYPE_BIT(VKP_U32)) ? (double)vkp_load_index(&host, &cell)
+                                                                       : vkp_load(&host, &cell);
 }
 
 void fixture_put(const fixture *f, vkp_role role, int64_t element, double value) {

@@ -58,6 +58,14 @@ static const char *const problems[][2] = {
     {"cldnn.roi_pooling mode=deformable_bilinear position_sensitive=1 output_dim=1 group_size=2 part_size=2" BINS,
      ROI " offsets=3x2x2x2"},
     {"image.downsample output_size=4", MAP},
+    {"torchvision.nms iou_threshold=0.5", "boxes=9x4 scores=9"},
+    {"torchvision.batched_nms iou_threshold=0.5", "boxes=9x4 scores=9 classes=i64:9"},
+    {"torchvision.dense_nms iou_threshold=0.5", "boxes=9x4 scores=9x3"},
+    {"onnx.non_max_suppression", "boxes=1x9x4 scores=1x3x9"},
+    {"darknet.nms iou_threshold=0.5 nms_kind=diounms", "boxes=9x4 scores=9x3"},
+    {"darknet.nms iou_threshold=0.5", "boxes=9x4 scores=9x3"},
+    {"facenet.nms threshold=0.5", "boxes=9x4 scores=9"},
+    {"torch.topk k=3", MAP},
 };
 
 /* The label lists the keys that were stated, so it may differ. */

@@ -4,7 +4,8 @@
 #include "core/fixture.h"
 #include "core/text.h"
 
-/* `says` is part of the message; for an accepted problem it is the output's shape. */
+/* `says` is part of the message; for an accepted problem it is the shape of the output, or of a suppression's indices.
+ */
 typedef struct verdict {
     const char *problem, *tensors, *id, *says;
 } verdict;
@@ -14,7 +15,8 @@ static void check(const verdict *verdicts, size_t count) {
         vkp_op op = {0};
         vkp_error error = {0};
         const vkp_status status = try_build(v->problem, v->tensors, &op, &error);
-        const vkp_tensor output = vkp_op_tensor(&op, VKP_OUTPUT);
+        const bool suppresses = vkp_op_access(&op, VKP_SCORES) != VKP_ACCESS_NONE;
+        const vkp_tensor output = vkp_op_tensor(&op, suppresses ? VKP_INDICES : VKP_OUTPUT);
         const vkp_phrase shape = vkp_shape_phrase(&output);
         const bool says = status == VKP_OK ? strcmp(shape.text, v->says) == 0 : strstr(error.message, v->says) != NULL;
         if (strcmp(vkp_error_id_name(error.id), v->id) != 0 || !says) {
@@ -321,6 +323,55 @@ static const verdict conversion[] = {
     {"torch.max_pool kernel_size=2 output_type=u8 return_indices=1", MAP, "none", "1x4x3x3"},
 };
 
+#define NMS "torchvision.nms iou_threshold=0.5 "
+#define DENSE_NMS "torchvision.dense_nms iou_threshold=0.5 "
+#define LIST "boxes=9x4 scores=9"
+#define GRID "boxes=2x9x4 scores=2x3x9"
+
+static const verdict selection[] = {
+    {"torchvision.nms", LIST, "key_missing", "iou_threshold"},
+    {"torchvision.nms iou_threshold=1.5", LIST, "parameter", "iou_threshold is 1.5"},
+    {"torchvision.nms iou_threshold=nan", LIST, "parameter", "iou_threshold is nan"},
+    {NMS "score_threshold=nan", LIST, "parameter", "score_threshold is not a number"},
+    {NMS "pre_nms_top_n=-1", LIST, "parameter", "pre_nms_top_n is -1"},
+    {NMS "post_nms_top_n=-1", LIST, "parameter", "post_nms_top_n is -1"},
+    {NMS "post_nms_top_n=0", LIST, "none", "0"},
+    {NMS "post_nms_top_n=4", "boxes=2x9x4 scores=f16:2x9", "none", "8"},
+    {NMS "max_candidates=-1", LIST, "parameter", "max_candidates is -1"},
+    {NMS "box_scale=1,2,3", LIST, "parameter", "length of box_scale is 3"},
+    {NMS "box_scale=0", LIST, "parameter", "box_scale is 0"},
+    {NMS, "boxes=9x4", "tensor_missing", "scores"},
+    {NMS, "boxes=9x5 scores=9", "tensor_shape", "5 columns"},
+    {NMS, "boxes=8x4 scores=9", "tensor_mismatch", "8x4"},
+    {NMS, "boxes=f16:9x4 scores=9", "tensor_type", "f16"},
+    {NMS, "boxes=0x4 scores=0", "none", "0"},
+    {NMS, LIST " kept_boxes=8x5", "tensor_mismatch", "9x5"},
+    {NMS, "boxes=2050x1x4 scores=2050x1 kept_boxes=f16:2050x5", "limit", "can index only 2049"},
+    {NMS "images=2", LIST, "tensor_missing", "batch_indices"},
+    {NMS "images=2 post_nms_top_n=3", LIST " batch_indices=9", "none", "6"},
+    {"torchvision.batched_nms iou_threshold=0.5", LIST, "tensor_missing", "classes"},
+    {"torchvision.batched_nms iou_threshold=0.5", LIST " classes=i64:8", "tensor_mismatch", "classes"},
+    {"torchvision.batched_nms iou_threshold=0.5 images=2 pre_nms_top_n=3", LIST " classes=i32:9 batch_indices=i32:9",
+     "parameter_unsupported", "pre_nms_top_n"},
+    {DENSE_NMS, "boxes=9x4 scores=9x3", "none", "9"},
+    {DENSE_NMS "multi_label=1", "boxes=9x3x4 scores=9x3", "none", "27"},
+    {DENSE_NMS, "boxes=9x2x4 scores=9x3", "tensor_mismatch", "9x2x4"},
+    {DENSE_NMS, GRID, "tensor_mismatch", "for 3 boxes"},
+    {DENSE_NMS "classes_first=1", GRID, "none", "18"},
+    {DENSE_NMS, "boxes=9x4 scores=9x65537", "limit", "65537 classes"},
+    {DENSE_NMS, "boxes=32769x4 scores=32769x32768", "limit", "2^30"},
+    {"onnx.non_max_suppression", GRID, "none", "0x3"},
+    {"onnx.non_max_suppression max_output_boxes_per_class=9223372036854775807", GRID, "none", "54x3"},
+    {"onnx.non_max_suppression center_point_box=2", GRID, "parameter", "center_point_box is 2"},
+    {"onnx.non_max_suppression", "boxes=9x4 scores=3x9", "tensor_rank", "scores"},
+    {"darknet.nms iou_threshold=0.5 score_threshold=-1", "boxes=9x4 scores=9x3", "parameter", "score_threshold is -1"},
+    {"facenet.nms threshold=-0.1", LIST, "parameter", "threshold is -0.1"},
+    {"torch.topk k=145", MAP, "parameter", "144 cells"},
+    {"torch.topk k=144", MAP, "none", "1x144"},
+    {"torch.topk k=1 peak_kernel=2", MAP, "parameter", "peak_kernel is 2"},
+    {"torch.topk k=1", "u8:" MAP, "tensor_type", "u8"},
+};
+
 typedef struct family {
     const verdict *verdicts;
     size_t count;
@@ -339,8 +390,8 @@ static void check_family(void **state) {
     }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {FAMILY(torch),   FAMILY(torchvision), FAMILY(onnx),
-                                       FAMILY(darknet), FAMILY(nnapi),       FAMILY(acl),
-                                       FAMILY(cldnn),   FAMILY(resizing),    FAMILY(conversion)};
+    const struct CMUnitTest tests[] = {FAMILY(torch),      FAMILY(torchvision), FAMILY(onnx),  FAMILY(darknet),
+                                       FAMILY(nnapi),      FAMILY(acl),         FAMILY(cldnn), FAMILY(resizing),
+                                       FAMILY(conversion), FAMILY(selection)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

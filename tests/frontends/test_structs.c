@@ -79,6 +79,32 @@ static void onnx_functions_make_their_operators(void **state) {
     expect(CALL(vkp_onnx_roi_align, corners, .mode = VKP_ONNX_MAX), "onnx.roi_align mode=max");
 }
 
+static void selection_functions_make_their_operators(void **state) {
+    (void)state;
+    const vkp_tensors list = {.boxes = BOXES(VKP_F32, 4),
+                              .scores = {VKP_F32, .rank = 1, .shape = {3}},
+                              .classes = {VKP_I32, .rank = 1, .shape = {3}}};
+    const vkp_tensors dense = {.boxes = {VKP_F32, .rank = 3, .shape = {1, 3, 4}},
+                               .scores = {VKP_F32, .rank = 3, .shape = {1, 3, 3}}};
+    const vkp_torchvision_nms_desc nms = {VKP_STATED(0.3), .post_nms_top_n = VKP_STATED(0)};
+    expect(vkp_torchvision_nms(&nms, &list, &op, NULL), "torchvision.nms iou_threshold=0.3 post_nms_top_n=0");
+    expect(vkp_torchvision_batched_nms(&nms, &list, &op, NULL),
+           "torchvision.batched_nms iou_threshold=0.3 post_nms_top_n=0");
+    expect(
+        CALL(vkp_torchvision_dense_nms, dense, VKP_STATED(0), .box_format = VKP_CXCYWH, .selection.omit_boxes = true),
+        "torchvision.dense_nms iou_threshold=0 box_format=cxcywh return_boxes=0");
+    expect(CALL(vkp_onnx_non_max_suppression, dense, INT64_MAX, .score_threshold = VKP_STATED(0)),
+           "onnx.non_max_suppression max_output_boxes_per_class=9223372036854775807 score_threshold=0");
+    expect(CALL(vkp_darknet_nms, dense, VKP_STATED(0.45), .nms_kind = VKP_DARKNET_DIOU_NMS),
+           "darknet.nms iou_threshold=0.45 nms_kind=diounms");
+    expect(CALL(vkp_facenet_nms, list, VKP_STATED(0.7), VKP_FACENET_UNION), "facenet.nms threshold=0.7 method=Union");
+    expect(CALL(vkp_torch_topk, map, VKP_STATED(5), .peak_kernel = 3), "torch.topk k=5 peak_kernel=3");
+    assert_refused(vkp_torchvision_nms(&(vkp_torchvision_nms_desc){0}, &list, &op, &error), VKP_ERROR_PARAMETER);
+    assert_refused(
+        vkp_facenet_nms(&(vkp_facenet_nms_desc){VKP_STATED(0.7), .selection.reserved = {1}}, &list, &op, &error),
+        VKP_ERROR_RESERVED_NOT_ZERO);
+}
+
 static void other_functions_make_their_operators(void **state) {
     (void)state;
     expect(CALL(vkp_darknet_maxpool, map, .stride = 2), "darknet.maxpool stride=2");
@@ -207,6 +233,7 @@ int main(void) {
         cmocka_unit_test(torch_functions_make_their_operators),
         cmocka_unit_test(torchvision_functions_make_their_operators),
         cmocka_unit_test(onnx_functions_make_their_operators),
+        cmocka_unit_test(selection_functions_make_their_operators),
         cmocka_unit_test(other_functions_make_their_operators),
         cmocka_unit_test(nnapi_structs_and_operands_agree),
         cmocka_unit_test(bad_structs_are_refused),

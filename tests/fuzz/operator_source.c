@@ -114,6 +114,27 @@ static vkp_tensor disturbed(byte_source *source, vkp_tensor tensor) {
     return tensor;
 }
 
+static void draw_candidates(byte_source *source, vkp_type type, const vkp_problem_inputs *needs, vkp_tensors *tensors) {
+    const int64_t images = draw_integer(source), rows = draw_integer(source), classes = draw_integer(source);
+    const int32_t at = (int32_t)draw(source, 2), class_boxes = draw(source, 4) == 3;
+    vkp_tensor scores = {.type = type, .rank = at + 1 + (needs->score_axes != VKP_SCORES_N), .shape = {images}};
+    scores.shape[at] = needs->score_axes == VKP_SCORES_CN ? classes : rows;
+    scores.shape[at + 1] = needs->score_axes == VKP_SCORES_CN ? rows : classes;
+    vkp_tensor boxes = {.type = needs->box_type, .rank = at + 2 + class_boxes, .shape = {images}};
+    boxes.shape[at] = rows;
+    boxes.shape[at + 1] = classes;
+    boxes.shape[boxes.rank - 1] = 4;
+    tensors->scores = disturbed(source, scores);
+    tensors->boxes = disturbed(source, boxes);
+    scores.type = needs->class_type;
+    tensors->classes = disturbed(source, scores);
+    tensors->batch_indices =
+        disturbed(source, (vkp_tensor){draw(source, 2) ? VKP_F32 : VKP_I64, .rank = 1, .shape = {rows}});
+    tensors->kept_boxes =
+        (vkp_tensor){.type = (vkp_type)draw(source, 13), .scale = draw(source, 4) == 3 ? (float)draw_real(source) : 0};
+    tensors->kept_batch_indices.type = (vkp_type)draw(source, 13);
+}
+
 static void draw_tensors(byte_source *source, vkp_type type, const vkp_problem_inputs *needs, vkp_tensors *tensors) {
     vkp_tensor map = {.type = type, .layout = needs->layout, .rank = 3 + (int32_t)(draw(source, 3) + 1) % 3};
     for (int axis = 0; axis < map.rank; axis++) {
@@ -178,11 +199,15 @@ bool draw_operator(byte_source *source, vkp_op *op) {
     if (!accepted(vkp_problem_needs(&problem, type, &needs, &error), &error)) {
         return false;
     }
-    draw_tensors(source, type, &needs, &tensors);
+    (needs.score_axes != VKP_NO_SCORES ? draw_candidates : draw_tensors)(source, type, &needs, &tensors);
     if (!accepted(vkp_problem_build(&problem, &tensors, op, &error), &error)) {
         return false;
     }
     tensors.output = disturbed(source, vkp_op_tensor(op, VKP_OUTPUT));
+    if (needs.score_axes != VKP_NO_SCORES) {
+        tensors.kept_boxes = disturbed(source, vkp_op_tensor(op, VKP_KEPT_BOXES));
+        tensors.indices = disturbed(source, vkp_op_tensor(op, VKP_INDICES));
+    }
     if (!accepted(vkp_problem_build(&problem, &tensors, op, &error), &error)) {
         return false;
     }

@@ -1,24 +1,38 @@
-/* Delimited text: boxes, and tables of workloads. */
+/* Delimited text: boxes, lists of scores, and tables of workloads. */
 #include "formats/boxes_csv.h"
+#include "formats/number_list.h"
 #include "formats/workloads.h"
 #include "target.h"
 
 /* With `states_form`, the first line is the value of --box-form. */
-static void read_boxes(char *text, bool rotated, bool states_form) {
+static void read_boxes(char *text, bool rotated, bool states_form, bool scored) {
     line_reader lines = {0};
     lines.rest = text;
     box_form form;
     box_columns columns;
     array boxes = {0};
     failure why;
-    if (!box_form_parse(states_form ? text_next_line(&lines) : NULL, rotated, &form, &why) ||
-        !boxes_csv_parse(lines.rest, &form, &boxes, &columns, &why)) {
+    const bool parsed = box_form_parse(states_form ? text_next_line(&lines) : NULL, rotated, &form, &why);
+    form.wants_score = form.wants_class = scored;
+    if (!parsed || !boxes_csv_parse(lines.rest, &form, &boxes, &columns, &why)) {
         require_refusal(&why);
         return;
     }
-    REQUIRE(boxes.shape[1] == columns.count && columns.count == 4 + rotated + columns.has_batch);
+    REQUIRE(boxes.shape[1] == columns.count &&
+            columns.count == 4 + rotated + columns.has_batch + columns.has_score + columns.has_class);
     REQUIRE(boxes.data && boxes.count == (size_t)(boxes.shape[0] * boxes.shape[1]));
     array_free(&boxes);
+}
+
+static void read_numbers(char *text) {
+    array numbers = {0};
+    failure why;
+    if (!number_list_parse(text, &numbers, &why)) {
+        require_refusal(&why);
+    } else {
+        REQUIRE(numbers.data && numbers.rank == 1 && numbers.count == (size_t)numbers.shape[0]);
+    }
+    array_free(&numbers);
 }
 
 static void read_workloads(char *text) {
@@ -42,12 +56,14 @@ static void read_workloads(char *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    for (int reader = 0; reader < 5; reader++) {
+    for (int reader = 0; reader < 8; reader++) {
         char *text = text_of(data, size);
-        if (text && reader == 4) {
+        if (text && reader == 7) {
             read_workloads(text);
+        } else if (text && reader == 6) {
+            read_numbers(text);
         } else if (text) {
-            read_boxes(text, reader % 2 == 1, reader >= 2);
+            read_boxes(text, reader % 3 == 1, reader >= 3, reader % 3 == 2);
         }
         free(text);
     }

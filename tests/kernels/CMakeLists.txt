@@ -6,7 +6,7 @@ vkp_add_test(schedule SOURCES test_schedule.c footprint.c ${support})
 vkp_add_test(choosers SOURCES test_choosers.c ${support})
 
 foreach(name IN ITEMS bad_values bands blocks checks frames many_boxes operators pitfalls properties roi_gradients
-                      size window_shapes)
+                      selection size window_shapes)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
 

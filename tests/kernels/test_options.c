@@ -15,7 +15,7 @@ static bool is_covered_here(const char *problem) {
     const char *const families[] = {"darknet.", "nnapi.", "acl.", "cldnn."};
     for (int i = 0; i < COUNT(families); i++) {
         if (strncmp(problem, families[i], strlen(families[i])) == 0) {
-            return true;
+            return strstr(problem, ".nms") == NULL; /* The vectors have each of its kinds. */
         }
     }
     return false;

@@ -258,7 +258,8 @@ static void any_smaller_input_needs_no_new_pipeline(void **state) {
             memset(smaller.strides, 0, sizeof smaller.strides);
         }
         const bool unpools = vkp_trial_description(&drawn)->stages[0].kind == STAGE_UNPOOL;
-        if (!unpools && rebuild(&drawn, planned, &trial.largest) && rebuild(&drawn, smaller, &trial.op)) {
+        if (!unpools && planned.rank != 0 && rebuild(&drawn, planned, &trial.largest) &&
+            rebuild(&drawn, smaller, &trial.op)) {
             failures += report(&trial, &large_gpu, NULL);
             done++;
         }

@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from project import HEADERS, ROOT, finish
 
 FRAMEWORKS = re.compile(
-    r"torch|darknet|nnapi|cldnn|onnx|detectron|openvino|caffe|tensorflow|compute library|(?<![a-z])acl(?![a-z])",
+    r"torch|darknet|nnapi|cldnn|onnx|detectron|facenet|openvino|caffe|tensorflow|compute library"
+    r"|(?<![a-z])acl(?![a-z])",
     re.IGNORECASE,
 )
 # What each folder may include, beside itself, the system's headers and the public headers of operators.

@@ -79,7 +79,7 @@ class ExampleTest(CaptureTest):
     def test_one_frame_draws_then_detects_without_a_copy(self) -> None:
         self.assertEqual([self.render.label, self.detect.label], ["render", "detect"])
         self.assertEqual(len(self.render.draws), 1 + self.objects)
-        order = ["shrink", "score cells", "blur", "find peaks", "propose", "crop", "classify"]
+        order = ["shrink", "score cells", "blur", "find peaks", "grow boxes", "suppress", "crop", "classify"]
         self.assertEqual(list(self.stages), order)
         labelled = [event for stage in self.stages.values() for event in stage.dispatches]
         self.assertEqual(self.capture.frame.dispatches, labelled)
@@ -89,7 +89,8 @@ class ExampleTest(CaptureTest):
         expected = {
             "shrink": ["torch.avg_pool", "kernel_size=2", "ceil_mode=1", "1x4x131x201", "1x4x66x101"],
             "blur": ["torch.avg_pool", "kernel_size=5", "stride=1", "padding=2", "1x1x66x101"],
-            "find peaks": ["torch.max_pool", "kernel_size=7", "stride=1", "padding=3", "1x1x66x101"],
+            "find peaks": ["torch.topk", "k=1024", "peak_kernel=7", "1x1x66x101"],
+            "suppress": ["torchvision.nms", "iou_threshold=0.3", "post_nms_top_n=128", "1024x4"],
             "crop": ["torchvision.roi_align", "output_size=24", "sampling_ratio=2", "aligned=1", "128x4x24x24"],
         }
         for stage, parts in expected.items():
@@ -107,13 +108,18 @@ class ExampleTest(CaptureTest):
             texels = [self.texel(*at, channel) for at in window]
             self.assertAlmostEqual(cell, sum(texels) / len(texels), delta=1e-6)
 
-    def test_find_peaks_takes_exact_maxima(self) -> None:
+    def test_find_peaks_ranks_the_local_maxima(self) -> None:
         heat = self.after("blur", "heat")
         self.assertGreater(max(heat), 0.5)
         rows = [heat[y * COLUMNS : (y + 1) * COLUMNS] for y in range(ROWS)]
-        maxima = self.after("find peaks", "maxima")
-        for maximum, (y, x) in zip(maxima, product(range(ROWS), range(COLUMNS)), strict=True):
-            self.assertEqual(maximum, max(max(row[max(x - 3, 0) : x + 4]) for row in rows[max(y - 3, 0) : y + 4]))
+        peaks = [
+            y * COLUMNS + x
+            for y, x in product(range(ROWS), range(COLUMNS))
+            if 0 < rows[y][x] == max(max(row[max(x - 3, 0) : x + 4]) for row in rows[max(y - 3, 0) : y + 4])
+        ]
+        self.assertGreaterEqual(len(peaks), self.objects)
+        found = self.after("find peaks", "peak cells", "i")
+        self.assertEqual(found[: len(peaks)], sorted(peaks, key=lambda cell: -heat[cell]))
 
     def sample(self, x: float, y: float, channel: int) -> float:
         """A bilinear sample, which must lie inside the frame."""
@@ -122,8 +128,7 @@ class ExampleTest(CaptureTest):
         return sum((1 - abs(x - i)) * (1 - abs(y - j)) * self.texel(i, j, channel) for i, j in taps)
 
     def test_crop_reads_the_boxes_that_the_device_made(self) -> None:
-        self.assertEqual(self.after("propose", "proposals", "I")[0], self.objects)
-        # Each replay may append the boxes in another order, so both buffers come from one.
+        self.assertEqual(self.after("suppress", "proposals", "I")[0], self.objects)
         proposals = self.after("crop", "proposals")[4:]
         crops = self.after("crop", "crops")
         boxes = {row: proposals[5 * row + 1 : 5 * row + 5] for row in range(self.objects)}

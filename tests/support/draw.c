@@ -38,7 +38,7 @@ typedef struct recipe {
 } recipe;
 
 static kind_list list_kinds(void) {
-    const vkp_sketcher *const lists[] = {vkp_window_sketchers, vkp_roi_sketchers};
+    const vkp_sketcher *const lists[] = {vkp_window_sketchers, vkp_roi_sketchers, vkp_selection_sketchers};
     kind_list list = {.count = 0};
     for (int i = 0; i < COUNT(lists); i++) {
         for (const vkp_sketcher *sketcher = lists[i]; sketcher->name != NULL; sketcher++) {
@@ -100,7 +100,8 @@ static vkp_tensor viewed(vkp_tensor tensor, bool ordinary, vkp_rng *rng) {
 }
 
 static vkp_tensors input_tensors(recipe *r, const vkp_problem_inputs *needs) {
-    vkp_tensors t = vkp_packed_inputs(needs, r->sketch.input, r->boxes);
+    vkp_tensors t = needs->score_axes != VKP_NO_SCORES ? vkp_sketched_candidates(&r->sketch, needs, &r->views)
+                                                       : vkp_packed_inputs(needs, r->sketch.input, r->boxes);
     vkp_tensor *const all[] = {&t.input, &t.coarser[0],    &t.coarser[1], &t.coarser[2], &t.coarser[3],
                                &t.boxes, &t.batch_indices, &t.offsets,    &t.indices};
     if (r->narrow_indices) {
@@ -113,6 +114,10 @@ static vkp_tensors input_tensors(recipe *r, const vkp_problem_inputs *needs) {
     for (int i = 0; i < COUNT(all); i++) {
         *all[i] = viewed(*all[i], r->sketch.ordinary, &r->views);
     }
+    if (t.scores.rank != 0) { /* Networks give their classes first as often as last. */
+        t.scores = viewed(t.scores, false, &r->views);
+        t.classes = viewed(t.classes, false, &r->views);
+    }
     return t;
 }
 
@@ -120,7 +125,7 @@ static vkp_tensors input_tensors(recipe *r, const vkp_problem_inputs *needs) {
 static vkp_tensor viewed_like(recipe *r, const vkp_op *op, int role) {
     vkp_tensor tensor = vkp_op_tensor(op, (vkp_role)role);
     memset(tensor.strides, 0, sizeof tensor.strides);
-    const bool keeps_layout = tensor.rank == 0 || strncmp(r->sketch.text, "acl.", 4) == 0;
+    const bool keeps_layout = tensor.rank < 3 || strncmp(r->sketch.text, "acl.", 4) == 0;
     if (vkp_rng_chance(&r->views, r->sketch.ordinary ? 0.02 : 0.15) && !keeps_layout) {
         tensor.layout = tensor.layout == VKP_NCHW ? VKP_NHWC : VKP_NCHW;
     }
@@ -138,7 +143,15 @@ static bool build_forward(recipe *r, vkp_op *op) {
     if ((vkp_op_access(op, VKP_INDICES) & VKP_ACCESS_WRITE) != 0) {
         tensors.indices = viewed_like(r, op, VKP_INDICES);
     }
+    vkp_tensor *const kept[] = {&tensors.kept_boxes, &tensors.kept_batch_indices, &tensors.kept_scores,
+                                &tensors.kept_classes};
+    for (int i = 0; i < COUNT(kept) && tensors.scores.rank != 0; i++) {
+        *kept[i] = viewed_like(r, op, VKP_KEPT_BOXES + i);
+    }
     EXPECT_OK(vkp_problem_build(&r->problem, &tensors, op, &error));
+    const bool selects = tensors.scores.rank != 0 || strstr(r->sketch.text, "topk") != NULL;
+    r->counts_boxes = r->counts_boxes && (!selects || needs.box_columns > 0);
+    r->zeroes_unused_rows = r->zeroes_unused_rows && !selects;
     /* A counted batch has no backward pass. */
     if (r->counts_boxes && (needs.box_columns > 0 || (!r->backward && strstr(r->sketch.text, "unpool") == NULL))) {
         EXPECT_OK(vkp_op_count_boxes(op, r->zeroes_unused_rows ? VKP_UNUSED_ROWS_ZERO : VKP_UNUSED_ROWS_KEEP, &error));

@@ -122,7 +122,8 @@ static vkp_region written_region(const vkp_trial *trial, int role) {
         region = (vkp_region){0};
         memcpy(region.end, trial->blocks[role].tensor.shape, sizeof region.end);
     }
-    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL && !op->backward && !op->zero_unused_rows) {
+    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL && !op->backward && !op->zero_unused_rows &&
+        op->stages[0].kind != STAGE_SELECTION) {
         region.end[0] = (int64_t)fmin((double)region.end[0], vkp_block_get(&trial->blocks[VKP_BOX_COUNT], 0));
     }
     return region;

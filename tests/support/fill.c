@@ -198,6 +198,10 @@ void vkp_trial_fill(vkp_trial *trial, vkp_fill fill, uint64_t seed) {
     }
     fill_map(&trial->blocks[VKP_GRAD_OUTPUT], gradient_rules, fill, &rng);
     fill_offsets(&trial->blocks[VKP_OFFSETS], fill, &rng);
+    if (trial->blocks[VKP_SCORES].bytes != NULL) {
+        fill_map(&trial->blocks[VKP_SCORES], input_rules, fill, &rng);
+        vkp_fill_candidates(trial, fill, &rng);
+    }
     if (vkp_trial_has_boxes(trial)) {
         vkp_fill_boxes(trial, fill, &rng);
     }

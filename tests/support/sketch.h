@@ -13,6 +13,8 @@ typedef struct vkp_sketch {
     vkp_tensor input; /* Its type and layout are given. */
     int axes;
     int offset_channels, offset_side; /* Of learnt offsets; 0 without them. */
+    /* For suppression, `input` gives only the scores' type and sizes: images, classes and rows. */
+    bool has_image_axis, has_class_boxes;
 } vkp_sketch;
 
 #define TYPE_BIT(type) (1U << (type))
@@ -30,6 +32,10 @@ typedef struct vkp_sketcher {
 /* Each list ends with a null name. */
 extern const vkp_sketcher vkp_window_sketchers[];
 extern const vkp_sketcher vkp_roi_sketchers[];
+extern const vkp_sketcher vkp_selection_sketchers[];
+
+/* The packed inputs of a suppression, and the types of its results, which `rng` chooses. */
+vkp_tensors vkp_sketched_candidates(const vkp_sketch *sketch, const vkp_problem_inputs *needs, vkp_rng *rng);
 
 /* Draws the input's shape, with `axes` spatial axes, or 1 to 3 if that is 0. */
 void vkp_sketch_shape(vkp_sketch *sketch, int axes);

@@ -153,7 +153,7 @@ bool vkp_trial_is_exact(const vkp_trial *trial) {
 }
 
 bool vkp_role_is_map(int role) {
-    return role < VKP_BOXES || role >= VKP_OUTPUT;
+    return role < VKP_BOXES || (role >= VKP_OUTPUT && role < VKP_SCORES);
 }
 
 static void print_list(const char *name, const int64_t *values, int count) {

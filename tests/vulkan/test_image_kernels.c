@@ -193,7 +193,8 @@ static vkp_scene scene_for(const vkp_trial *trial) {
     const vkp_description *op = vkp_trial_description(trial);
     const vkp_tensor *input = &op->tensors[VKP_INPUT], *output = &op->tensors[VKP_OUTPUT];
     vkp_scene scene = {.layered = true};
-    if (op->backward || op->stages[0].kind == STAGE_UNPOOL || trial->has_region || !fits_an_image(input)) {
+    const bool takes_images = op->stages[0].kind != STAGE_UNPOOL && op->stages[0].kind != STAGE_SELECTION;
+    if (op->backward || !takes_images || trial->has_region || !fits_an_image(input)) {
         return scene;
     }
     vkp_rng rng = {trial->number};

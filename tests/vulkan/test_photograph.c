@@ -1,13 +1,12 @@
 /* A photograph in an image becomes a network's input on the tuned kernels, with PyTorch's numbers. The working
  * directory is the repository's root. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include <vkpool/vkpool.h>
 
-#include "formats/npy.h"
 #include "vulkan/scene.h"
+#include "vulkan/stored.h"
 
 enum { HEIGHT = 180, WIDTH = 320, LIVE_BOXES = 4, BOX_ROWS = 6 };
 enum { BOXES_AT = 0, COUNT_AT = 256, OUTPUT_AT = 512 };
@@ -20,14 +19,7 @@ static const vkp_convert_desc imagenet = {.channel_scale = {3, {1 / 0.229F, 1 / 
 #define IMAGENET_BOUND BOUND(4.5, 2.2)
 
 static array load(const char *name) {
-    char path[128];
-    array values = {0};
-    failure why;
-    (void)snprintf(path, sizeof path, "tests/vulkan/photograph/%s.npy", name);
-    if (!npy_load(path, &values, &why)) {
-        vkp_test_fail("%s", why.message);
-    }
-    return values;
+    return vkp_stored_array("photograph", name);
 }
 
 static vkp_picture photograph(const vkp_host *host, VkFormat format) {

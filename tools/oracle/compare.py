@@ -16,13 +16,14 @@ from pathlib import Path
 
 import image_cases
 import onnx_cases
+import selection_cases
 import torch_cases
 import torchvision_cases
 from cases import Draw, Generator, KnownDifference
 
 GENERATORS = [
     (module.SOURCE, generator)
-    for module in (torch_cases, torchvision_cases, onnx_cases, image_cases)
+    for module in (torch_cases, torchvision_cases, onnx_cases, image_cases, selection_cases)
     for generator in module.GENERATORS
 ]
 

@@ -6,7 +6,6 @@ or a race in shared memory.
 
 import argparse
 import os
-import re
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,10 +16,19 @@ from drivers import COMPILERS, INSTALLED_RADV, Driver, installed_radv, race_dete
 ROOT = Path(__file__).resolve().parents[2]
 RACES = "races"
 
-# What a renderer runs in every frame must stay in registers.
-NO_SPILLS = ("frames.tsv", "selection.tsv")
+# What a renderer runs in every frame must stay in registers. These are parts of a table's path or a case's label.
+NO_SPILLS = ("frames.tsv", "nms ", ".non_max_suppression ", ".topk ")
 # Each driver's name for the values, or the bytes, that a pipeline keeps in memory instead.
-SPILLS = {"Spilled VGPRs", "Scratch size", "Spills", "Scratch Memory Size", "Scratch", "STP Count", "Spills to memory", "SLM size"}
+SPILLS = {
+    "Spilled VGPRs",
+    "Scratch size",
+    "Spills",
+    "Scratch Memory Size",
+    "Scratch",
+    "STP Count",
+    "Spills to memory",
+    "SLM size",
+}
 
 
 def default_problems() -> list[Path]:
@@ -50,8 +58,11 @@ def planning_faults(driver: Driver, programs: Path, problems: list[Path]) -> Ite
                 planned, problem = planned + 1, " ".join(fields).removeprefix(f"{ROOT}/")
             elif kind == "fault":
                 yield f"{problem}: {fields[0]}"
-            elif kind == "pipeline" and any(table in problem for table in NO_SPILLS):
-                yield from (f"{problem}: {fields[0]}: {fault}" for fault in spills(dict(field.split("=") for field in fields[1:])))
+            elif kind == "pipeline" and any(part in problem for part in NO_SPILLS):
+                yield from (
+                    f"{problem}: {fields[0]}: {fault}"
+                    for fault in spills(dict(field.split("=") for field in fields[1:]))
+                )
         yield f"{problem}: the process ended with status {ran.returncode}: {ran.stderr[-300:].strip()}"
         if planned == before:
             return
@@ -75,10 +86,14 @@ def races(driver: Driver, programs: Path) -> Iterator[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     checks = [*COMPILERS, RACES, INSTALLED_RADV]
-    parser.add_argument("--on", nargs="+", choices=checks, default=[*COMPILERS, RACES], metavar="NAME", help=", ".join(checks))
+    parser.add_argument(
+        "--on", nargs="+", choices=checks, default=[*COMPILERS, RACES], metavar="NAME", help=", ".join(checks)
+    )
     parser.add_argument("--problems", nargs="+", type=Path, default=default_problems(), help="tables and case folders")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="a build with the tests (default: build)")
-    parser.add_argument("--mesa", type=Path, default=ROOT / "build-mesa", help="where Mesa is unpacked, 500 MB, if it is not there")
+    parser.add_argument(
+        "--mesa", type=Path, default=ROOT / "build-mesa", help="where Mesa is unpacked, 500 MB, if it is not there"
+    )
     options = parser.parse_args()
     programs, mesa = options.build.resolve() / "bin", options.mesa.resolve()
     if not (programs / "compile_plans").exists():
