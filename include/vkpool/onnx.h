@@ -24,7 +24,7 @@ typedef enum vkp_onnx_auto_pad {
 typedef struct vkp_onnx_window {
     vkp_list kernel_shape; /* Required. */
     vkp_list strides;      /* Empty: 1. */
-    vkp_list pads;         /* All the beginnings, then all the ends; each below the kernel's size. Empty: 0. */
+    vkp_list pads;         /* All the beginnings, then all the ends; each below the dilated window's span. Empty: 0. */
     vkp_list dilations;    /* Empty: 1. */
     vkp_onnx_auto_pad auto_pad;
     bool ceil_mode;

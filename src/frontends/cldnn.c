@@ -25,17 +25,19 @@ static vkp_status choose_geometry(const vkp_builder *builder, const vkp_cldnn_ro
     return VKP_OK;
 }
 
-/* The input holds `output_dim` grids of channels; `grid` names their sides. */
+/* The input holds `output_dim` grids of channels; `grid` names their sides. Deformable pooling leaves any more unread.
+ */
 static vkp_status split_channels(vkp_builder *builder, int32_t output_dim, int32_t rule, int32_t rows, int32_t columns,
                                  const char *grid) {
     VKP_TRY(vkp_build_at_least(builder, "output_dim", output_dim, 1));
     const double channels = (double)output_dim * rows * columns;
-    if ((double)builder->size[AXIS_C] != channels) {
-        return vkp_fail(builder->error, VKP_ERROR_TENSOR_SHAPE,
-                        "the input has %" PRId64 " channels, but must have output_dim * %s = %.0f",
-                        builder->size[AXIS_C], grid, channels);
-    }
     vkp_roi *roi = &builder->op.stages[0].roi;
+    const bool spares = roi->geometry == BOX_SAMPLES_SHIFTED;
+    if (spares ? (double)builder->size[AXIS_C] < channels : (double)builder->size[AXIS_C] != channels) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_SHAPE,
+                        "the input has %" PRId64 " channels, but must have %soutput_dim * %s = %.0f",
+                        builder->size[AXIS_C], spares ? "at least " : "", grid, channels);
+    }
     roi->channel_rule = rule;
     roi->channel_grid[ROI_Y] = rows;
     roi->channel_grid[ROI_X] = columns;

@@ -20,8 +20,10 @@ static vkp_status read_slides(const vkp_builder *builder, const vkp_onnx_window 
     VKP_TRY(vkp_list_read(builder, "pads", &window->pads, 0, 2 * axes, 0, pads));
     VKP_TRY(vkp_list_read(builder, "dilations", &window->dilations, 0, axes, 1, dilations));
     for (int32_t i = 0; i < axes; ++i) {
-        VKP_TRY(vkp_build_pad(builder, "a value of pads", vkp_max(pads[i], pads[axes + i]), "kernel_shape", size[i]));
         slides[i] = (vkp_slide){size[i], strides[i], dilations[i], pads[i], pads[axes + i]};
+        VKP_TRY(vkp_build_pad(builder, "a value of pads", vkp_max(pads[i], pads[axes + i]),
+                              dilations[i] == 1 ? "kernel_shape" : "the dilated window's span",
+                              vkp_slide_extent(slides[i])));
     }
     return VKP_OK;
 }

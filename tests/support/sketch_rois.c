@@ -153,6 +153,7 @@ static void cldnn_deformable(vkp_sketch *sketch) {
     const int group = vkp_sketch_int(sketch, "group_size", 1, 4);
     const int classes = vkp_rng_int(sketch->rng, 1, 2);
     vkp_sketch_set(sketch, "output_dim", group_channels(sketch, group * group, classes));
+    sketch->input.shape[1] += vkp_rng_chance(sketch->rng, 0.4) ? vkp_rng_size(sketch->rng, 1, 40) : 0;
     if (!vkp_sketch_flag(sketch, "no_trans", 0.25)) {
         sketch->offset_channels = 2 * classes;
         sketch->offset_side = vkp_sketch_int(sketch, "part_size", 1, 4);

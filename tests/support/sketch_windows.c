@@ -167,7 +167,11 @@ static void onnx_pads(vkp_sketch *sketch, const window *drawn) {
 
 static void onnx_window(vkp_sketch *sketch) {
     static const char *const automatic[] = {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"};
-    const window drawn = draw_window(sketch, 0, false);
+    window drawn = draw_window(sketch, 0, false);
+    for (int axis = 0; axis < sketch->axes; axis++) { /* Pads may be as wide as the dilated window. */
+        drawn.before[axis] *= vkp_rng_int(sketch->rng, 1, drawn.dilation[axis]);
+        drawn.after[axis] *= vkp_rng_int(sketch->rng, 1, drawn.dilation[axis]);
+    }
     vkp_sketch_list(sketch, "kernel_shape", drawn.size, sketch->axes);
     vkp_sketch_list(sketch, "strides", drawn.stride, sketch->axes);
     vkp_sketch_list(sketch, "dilations", drawn.dilation, sketch->axes);
