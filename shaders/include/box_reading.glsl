@@ -55,6 +55,7 @@ int level_by_area(vec2 low, vec2 high) {
     if (LEVELS == 1) {
         return 0;
     }
+    low = GEOMETRY == BOX_SAMPLES_ROTATED ? vec2(0.0) : low;
     float area = exact_multiply(exact_add(high[X], -low[X]), exact_add(high[Y], -low[Y]));
     int rank = rank_of(floatBitsToUint(area), TYPE_F32), level = 0;
     [[unroll]] for (int i = 0; i < LEVELS - 1; i++) {

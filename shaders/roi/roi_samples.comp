@@ -176,6 +176,9 @@ void main() {
     }
     start_part(part);
     Box box = load_box(row);
+    if (!serves(box)) {
+        return;
+    }
     if (!has_stated_samples()) {
         if (gl_LocalInvocationID.x == 0u) {
             most_samples = 0;

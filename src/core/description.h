@@ -80,8 +80,8 @@ typedef struct vkp_roi {
     int32_t geometry; /* BOX_* */
     int32_t levels;
     float scale[VKP_MAX_LEVELS][2];
-    /* With several levels, a box takes level i if least_area[i] <= (x2 - x1)*(y2 - y1) < least_area[i + 1], and the
-     * last level if least_area[levels] is infinite too. least_area[0] is 0. */
+    /* With several levels, a box takes level i if least_area[i] <= area < least_area[i + 1], and the last level if
+     * least_area[levels] is infinite too. least_area[0] is 0. An area is (x2 - x1)*(y2 - y1), or if rotated w*h. */
     float least_area[VKP_MAX_LEVELS + 1];
     bool batch_in_boxes; /* Column 0 is the batch index; otherwise VKP_BATCH_INDICES holds it. */
     float box_unit;      /* Coordinates are multiplied by this power of two as they are read. */

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 
-#include "core/numbers.h"
+#include "frontends/pyramid.h"
 #include "frontends/roi.h"
 #include "frontends/suppression.h"
 
@@ -60,94 +60,17 @@ static vkp_status describe_ps_roi_align(vkp_builder *builder, const void *given)
 
 typedef vkp_torchvision_multiscale_roi_align_desc pyramid_desc;
 
-/* Through a double, so that every C library gives the same float. */
-static float rounded_log2(float value) {
-    return (float)log2((double)value);
-}
-
-static float canonical_scale(const pyramid_desc *desc) {
-    return vkp_real_or_default(desc->canonical_scale, 224);
-}
-
-/* The level never falls as the area grows, and positive floats are ordered as their bits are. */
-static float least_area_of_level(const pyramid_desc *desc, int32_t level) {
-    const float canonical_level = (float)vkp_stated_or(desc->canonical_box_level, 4);
-    uint32_t low = 1;
-    uint32_t high = vkp_float_bits(INFINITY);
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        const float size = sqrtf(vkp_bits_float(middle)) / canonical_scale(desc);
-        if ((canonical_level + rounded_log2(size)) + 1e-6F >= (float)level) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return vkp_bits_float(low);
-}
-
-static vkp_status add_level_rule(vkp_builder *builder, const pyramid_desc *desc) {
-    vkp_roi *roi = &builder->op.stages[0].roi;
-    const float first = desc->scales.values[0];
-    const float last = desc->scales.values[roi->levels - 1];
-    const int32_t finest = (int32_t)-rounded_log2(first);
-    const int32_t coarsest = (int32_t)-rounded_log2(last);
-    if (coarsest < finest) {
-        return vkp_fail(builder->error, VKP_ERROR_PARAMETER, "scales runs from %g to %g, but the finest must be first",
-                        first, last);
-    }
-    for (int32_t i = 1; i <= roi->levels; ++i) {
-        roi->least_area[i] = finest + i <= coarsest ? least_area_of_level(desc, finest + i) : INFINITY;
-    }
-    return VKP_OK;
-}
-
-static vkp_status add_coarser_map(vkp_builder *builder, int32_t level) {
-    const vkp_tensor *finest = &builder->op.tensors[VKP_INPUT];
-    const vkp_tensor *map = &builder->op.tensors[VKP_INPUT + level];
-    VKP_TRY(vkp_build_read(builder, VKP_INPUT + level, &builder->given->coarser[level - 1], TYPES_FLOAT, 4));
-    if (map->type != finest->type || map->shape[AXIS_N] != finest->shape[AXIS_N] ||
-        map->shape[AXIS_C] != finest->shape[AXIS_C]) {
-        return vkp_fail(builder->error, VKP_ERROR_TENSOR_MISMATCH,
-                        "map %d is %s %s, but must have the type, batch and channels of map 0, which is %s %s", level,
-                        vkp_type_name(map->type), vkp_shape_phrase(map).text, vkp_type_name(finest->type),
-                        vkp_shape_phrase(finest).text);
-    }
-    return VKP_OK;
-}
-
-static vkp_status check_scale_count(const pyramid_desc *desc, vkp_error *error) {
-    if (desc->scales.count < 1 || desc->scales.count > VKP_MAX_LEVELS) {
-        return vkp_fail(error, desc->scales.count < 1 ? VKP_ERROR_PARAMETER : VKP_ERROR_LIMIT,
-                        "the length of scales is %d, but must be 1 to %d", desc->scales.count, VKP_MAX_LEVELS);
-    }
-    return VKP_OK;
-}
-
-static vkp_status add_maps(vkp_builder *builder, const pyramid_desc *desc) {
-    int32_t maps = 1;
-    for (int32_t level = 1; level < VKP_MAX_LEVELS; ++level) {
-        maps = builder->given->coarser[level - 1].rank != 0 ? level + 1 : maps;
-    }
-    if (maps != desc->scales.count) {
-        return vkp_fail(builder->error, VKP_ERROR_TENSOR_MISMATCH,
-                        "the length of scales is %d, but must be the number of maps, %d", desc->scales.count, maps);
-    }
-    builder->op.stages[0].roi.levels = maps;
-    for (int32_t level = 0; level < maps; ++level) {
-        VKP_TRY(vkp_build_scale(builder, "a value of scales", level, desc->scales.values[level]));
-        VKP_TRY(level > 0 ? add_coarser_map(builder, level) : VKP_OK);
-    }
-    return VKP_OK;
+static float level_of_size(float canonical_level, float size) {
+    return (canonical_level + vkp_rounded_log2(size)) + 1e-6F;
 }
 
 static vkp_status describe_pyramid(vkp_builder *builder, const void *given) {
     const pyramid_desc *desc = given;
-    VKP_TRY(check_scale_count(desc, builder->error));
-    VKP_TRY(vkp_build_positive(builder, "canonical_scale", canonical_scale(desc)));
+    const vkp_level_rule rule = {vkp_real_or_default(desc->canonical_scale, 224),
+                                 vkp_stated_or(desc->canonical_box_level, 4), level_of_size};
+    VKP_TRY(vkp_build_positive(builder, "canonical_scale", rule.canonical_size));
     VKP_TRY(add_align(builder, &desc->output_size, desc->sampling_ratio, false));
-    VKP_TRY(add_maps(builder, desc));
-    return desc->scales.count > 1 ? add_level_rule(builder, desc) : VKP_OK;
+    return vkp_add_pyramid(builder, &desc->scales, &rule);
 }
 
 #define SAMPLING_KEY(desc)                                                                                             \
@@ -220,18 +143,14 @@ vkp_status vkp_torchvision_ps_roi_align(const vkp_torchvision_ps_roi_align_desc 
 
 static const vkp_key pyramid_keys[] = {
     BINS_KEY(pyramid_desc),
-    REQUIRED_KEY(pyramid_desc, scales, REALS, "each map's size over the image's, finest first"),
+    SCALES_KEY(pyramid_desc),
     REQUIRED_KEY(pyramid_desc, sampling_ratio, INTEGER, SAMPLING_HELP),
     POSITIVE_KEY(pyramid_desc, canonical_scale, "224", "the side of a box that takes canonical_level"),
-    OPTIONAL_KEY("canonical_level", pyramid_desc, canonical_box_level, "4",
-                 "the level, as -log2 of a scale, that such a box takes"),
+    CANONICAL_LEVEL_KEY(pyramid_desc, canonical_box_level),
 };
 
 static vkp_status settle_pyramid(vkp_settings *settings, vkp_problem_inputs *needs, vkp_error *error) {
-    const pyramid_desc *desc = (const pyramid_desc *)settings->desc;
-    needs->pyramid = true;
-    needs->levels = desc->scales.count;
-    return check_scale_count(desc, error);
+    return vkp_settle_pyramid(&((const pyramid_desc *)settings->desc)->scales, needs, error);
 }
 
 static const vkp_operator pyramid = {

@@ -13,7 +13,8 @@ static bool read_image(const vkp_stage_run *run, int64_t row, float first_value,
 }
 
 static bool choose_level(const vkp_roi *roi, const float corners[4], int32_t *level) {
-    const float area = (corners[2] - corners[0]) * (corners[3] - corners[1]);
+    const float area = roi->geometry == BOX_SAMPLES_ROTATED ? corners[2] * corners[3]
+                                                            : (corners[2] - corners[0]) * (corners[3] - corners[1]);
     *level = 0;
     if (roi->levels == 1) {
         return true;

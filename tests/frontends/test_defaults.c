@@ -30,6 +30,7 @@ static const char *const problems[][2] = {
     {"torchvision.ps_roi_align output_size=2", ROI},
     {"torchvision.multiscale_roi_align output_size=2 scales=0.25,0.125 sampling_ratio=2", ROI " input1=1x4x3x3"},
     {"detectron2.roi_align_rotated output_size=2 spatial_scale=1 sampling_ratio=0", MAP " boxes=3x6"},
+    {"detectron2.roi_pooler output_size=2 scales=0.25,0.125", ROI " input1=1x4x3x3"},
     {"onnx.max_pool kernel_shape=2,3", MAP},
     {"onnx.max_pool kernel_shape=2,3 return_indices=1", MAP},
     {"onnx.average_pool kernel_shape=2,3", MAP},

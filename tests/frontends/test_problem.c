@@ -82,7 +82,7 @@ static void every_key_makes_the_round_trip(void **state) {
         expect_printed(&problem, expected);
         assert_ptr_equal(vkp_problem_operator(&problem), info);
     }
-    assert_int_equal(count, 42);
+    assert_int_equal(count, 43);
 }
 
 static void floats_make_the_round_trip(void **state) {

@@ -78,6 +78,7 @@ static const verdict torch[] = {
 };
 
 #define PYRAMID "torchvision.multiscale_roi_align output_size=2 sampling_ratio=2 "
+#define POOLER "detectron2.roi_pooler output_size=2 "
 #define ROTATED "detectron2.roi_align_rotated output_size=2 spatial_scale=1 "
 
 static const verdict torchvision[] = {
@@ -106,6 +107,14 @@ static const verdict torchvision[] = {
     {PYRAMID "scales=1 canonical_scale=0", ROI, "parameter", "canonical_scale"},
     {ROTATED, ROI, "key_missing", "sampling_ratio"},
     {ROTATED "sampling_ratio=0", ROI, "tensor_shape", "must have 6"},
+    {POOLER "scales=1,0.5", ROI " input1=1x4x3x3", "none", "3x4x2x2"},
+    {POOLER "scales=1,0.25", ROI " input1=1x4x3x3", "parameter", "halve"},
+    {POOLER "scales=0.3", ROI, "parameter", "power of two"},
+    {POOLER "scales=2", ROI, "parameter", "up to 1"},
+    {POOLER "scales=1,0.5", ROI, "tensor_mismatch", "number of maps, 1"},
+    {POOLER "scales=1 canonical_box_size=0", ROI, "parameter", "canonical_box_size"},
+    {POOLER "scales=1 pooler_type=ROIAlignRotated", ROI, "tensor_shape", "must have 6"},
+    {POOLER "scales=1 pooler_type=ROIAlignV3", ROI, "key_value", "ROIAlignV2"},
 };
 
 #define UNPOOL "onnx.max_unpool kernel_shape=2,2 strides=2,2 "

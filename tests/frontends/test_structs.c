@@ -62,6 +62,9 @@ static void torchvision_functions_make_their_operators(void **state) {
            "torchvision.multiscale_roi_align output_size=7 scales=0.5 sampling_ratio=0 canonical_level=0");
     expect(CALL(vkp_detectron2_roi_align_rotated, rotated, .output_size = VKP_LIST(2), .spatial_scale = 1),
            "detectron2.roi_align_rotated output_size=2 spatial_scale=1 sampling_ratio=0");
+    expect(CALL(vkp_detectron2_roi_pooler, boxes, .output_size = VKP_LIST(2), .scales = VKP_LIST(0.5F),
+                .pooler_type = VKP_DETECTRON2_ROI_POOL),
+           "detectron2.roi_pooler output_size=2 scales=0.5 pooler_type=ROIPool");
 }
 
 static void onnx_functions_make_their_operators(void **state) {

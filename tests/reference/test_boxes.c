@@ -121,6 +121,18 @@ static fixture pyramid_of(const char *problem, const char *tensors) {
     return f;
 }
 
+/* Its margin is added before the logarithm, and is lost in the rounding. */
+static void detectron2_has_its_own_levels(void **state) {
+    (void)state;
+    fixture f = pyramid_of("detectron2.roi_pooler output_size=1 pooler_type=ROIPool scales=0.25,0.125,0.0625,0.03125",
+                           "1x1x1x8000 input1=1x1x1x8000 input2=1x1x1x8000 input3=1x1x1x8000 boxes=1x5");
+    assert_true(pool_area(&f, 224 * 224) == 3);
+    assert_true(pool_area(&f, 50175.95F) == 2);
+    assert_true(pool_area(&f, 0) == 1);
+    assert_true(pool_area(&f, -1) == 0);
+    fixture_free(&f);
+}
+
 static void levels_start_just_below_the_squares(void **state) {
     (void)state;
     fixture f =
@@ -214,6 +226,7 @@ int main(void) {
         cmocka_unit_test(examples_hold),
         cmocka_unit_test(skipping_samples_loses_none),
         cmocka_unit_test(levels_start_just_below_the_squares),
+        cmocka_unit_test(detectron2_has_its_own_levels),
         cmocka_unit_test(the_count_limits_the_rows),
         cmocka_unit_test(boxes_are_located),
     };

@@ -72,7 +72,7 @@ static void ps_roi_align(vkp_sketch *sketch) {
     draw_samples(sketch, -1);
 }
 
-static void multiscale_roi_align(vkp_sketch *sketch) {
+static void pyramid(vkp_sketch *sketch, const char *size_key) {
     const bins drawn = draw_bins(sketch, false);
     const int finest = vkp_rng_int(sketch->rng, 0, 3);
     const int levels = vkp_rng_int(sketch->rng, 1, VKP_MAX_LEVELS);
@@ -87,8 +87,19 @@ static void multiscale_roi_align(vkp_sketch *sketch) {
     vkp_sketch_word(sketch, "scales", scales);
     draw_samples(sketch, -1);
     /* So that the boxes spread over the levels. */
-    vkp_sketch_int(sketch, "canonical_scale", side / 8 + 1, side / 4 + 1);
+    vkp_sketch_int(sketch, size_key, side / 8 + 1, side / 4 + 1);
     vkp_sketch_int(sketch, "canonical_level", finest + levels / 2, finest + levels - 1);
+}
+
+static void multiscale_roi_align(vkp_sketch *sketch) {
+    pyramid(sketch, "canonical_scale");
+}
+
+static void roi_pooler(vkp_sketch *sketch) {
+    static const char *const types[] = {"ROIAlignV2", "ROIAlign",        "ROIPool",
+                                        "ROIPool",    "ROIAlignRotated", "ROIAlignRotated"};
+    pyramid(sketch, "canonical_box_size");
+    vkp_sketch_word(sketch, "pooler_type", PICK(sketch->rng, types));
 }
 
 static void onnx_max_roi_pool(vkp_sketch *sketch) {
@@ -190,6 +201,7 @@ const vkp_sketcher vkp_roi_sketchers[] = {
     {"torchvision.ps_roi_align", FLOAT_TYPES, ps_roi_align},
     {"torchvision.multiscale_roi_align", FLOAT_TYPES, multiscale_roi_align},
     {"detectron2.roi_align_rotated", FLOAT_TYPES, roi_align_rotated},
+    {"detectron2.roi_pooler", FLOAT_TYPES, roi_pooler},
     {"onnx.max_roi_pool", FLOAT_TYPES, onnx_max_roi_pool},
     {"onnx.roi_align", FLOAT_TYPES, onnx_roi_align},
     {"nnapi.roi_pooling", HALF_AND_SINGLE | BYTE_TYPES, nnapi_roi_pooling},

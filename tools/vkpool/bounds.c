@@ -39,6 +39,9 @@ static const struct {
     {".l2_pool", "", NORM},
     {"acl.pooling ", " pool_type=l2 ", NORM},
     {"roi_align ", "", SAMPLES},
+    {".roi_pooler ", "=ROIPool ", MAXIMUM},
+    {".roi_pooler ", "=ROIAlignRotated ", ROTATED_SAMPLES},
+    {".roi_pooler ", "", SAMPLES},
     {"cldnn.roi_pooling ", "bilinear ", SAMPLES},
     {"roi_align_rotated ", "", ROTATED_SAMPLES},
 };

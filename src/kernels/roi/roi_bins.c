@@ -115,7 +115,7 @@ static bins plan_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     const vkp_roi *roi = &job->stage->roi;
-    const bool plain_cells = !vkp_roi_has_samples(roi) && roi->levels == 1 &&
+    const bool plain_cells = !vkp_roi_has_samples(roi) &&
                              (roi->channel_rule == CHANNEL_SAME || job->stage->reduction.kind == REDUCE_SUM) &&
                              (vkp_roi_reduces_plainly(job) || vkp_roi_compares_keys(job));
     NEED(plain_cells || vkp_roi_averages_samples(job), "whole cells, or float averages of upright samples")
@@ -171,8 +171,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
                            .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     vkp_job pooling = vkp_parts_repack(scheduler, job, &plan.parts);
-    if (plan.window_side > 1) {
-        pooling.in[0] = vkp_emit_key_windows(scheduler, job, pooling.in, plan.window_side);
+    for (int level = 0; level < job->stage->roi.levels && plan.window_side > 1; level++) {
+        pooling.in[level] = vkp_emit_key_windows(scheduler, job, &pooling.in[level], plan.window_side);
     }
     for (int pass = 0; pass < vkp_level_passes(scheduler, job); pass++) {
         emit_pass(scheduler, &pooling, &plan, &records, pass);

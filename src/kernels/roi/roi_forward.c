@@ -44,7 +44,8 @@ int64_t vkp_room_for_taps(const vkp_job *job) {
 }
 
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return scheduler->device->max_buffers >= PASS_MAX_BUFFERS ? 1 : job->stage->roi.levels;
+    return scheduler->device->max_buffers >= PASS_MAX_BUFFERS && vkp_roi_averages_samples(job) ? 1
+                                                                                               : job->stage->roi.levels;
 }
 
 static void bind_coarser_levels(vkp_pass_builder *builder, const vkp_job *job) {

@@ -28,7 +28,7 @@ static samples plan_samples(const vkp_scheduler *scheduler, const vkp_job *job) 
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
-    NEED(vkp_roi_places_samples(job) && job->stage->roi.levels == 1, "samples on one map that are not separable")
+    NEED(vkp_roi_places_samples(job), "samples that are not separable")
     /* A team's channels share their samples. */
     NEED(!vkp_view_present(&job->offsets) || job->offsets.map.size[AXIS_C] == 2, "offsets of one class")
     NEED(vkp_view_span(&job->offsets, INT64_MAX) <= vkp_scheduler_range(scheduler), BUFFERS_NEED)
@@ -48,14 +48,16 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_records records = {.items_per_box = vkp_parts_per_box(job, &plan.parts), .items_per_group = 1};
     vkp_emit_box_pass(scheduler, job, &records);
     const vkp_job pooling = vkp_parts_repack(scheduler, job, &plan.parts);
-    vkp_pass_builder builder =
-        vkp_start_parts_pass(scheduler, &pooling, &plan.parts, &records, 0, vkp_shader_roi_samples, NULL);
-    vkp_pass_set_group(&builder, plan.group);
-    vkp_pass_set(&builder, K_CHANNELS_LAST, true);
-    if (vkp_view_present(&job->offsets)) {
-        vkp_pass_bind(&builder, SLOT_INDEX, &job->offsets, NULL, false);
+    for (int level = 0; level < job->stage->roi.levels; level++) {
+        vkp_pass_builder builder =
+            vkp_start_parts_pass(scheduler, &pooling, &plan.parts, &records, level, vkp_shader_roi_samples, NULL);
+        vkp_pass_set_group(&builder, plan.group);
+        vkp_pass_set(&builder, K_CHANNELS_LAST, true);
+        if (vkp_view_present(&job->offsets)) {
+            vkp_pass_bind(&builder, SLOT_INDEX, &job->offsets, NULL, false);
+        }
+        vkp_emit_by_boxes(scheduler, job, &records, &builder);
     }
-    vkp_emit_by_boxes(scheduler, job, &records, &builder);
 }
 
 const vkp_kernel vkp_kernel_roi_samples = {"roi_samples", lack, emit, .takes_regions = true};
