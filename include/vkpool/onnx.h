@@ -1,5 +1,7 @@
 /* ONNX's pooling operators at opset 22, forward only. Inputs have rank 3 to 5 (4 for the ROI operators), in f32, f16 or
- * bf16; max_pool also takes u8 and i8. A list holds one value for each spatial axis: a single value is not repeated.
+ * bf16; max_pool also takes u8 and i8. So do the averages, as QLinearAveragePool and QLinearGlobalAveragePool: the
+ * input then has a scale, and the output may have its own. A list holds one value for each spatial axis: a single value
+ * is not repeated.
  *
  * These are pure functions: any thread may call them, they keep no pointer, and one that fails leaves `op` as it was.
  * Errors: VKP_ERROR_PARAMETER, VKP_ERROR_NO_OUTPUT, VKP_ERROR_TENSOR_*, and those of any description. */

@@ -1,6 +1,7 @@
 /* PyTorch's pooling. The input's rank, 3 to 5, chooses the 1-D, 2-D or 3-D operator. A list holds one value for all
- * spatial axes, or one for each, outermost first. Types are f32, f16 and bf16, all with a backward pass; max_pool and
- * spp also take u8, forward only. Indices are i64 unless i32 is asked for, and count within one channel.
+ * spatial axes, or one for each, outermost first. Types are f32, f16 and bf16, all with a backward pass. Forward only,
+ * max_pool and spp also take u8, and max_pool and the averages take u8 and i8 with a scale, which the output keeps.
+ * Indices are i64 unless i32 is asked for, and count within one channel.
  *
  * These are pure functions: any thread may call them, they keep no pointer, and one that fails leaves `op` as it was.
  * Errors: VKP_ERROR_PARAMETER, VKP_ERROR_NO_OUTPUT, VKP_ERROR_TENSOR_*, and those of any description. */

@@ -87,10 +87,47 @@ int rounded_quotient(ivec2 sum, int divisor) {
     return negative ? -quotient : quotient;
 }
 
+float wide_to_float(ivec2 v) {
+    uvec2 magnitude = wide_abs(v);
+    float size = exact_add(float(magnitude.y) * 4294967296.0, float(magnitude.x));
+    return v.y < 0 ? -size : size;
+}
+
+bool sums_in_order() {
+    return ROUNDING == ROUND_F32_IN_ORDER && WHOLE_INPUT == 0;
+}
+
+// By the rules ROUND_F32_*. A sum in order is a float.
+uint finish_quantized_sum(ivec2 sum, Counts counts) {
+    float divisor = float(int_product(divisor_factors(counts))), zero = float(OUT_ZERO_POINT), mean;
+    float in_scale = intBitsToFloat(IN_SCALE_BITS), out_scale = intBitsToFloat(OUT_SCALE_BITS);
+    if (sums_in_order()) {
+        mean = exact_add(exact_divide(exact_divide(float_total(sum), divisor), out_scale), zero);
+    } else if (ROUNDING == ROUND_F32_BY_AXIS) {
+        vec4 cells = vec4(counts.cells);
+        mean = exact_multiply(wide_to_float(sum),
+                              exact_divide(exact_divide(exact_divide(1.0, cells[D]), cells[H]), cells[W]));
+    } else {
+        float centred = wide_to_float(wide_add(sum, wide_multiply(-PAD_VALUE, int_product(counts.cells))));
+        mean = exact_multiply(centred, exact_divide(in_scale, exact_multiply(out_scale, divisor)));
+        mean = exact_add(ROUNDING == ROUND_F32_WITH_ZERO ? mean : roundEven(mean), zero);
+    }
+    float least = OUT_TYPE == TYPE_U8 ? 0.0 : -128.0;
+    return int_to_element(int(roundEven(clamp(mean, least, least + 255.0))), OUT_TYPE);
+}
+
+// Whether the mean of bytes may be taken by a product, which is exact but for halves that go to even.
+bool rounds_bytes_plainly() {
+    return type_bytes(IN_TYPE) == 1 && (ROUNDING == ROUND_HALF_AWAY || ROUNDING == ROUND_TOWARD_ZERO);
+}
+
 uint finish_int_sum(ivec2 sum, Counts counts) {
     int divisor = int_product(divisor_factors(counts));
     if (divisor == 0) {
         return empty_element();
+    }
+    if (ROUNDING >= ROUND_F32_WITH_ZERO) {
+        return finish_quantized_sum(sum, counts);
     }
     if (PAD_VALUE != 0) {
         sum = wide_add(sum, wide_multiply(PAD_VALUE, divisor - int_product(counts.cells)));

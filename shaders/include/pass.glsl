@@ -76,6 +76,9 @@ OPTION(EMPTY_BITS);
 OPTION(NATIVE_PACKING); // The device packs, and unpacks, every 16-bit float rightly.
 OPTION(NATIVE_UNPACKING);
 OPTION(PAD_VALUE);
+OPTION(IN_SCALE_BITS);
+OPTION(OUT_SCALE_BITS);
+OPTION(OUT_ZERO_POINT);
 OPTION(TEAM); // Invocations that share one item's reduction.
 OPTION(MULTIPLIER_BITS);
 OPTION(KEEPS_MEANS);    // A power sum's root is not taken.
@@ -86,6 +89,7 @@ OPTION(LEAST_LIVE); // With a count outside these, another pass does the work.
 OPTION(MOST_LIVE);
 SIZE(CAPACITY);
 SIZE(FIXED_DIVISOR);
+SIZE(WHOLE_INPUT);
 SIZE(BATCH);
 SIZE(IN_BATCH);
 SIZE4(IN_SIZE);

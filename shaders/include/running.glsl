@@ -143,8 +143,7 @@ uint running_result(ivec2 running, Counts counts) {
                               : floatBitsToUint(finish_mean(mean_of(intBitsToFloat(running.x), divisor, false)));
     }
     if (REDUCTION != REDUCE_MAX) {
-        return type_bytes(IN_TYPE) == 1 && ROUNDING != ROUND_HALF_EVEN ? finish_byte_sum(running.x, counts)
-                                                                       : finish_int_sum(widen(running.x), counts);
+        return rounds_bytes_plainly() ? finish_byte_sum(running.x, counts) : finish_int_sum(widen(running.x), counts);
     }
     return finish_maximum(uses_keys() ? element_of_key(running.x) : winner_element(running));
 }

@@ -8,8 +8,7 @@
 const int MOST_SCALED_TAPS = 128;
 
 bool scales_bytes() {
-    return REDUCTION == REDUCE_SUM && type_bytes(IN_TYPE) == 1 && ROUNDING != ROUND_HALF_EVEN &&
-           int_product(TAPS) <= MOST_SCALED_TAPS;
+    return REDUCTION == REDUCE_SUM && rounds_bytes_plainly() && int_product(TAPS) <= MOST_SCALED_TAPS;
 }
 
 bool has_scale() {

@@ -17,6 +17,11 @@ ivec2 tap_partial(int image, ivec4 output_cell, ivec4 cell) {
     return cell_partial(element, winner_label(cell), false);
 }
 
+ivec2 add_dequantized(ivec2 sum, int byte) {
+    return float_partial(
+        exact_add(float_total(sum), exact_multiply(intBitsToFloat(IN_SCALE_BITS), float(byte - PAD_VALUE))));
+}
+
 // Reduces every `members`-th tap along the WALKED axes. On the others, source and output have the same coordinate.
 ivec2 walk_window(int image, ivec4 output_cell, Window window, int member, int members) {
     ivec4 first = output_cell + WALKED * (window.first - output_cell);
@@ -24,7 +29,8 @@ ivec2 walk_window(int image, ivec4 output_cell, Window window, int member, int m
     ivec2 partial = empty_partial();
     for (uint tap = uint(member); tap < uint(int_product(counts)); tap += uint(members)) {
         ivec4 cell = first + (members > 1 ? tap_offset(tap, counts) : offset) * DILATION;
-        partial = combine(partial, tap_partial(image, output_cell, cell));
+        ivec2 tap_value = tap_partial(image, output_cell, cell);
+        partial = sums_in_order() ? add_dequantized(partial, tap_value.x) : combine(partial, tap_value);
         offset = next_tap(offset, counts);
     }
     return partial;

@@ -229,6 +229,39 @@ vkp_status vkp_build_output(vkp_builder *builder) {
     return VKP_OK;
 }
 
+vkp_status vkp_build_require_scale(const vkp_builder *builder, uint32_t types) {
+    const vkp_tensor *input = &builder->op.tensors[VKP_INPUT];
+    if (vkp_type_in(input->type, types) && input->scale == 0) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_TYPE,
+                        "input: the type is %s, which must be quantised: state input_scale",
+                        vkp_type_name(input->type));
+    }
+    return VKP_OK;
+}
+
+vkp_status vkp_build_quantized_mean(vkp_builder *builder, int32_t rounding) {
+    if (!vkp_type_in(builder->input.type, TYPES_BYTE)) {
+        return VKP_OK;
+    }
+    VKP_TRY(vkp_build_require_scale(builder, TYPES_BYTE));
+    VKP_TRY(vkp_build_output(builder));
+    const vkp_tensor *input = &builder->op.tensors[VKP_INPUT], *output = &builder->op.tensors[VKP_OUTPUT];
+    vkp_finish *finish = &builder->op.stages[0].finish;
+    finish->rounding = rounding;
+    finish->pad_value = input->zero_point;
+    finish->output_zero_point = output->zero_point;
+    finish->input_scale = builder->requantizes ? input->scale : 1;
+    finish->output_scale = builder->requantizes ? output->scale : 1;
+    finish->empty_value = (float)output->zero_point;
+    /* So that no step overflows, and none that matters is subnormal. */
+    if (fminf(finish->input_scale, finish->output_scale) < 0x1p-60F ||
+        fmaxf(finish->input_scale, finish->output_scale) > 0x1p60F) {
+        return vkp_fail(builder->error, VKP_ERROR_LIMIT, "the scales are %g and %g, but the limits are 2^-60 and 2^60",
+                        input->scale, output->scale);
+    }
+    return VKP_OK;
+}
+
 void vkp_build_table(vkp_builder *builder, vkp_remap remap) {
     const vkp_tensor *input = &builder->op.tensors[VKP_INPUT];
     vkp_finish *finish = &builder->op.stages[0].finish;

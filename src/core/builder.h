@@ -68,6 +68,13 @@ vkp_status vkp_build_indices(vkp_builder *builder, vkp_type type, int32_t index_
 /* Infers or checks the output, with the sizes so far. */
 vkp_status vkp_build_output(vkp_builder *builder);
 
+/* Makes the one stage's sum, if it is of bytes, a quantised mean with one of the ROUND_F32_* rules. It adds the output.
+ */
+vkp_status vkp_build_quantized_mean(vkp_builder *builder, int32_t rounding);
+
+/* Refuses bytes of `types` that have no scale. Errors: VKP_ERROR_TENSOR_TYPE. */
+vkp_status vkp_build_require_scale(const vkp_builder *builder, uint32_t types);
+
 /* Makes 8-bit results go through `remap`, saturated, unless that changes none. It follows vkp_build_output. */
 typedef float (*vkp_remap)(float raw, const vkp_tensor *input, const vkp_tensor *output, const vkp_finish *finish);
 void vkp_build_table(vkp_builder *builder, vkp_remap remap);

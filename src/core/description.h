@@ -42,12 +42,19 @@ typedef struct vkp_finish {
     int32_t divisor;       /* DIVIDE_BY_* */
     int32_t fixed_divisor; /* Not 0. */
     int32_t rounding;      /* ROUND_* */
+    float input_scale, output_scale; /* These serve ROUND_F32_*, where `pad_value` is the input's zero point. */
+    int32_t output_zero_point;
+    bool whole_input;      /* Then ROUND_F32_IN_ORDER stands for ROUND_F32_BEFORE_ZERO. Resizing may change it. */
     bool clamps;           /* Floats only; NaN passes through. */
     float lowest, highest;
     bool remaps; /* 8-bit results go through the operator's table. */
     /* Replaces all of the above for a sum whose divisor is 0, and for an ROI bin without cells. Raw for integers. */
     float empty_value;
 } vkp_finish;
+
+static inline bool vkp_sums_in_order(const vkp_finish *finish) {
+    return finish->rounding == ROUND_F32_IN_ORDER && !finish->whole_input;
+}
 
 /* The taps of output o are o*stride - pad_before + j*dilation, for j in [0, size). If `adaptive`, they are instead
  * [floor(o*I / O), ceil((o + 1)*I / O)), and the other fields are those of an axis that is not pooled: size, stride and

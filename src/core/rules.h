@@ -30,6 +30,14 @@
 #define ROUND_HALF_AWAY 0
 #define ROUND_HALF_EVEN 1
 #define ROUND_TOWARD_ZERO 2
+/* The rest are for quantised bytes, and go through f32: each operation is rounded, and the result is saturated. n is
+ * the divisor, s the sum of the cells less the input's zero point, z the output's zero point, and rint takes halves to
+ * even. */
+#define ROUND_F32_WITH_ZERO 3   /* rint(s * (1 / n) + z) */
+#define ROUND_F32_BEFORE_ZERO 4 /* rint(s * (input scale / (output scale * n))) + z */
+#define ROUND_F32_BY_AXIS 5     /* rint(sum of the raw cells * (((1 / depth) / height) / width)) */
+/* rint((t / n) / output scale + z), where t is the f32 sum of the dequantised cells, in row-major order. */
+#define ROUND_F32_IN_ORDER 6
 
 /* What an index counts. */
 #define INDEX_IN_PLANE 0               /* (z*H + y)*W + x */

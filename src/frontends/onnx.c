@@ -59,8 +59,68 @@ static vkp_status describe_max_pool(vkp_builder *builder, const void *given) {
     return desc->return_indices ? vkp_build_indices(builder, VKP_I64, rule) : VKP_OK;
 }
 
+/* Whether some sum of a window with this divisor comes so near a half that f32's errors could carry it across. */
+static bool nears_a_half(const vkp_finish *finish, int32_t least, int64_t divisor, int64_t taps) {
+    const double gain = (double)finish->input_scale / finish->output_scale;
+    /* The most that a mean of bytes loses to its products, its partial sums and the last three operations. */
+    const double error = 0x1p-24 * 256 * (((double)taps / 2 + 5) * gain + 1);
+    for (int32_t below = least; below < least + UINT8_MAX; ++below) {
+        const double sum = (below + 0.5 - finish->output_zero_point) * (double)divisor / gain;
+        if (fabs(sum - rint(sum)) * gain / (double)divisor <= error) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ONNX Runtime adds dequantised cells in f32, unless the window is the whole input. Where no sum can tell that from the
+ * global operator's integer sum, the fast kernels serve. */
+static void choose_quantized_sum(vkp_builder *builder, bool ceil_mode) {
+    vkp_stage *stage = &builder->op.stages[0];
+    int64_t taps = 1;
+    bool is_whole = true, may_clip = false;
+    for (int32_t axis = AXIS_D; axis < AXIS_COUNT; ++axis) {
+        const vkp_window_axis *window = &stage->window.axis[axis];
+        const bool padded = window->pad_before != 0 || window->pad_after != 0;
+        taps *= window->size;
+        is_whole = is_whole && !padded && window->size == builder->input.size[axis];
+        may_clip = may_clip || padded;
+    }
+    stage->finish.fixed_divisor = (int32_t)taps;
+    const bool varies = stage->finish.divisor == DIVIDE_BY_CELLS && (may_clip || ceil_mode || stage->window.pads_vary);
+    /* The errors grow with the window, so the search ends early for a large one. */
+    for (int64_t divisor = taps; divisor >= (varies ? 1 : taps); --divisor) {
+        if (nears_a_half(&stage->finish, vkp_type_least(builder->input.type), divisor, taps)) {
+            stage->finish.rounding = ROUND_F32_IN_ORDER;
+            stage->finish.whole_input = is_whole;
+            return;
+        }
+    }
+}
+
+/* QLinearAveragePool, whose count_include_pad also counts what ceil_mode adds. */
+static vkp_status describe_quantized_average(vkp_builder *builder, const vkp_onnx_average_pool_desc *desc) {
+    const vkp_stage *stage =
+        vkp_build_sum(builder, STAGE_WINDOW, desc->count_include_pad ? DIVIDE_BY_FIXED : DIVIDE_BY_CELLS);
+    VKP_TRY(add_window(builder, &desc->window));
+    for (int32_t axis = AXIS_D; axis < AXIS_COUNT; ++axis) {
+        if (stage->window.axis[axis].dilation != 1) {
+            return vkp_fail(builder->error, VKP_ERROR_PARAMETER,
+                            "dilations holds %d, but an 8-bit average has no dilation",
+                            stage->window.axis[axis].dilation);
+        }
+    }
+    builder->requantizes = true;
+    VKP_TRY(vkp_build_quantized_mean(builder, ROUND_F32_BEFORE_ZERO));
+    choose_quantized_sum(builder, desc->window.ceil_mode);
+    return VKP_OK;
+}
+
 static vkp_status describe_average_pool(vkp_builder *builder, const void *given) {
     const vkp_onnx_average_pool_desc *desc = given;
+    if (vkp_type_in(builder->input.type, TYPES_BYTE)) {
+        return describe_quantized_average(builder, desc);
+    }
     vkp_build_sum(builder, STAGE_WINDOW, desc->count_include_pad ? DIVIDE_BY_PADDED : DIVIDE_BY_CELLS);
     return add_window(builder, &desc->window);
 }
@@ -82,7 +142,8 @@ static vkp_status describe_global_average_pool(vkp_builder *builder, const void 
     (void)given;
     vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
     vkp_build_global(builder);
-    return VKP_OK;
+    builder->requantizes = true;
+    return vkp_build_quantized_mean(builder, ROUND_F32_BEFORE_ZERO);
 }
 
 static vkp_status describe_global_lp_pool(vkp_builder *builder, const void *given) {
@@ -194,9 +255,9 @@ static const vkp_key average_pool_keys[] = {
 };
 
 static const vkp_operator average_pool = {
-    .info = {"onnx.average_pool", "AveragePool: the mean of each window", false},
+    .info = {"onnx.average_pool", "AveragePool and QLinearAveragePool: the mean of each window", false},
     OPERATOR_KEYS(vkp_onnx_average_pool_desc, average_pool_keys),
-    .input = {TYPES_FLOAT, 3, 5, false},
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_average_pool,
 };
 
@@ -230,8 +291,8 @@ vkp_status vkp_onnx_global_max_pool(const vkp_tensors *tensors, vkp_op *op, vkp_
 }
 
 static const vkp_operator global_average_pool = {
-    .info = {"onnx.global_average_pool", "GlobalAveragePool: the mean of each channel", false},
-    .input = {TYPES_FLOAT, 3, 5, false},
+    .info = {"onnx.global_average_pool", "GlobalAveragePool and its QLinear form: the mean of each channel", false},
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_global_average_pool,
 };
 

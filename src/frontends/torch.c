@@ -65,6 +65,7 @@ static vkp_status add_indices(vkp_builder *builder, bool wanted) {
 
 static vkp_status describe_max_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_max_pool_desc *desc = given;
+    VKP_TRY(vkp_build_require_scale(builder, TYPE_BIT(VKP_I8)));
     add_maximum(builder);
     VKP_TRY(add_window(
         builder, (window_keys){&desc->kernel_size, &desc->stride, &desc->padding, &desc->dilation, desc->ceil_mode}));
@@ -83,8 +84,9 @@ static vkp_status describe_avg_pool(vkp_builder *builder, const void *given) {
                             stage->finish.fixed_divisor);
         }
     }
-    return add_window(builder,
-                      (window_keys){&desc->kernel_size, &desc->stride, &desc->padding, &none, desc->ceil_mode});
+    VKP_TRY(
+        add_window(builder, (window_keys){&desc->kernel_size, &desc->stride, &desc->padding, &none, desc->ceil_mode}));
+    return vkp_build_quantized_mean(builder, ROUND_F32_WITH_ZERO);
 }
 
 static vkp_status describe_lp_pool(vkp_builder *builder, const void *given) {
@@ -108,7 +110,8 @@ static vkp_status describe_adaptive_max_pool(vkp_builder *builder, const void *g
 static vkp_status describe_adaptive_avg_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_adaptive_avg_pool_desc *desc = given;
     vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
-    return vkp_add_adaptive_window(builder, "output_size", &desc->output_size);
+    VKP_TRY(vkp_add_adaptive_window(builder, "output_size", &desc->output_size));
+    return vkp_build_quantized_mean(builder, ROUND_F32_BY_AXIS);
 }
 
 static const char *const interpolate_modes[] = {"nearest", "bilinear", "area", NULL};
@@ -211,7 +214,7 @@ static const vkp_key max_pool_keys[] = {
 static const vkp_operator max_pool = {
     .info = {"torch.max_pool", "the maximum of each window, in 1, 2 or 3 dimensions", true},
     OPERATOR_KEYS(vkp_torch_max_pool_desc, max_pool_keys),
-    .input = {TYPES_FLOAT | TYPE_BIT(VKP_U8), 3, 5, false},
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_max_pool,
 };
 
@@ -231,7 +234,7 @@ static const vkp_key avg_pool_keys[] = {
 static const vkp_operator avg_pool = {
     .info = {"torch.avg_pool", "the mean of each window, in 1, 2 or 3 dimensions", true},
     OPERATOR_KEYS(vkp_torch_avg_pool_desc, avg_pool_keys),
-    .input = {TYPES_FLOAT, 3, 5, false},
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_avg_pool,
 };
 
@@ -280,7 +283,7 @@ static const vkp_key adaptive_avg_pool_keys[] = {OUTPUT_SIZE_KEY(vkp_torch_adapt
 static const vkp_operator adaptive_avg_pool = {
     .info = {"torch.adaptive_avg_pool", "means over windows that give a chosen output size", true},
     OPERATOR_KEYS(vkp_torch_adaptive_avg_pool_desc, adaptive_avg_pool_keys),
-    .input = {TYPES_FLOAT, 3, 5, false},
+    .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_adaptive_avg_pool,
 };
 

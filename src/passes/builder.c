@@ -54,6 +54,10 @@ static void set_finish(vkp_pass_builder *builder, const vkp_finish *finish) {
     vkp_pass_set(builder, K_DIVISOR_RULE, finish->divisor);
     vkp_pass_set(builder, K_FIXED_DIVISOR, finish->fixed_divisor);
     vkp_pass_set(builder, K_ROUNDING, finish->rounding);
+    vkp_pass_set_float(builder, K_IN_SCALE_BITS, finish->input_scale);
+    vkp_pass_set_float(builder, K_OUT_SCALE_BITS, finish->output_scale);
+    vkp_pass_set(builder, K_OUT_ZERO_POINT, finish->output_zero_point);
+    vkp_pass_set(builder, K_WHOLE_INPUT, finish->whole_input);
     vkp_pass_set(builder, K_CLAMPS, finish->clamps);
     vkp_pass_set_float(builder, K_LOWEST_BITS, finish->lowest);
     vkp_pass_set_float(builder, K_HIGHEST_BITS, finish->highest);

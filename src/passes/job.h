@@ -70,4 +70,9 @@ typedef struct vkp_chooser {
     vkp_choice choices[12]; /* They end in a null kernel. */
 } vkp_chooser;
 
+/* One invocation must add a whole window, cell after cell, at this size or another. */
+static inline bool vkp_job_sums_in_order(const vkp_job *job) {
+    return job->stage->finish.rounding == ROUND_F32_IN_ORDER;
+}
+
 #endif

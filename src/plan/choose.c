@@ -25,6 +25,7 @@ static const vkp_chooser *chooser_of(const vkp_job *job) {
 static const char *lack_of(const vkp_scheduler *scheduler, const vkp_kernel *kernel, const vkp_job *job) {
     NEED(kernel->takes_fused || !job->fused, "a single stage")
     NEED(kernel->takes_regions || !scheduler->request->regions, "a plan without regions")
+    NEED(!vkp_job_sums_in_order(job), "a sum that may be taken in any order")
     return kernel->lack(scheduler, job);
 }
 

@@ -86,6 +86,7 @@ vkp_job vkp_restate(const vkp_scheduler *scheduler, const vkp_job *job, vkp_stag
     plain.stage = stage;
     if (!scheduler->resizable) {
         simplify_windows(job, &stage->window);
+        stage->finish.rounding = stage->finish.whole_input ? ROUND_F32_BEFORE_ZERO : stage->finish.rounding;
     }
     /* Resized tensors, regions and images are addressed by the caller's axes, and weights follow them. */
     if (!scheduler->resizable && !scheduler->request->regions && !vkp_job_is_image_work(job) &&

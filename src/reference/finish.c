@@ -22,9 +22,34 @@ static int64_t divide(int64_t sum, int64_t divisor, int32_t rounding) {
     return sum < 0 ? -quotient : quotient;
 }
 
+/* As a device does it, which has no 64-bit integers. */
+static float wide_to_float(int64_t value) {
+    const uint64_t magnitude = (uint64_t)(value < 0 ? -value : value);
+    return copysignf((float)(magnitude >> 32) * 0x1p32F + (float)(uint32_t)magnitude, (float)value);
+}
+
+static float quantized_mean(const vkp_finish *finish, const vkp_reduced *reduced, float divisor) {
+    const float zero = (float)finish->output_zero_point;
+    if (vkp_sums_in_order(finish)) {
+        return rintf((float)reduced->value / divisor / finish->output_scale + zero);
+    }
+    if (finish->rounding == ROUND_F32_BY_AXIS) {
+        const vkp_span *axis = reduced->cells->axis;
+        const float gain = 1 / (float)axis[AXIS_D].count / (float)axis[AXIS_H].count / (float)axis[AXIS_W].count;
+        return rintf(wide_to_float((int64_t)reduced->value) * gain);
+    }
+    const float gain = finish->input_scale / (finish->output_scale * divisor);
+    const float mean = wide_to_float((int64_t)reduced->value - reduced->landed * finish->pad_value) * gain;
+    return finish->rounding == ROUND_F32_WITH_ZERO ? rintf(mean + zero) : rintf(mean) + zero;
+}
+
 static float finish_integer(const vkp_description *op, const vkp_stage *stage, const vkp_reduced *reduced,
                             int64_t divisor) {
     const vkp_finish *finish = &stage->finish;
+    if (finish->rounding >= ROUND_F32_WITH_ZERO) {
+        const float least = (float)vkp_type_least(vkp_result_tensor(op)->type);
+        return fminf(fmaxf(quantized_mean(finish, reduced, (float)divisor), least), least + UINT8_MAX) + 0.0F;
+    }
     int64_t value = (int64_t)reduced->value;
     if (stage->reduction.kind != REDUCE_MAX) {
         value = divide(value + (divisor - reduced->landed) * finish->pad_value, divisor, finish->rounding);

@@ -61,11 +61,14 @@ static double weight_of(const vkp_stage *stage, const vkp_footprint *footprint, 
 static double find_sum(const vkp_stage_run *run, const vkp_footprint *footprint) {
     const vkp_reduction *reduction = &run->stage->reduction;
     const vkp_host_map *source = source_of(run, footprint);
+    const vkp_finish *finish = &run->stage->finish;
     double sum = 0;
     vkp_cell cell;
     FOR_EACH_CELL (cell, &footprint->cells) {
         const double value = vkp_load(source, &cell);
-        if (reduction->kind == REDUCE_POWER) {
+        if (vkp_sums_in_order(finish)) {
+            sum = (float)sum + finish->input_scale * (float)(value - finish->pad_value);
+        } else if (reduction->kind == REDUCE_POWER) {
             sum += pow(reduction->absolute ? fabs(value) : value, reduction->exponent);
         } else {
             sum += weight_of(run->stage, footprint, &cell) * value;
@@ -85,7 +88,8 @@ void vkp_write_output(const vkp_stage_run *run, const vkp_cell *output, float va
 }
 
 void vkp_pool_cells(const vkp_stage_run *run, const vkp_footprint *footprint, const vkp_cell *output) {
-    vkp_reduced reduced = {.landed = vkp_block_count(&footprint->cells), .padded = footprint->padded};
+    vkp_reduced reduced = {
+        .landed = vkp_block_count(&footprint->cells), .padded = footprint->padded, .cells = &footprint->cells};
     int64_t index = -1;
     if (run->stage->reduction.kind == REDUCE_MAX) {
         const maximum best = find_maximum(run, footprint);

@@ -97,7 +97,9 @@ void vkp_sketch_quantization(vkp_sketch *sketch, bool requantises) {
     vkp_sketch_real(sketch, "input_scale", scale);
     vkp_sketch_int(sketch, "input_zero_point", least, least + 255);
     if (requantises && vkp_rng_chance(sketch->rng, 0.5)) {
-        vkp_sketch_real(sketch, "output_scale", scale * vkp_rng_int(sketch->rng, 2, 12) / 4);
+        vkp_sketch_real(sketch, "output_scale",
+                        scale * (vkp_rng_chance(sketch->rng, 0.5) ? vkp_rng_int(sketch->rng, 2, 12) / 4.0
+                                                                  : vkp_rng_real(sketch->rng, 0.5, 3)));
         vkp_sketch_int(sketch, "output_zero_point", least + 64, least + 192);
     }
 }

@@ -65,10 +65,14 @@ static void torch_max_pool(vkp_sketch *sketch) {
     const window drawn = torch_window(sketch, true);
     vkp_sketch_list(sketch, "dilation", drawn.dilation, sketch->axes);
     vkp_sketch_flag(sketch, "return_indices", 0.3);
+    if (sketch->input.type == VKP_I8) {
+        vkp_sketch_quantization(sketch, false);
+    }
 }
 
 static void torch_avg_pool(vkp_sketch *sketch) {
     torch_window(sketch, true);
+    vkp_sketch_quantization(sketch, false);
     vkp_sketch_flag(sketch, "count_include_pad", 0.5);
     if (vkp_rng_chance(sketch->rng, 0.2)) {
         vkp_sketch_int(sketch, "divisor_override", -3, 9);
@@ -89,6 +93,7 @@ static void torch_adaptive(vkp_sketch *sketch) {
         sizes[axis] = vkp_rng_size(sketch->rng, 1, sketch->ordinary ? 8 : 20);
     }
     vkp_sketch_list(sketch, "output_size", sizes, sketch->axes);
+    vkp_sketch_quantization(sketch, false);
 }
 
 static void torch_adaptive_max_pool(vkp_sketch *sketch) {
@@ -191,6 +196,7 @@ static void onnx_max_pool(vkp_sketch *sketch) {
 
 static void onnx_average_pool(vkp_sketch *sketch) {
     onnx_window(sketch);
+    vkp_sketch_quantization(sketch, true);
     vkp_sketch_flag(sketch, "count_include_pad", 0.5);
 }
 
@@ -201,6 +207,7 @@ static void onnx_lp_pool(vkp_sketch *sketch) {
 
 static void onnx_global(vkp_sketch *sketch) {
     vkp_sketch_shape(sketch, 0);
+    vkp_sketch_quantization(sketch, true);
 }
 
 static void onnx_global_lp_pool(vkp_sketch *sketch) {
@@ -310,18 +317,18 @@ static void acl_pooling(vkp_sketch *sketch) {
 }
 
 const vkp_sketcher vkp_window_sketchers[] = {
-    {"torch.max_pool", FLOAT_TYPES | TYPE_BIT(VKP_U8), torch_max_pool},
-    {"torch.avg_pool", FLOAT_TYPES, torch_avg_pool},
+    {"torch.max_pool", FLOAT_TYPES | BYTE_TYPES, torch_max_pool},
+    {"torch.avg_pool", FLOAT_TYPES | BYTE_TYPES, torch_avg_pool},
     {"torch.lp_pool", FLOAT_TYPES, torch_lp_pool},
     {"torch.adaptive_max_pool", FLOAT_TYPES, torch_adaptive_max_pool},
-    {"torch.adaptive_avg_pool", FLOAT_TYPES, torch_adaptive},
+    {"torch.adaptive_avg_pool", FLOAT_TYPES | BYTE_TYPES, torch_adaptive},
     {"torch.max_unpool", FLOAT_TYPES, torch_max_unpool},
     {"torch.spp", FLOAT_TYPES | TYPE_BIT(VKP_U8), torch_spp},
     {"onnx.max_pool", FLOAT_TYPES | BYTE_TYPES, onnx_max_pool},
-    {"onnx.average_pool", FLOAT_TYPES, onnx_average_pool},
+    {"onnx.average_pool", FLOAT_TYPES | BYTE_TYPES, onnx_average_pool},
     {"onnx.lp_pool", FLOAT_TYPES, onnx_lp_pool},
     {"onnx.global_max_pool", FLOAT_TYPES, onnx_global},
-    {"onnx.global_average_pool", FLOAT_TYPES, onnx_global},
+    {"onnx.global_average_pool", FLOAT_TYPES | BYTE_TYPES, onnx_global},
     {"onnx.global_lp_pool", FLOAT_TYPES, onnx_global_lp_pool},
     {"onnx.max_unpool", FLOAT_TYPES, onnx_max_unpool},
     {"darknet.maxpool", TYPE_BIT(VKP_F32), darknet_maxpool},

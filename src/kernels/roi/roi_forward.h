@@ -36,7 +36,7 @@ bool vkp_has_packed_rows(const vkp_scheduler *scheduler, const vkp_view *map);
 /* The entries that the lists of one axis of a box may need. */
 int64_t vkp_room_for_taps(const vkp_job *job);
 
-/* One pass serves every level, if the device can bind them all. */
+/* One pass averages the upright samples of every level, if the device can bind them all. */
 int vkp_level_passes(const vkp_scheduler *scheduler, const vkp_job *job);
 
 /* Starts one of those passes, with the maps, the output and any indices bound. `pyramid_shader` may be null if the job

@@ -20,7 +20,7 @@ static int64_t team_for(const vkp_scheduler *scheduler, const vkp_job *job, cons
     const int64_t items = vkp_map_elements(&share->destination.largest);
     int64_t team = 1;
     while (
-        team < 256 && taps / team >= 2 * (int64_t)LEAST_TAPS_PER_MEMBER &&
+        !vkp_job_sums_in_order(job) && team < 256 && taps / team >= 2 * (int64_t)LEAST_TAPS_PER_MEMBER &&
         (items * team < vkp_resident_invocations(scheduler) / 2 || (along_rows && 2 * team <= vkp_min(spacing, 32)))) {
         team *= 2;
     }
@@ -60,6 +60,10 @@ static void emit_share(vkp_scheduler *scheduler, const vkp_job *job, const windo
     whole.end[AXIS_C] = texels ? 1 : whole.end[AXIS_C];
     const int64_t items_per_group = vkp_pass_set_team(scheduler, &builder, team_for(scheduler, job, share, taps), taps,
                                                       vkp_scheduler_loop_budget(scheduler) / (texels ? 4 : 1));
+    if (vkp_job_sums_in_order(job) && taps > vkp_scheduler_loop_budget(scheduler)) {
+        vkp_scheduler_refuse(scheduler, VKP_ERROR_DEVICE_LIMIT,
+                             "a sum in order needs more iterations than the driver runs");
+    }
     vkp_pass_count_images(scheduler, &builder, job);
     builder.pass.most_groups = share->clears ? 0 : builder.pass.most_groups;
     vkp_pieces pieces;
@@ -93,7 +97,7 @@ static bool goes_by_axis(const vkp_scheduler *scheduler, const vkp_job *job) {
     const bool too_wide = job->in[0].memory != VIEW_IMAGE &&
                           (uint64_t)((span + 1) * vkp_view_element_bytes(job->in)) > vkp_scheduler_range(scheduler) / 2;
     return !scheduler->request->regions && job->stage->reduction.kind != REDUCE_WEIGHTED &&
-           ((taps >= 49 && overlap >= 16) || taps > 4096 || too_wide);
+           !vkp_job_sums_in_order(job) && ((taps >= 49 && overlap >= 16) || taps > 4096 || too_wide);
 }
 
 void vkp_window_generic(vkp_scheduler *scheduler, const vkp_job *job) {
