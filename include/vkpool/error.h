@@ -52,6 +52,7 @@ typedef enum vkp_error_id {
     VKP_ERROR_UNKNOWN_KEY = 301,
     VKP_ERROR_KEY_MISSING = 302,
     VKP_ERROR_KEY_VALUE = 303,
+    VKP_ERROR_AMBIGUOUS_RANK = 304, /* The first axis of an array may be its images or its channels. */
 
     /* Host arrays, buffers and images. */
     VKP_ERROR_MEMORY_MISSING = 400,

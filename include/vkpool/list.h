@@ -6,6 +6,8 @@
 
 #define VKP_MAX_LIST 11
 
+#define VKP_NONE INT32_MIN /* Python's None, as a value of a list that says it takes one. */
+
 typedef struct vkp_list {
     int32_t count;
     int32_t values[VKP_MAX_LIST];

@@ -42,6 +42,9 @@ typedef struct vkp_operator_info {
     const char *name; /* Such as "torch.max_pool". */
     const char *help; /* One line. */
     bool has_backward;
+    /* Its further names, which state 1, 2 and 3 spatial axes, such as "torch.max_pool2d"; then null. Null without them.
+     */
+    const char *const *names_by_axes;
 } vkp_operator_info;
 
 /* These list the operators, an operator's own keys, and the keys that all share: layout, type, input_scale,
@@ -121,6 +124,12 @@ typedef struct vkp_problem_inputs {
  * Errors: VKP_ERROR_KEY_MISSING, and VKP_ERROR_PARAMETER for keys that contradict each other. */
 VKP_API vkp_status vkp_problem_needs(const vkp_problem *problem, vkp_type input_type, vkp_problem_inputs *inputs,
                                      vkp_error *error);
+
+/* Whether a feature map with `rank` axes, as the problem's framework would take it, lacks the batch axis. Only
+ * operators with `names_by_axes` may: the name or the length of a list tells. A vkp_tensor always has that axis, so
+ * give it size 1 there, and drop it from the results. Errors: VKP_ERROR_AMBIGUOUS_RANK if rank 3 could be either, with
+ * the two names; `lacks` is then false. */
+VKP_API vkp_status vkp_problem_lacks_batch(const vkp_problem *problem, int32_t rank, bool *lacks, vkp_error *error);
 
 /* Runs the problem's front end. The tensors keep their own layouts and strides. The quantisation keys, where stated,
  * replace the tensors' own values. `type=bf16` turns VKP_U16 feature maps into VKP_BF16; apart from that, the input

@@ -52,7 +52,7 @@ VKP_API vkp_status vkp_torch_lp_pool(const vkp_torch_lp_pool_desc *desc, const v
                                      vkp_error *error);
 
 typedef struct vkp_torch_adaptive_max_pool_desc {
-    vkp_list output_size; /* Required. */
+    vkp_list output_size; /* Required. VKP_NONE keeps the input's size on an axis. */
     bool return_indices;
     uint64_t reserved[8];
 } vkp_torch_adaptive_max_pool_desc;
@@ -61,7 +61,7 @@ VKP_API vkp_status vkp_torch_adaptive_max_pool(const vkp_torch_adaptive_max_pool
                                                vkp_op *op, vkp_error *error);
 
 typedef struct vkp_torch_adaptive_avg_pool_desc {
-    vkp_list output_size; /* Required. */
+    vkp_list output_size; /* Required. VKP_NONE keeps the input's size on an axis. */
     uint64_t reserved[8];
 } vkp_torch_adaptive_avg_pool_desc;
 
@@ -72,7 +72,9 @@ typedef struct vkp_torch_max_unpool_desc {
     vkp_list kernel_size; /* Required. */
     vkp_list stride;      /* Empty: kernel_size. */
     vkp_list padding;     /* Empty: 0. */
-    vkp_list output_size; /* Spatial sizes, less than a stride away from the default. Empty: the default. */
+    /* Spatial sizes, less than a stride away from the default, perhaps after an N and a C that are not read. Empty: the
+     * default. */
+    vkp_list output_size;
     uint64_t reserved[8];
 } vkp_torch_max_unpool_desc;
 

@@ -33,6 +33,7 @@ static const error_entry errors[] = {
     {VKP_ERROR_UNKNOWN_KEY, VKP_INVALID, "unknown_key"},
     {VKP_ERROR_KEY_MISSING, VKP_INVALID, "key_missing"},
     {VKP_ERROR_KEY_VALUE, VKP_INVALID, "key_value"},
+    {VKP_ERROR_AMBIGUOUS_RANK, VKP_INVALID, "ambiguous_rank"},
     {VKP_ERROR_MEMORY_MISSING, VKP_INVALID, "memory_missing"},
     {VKP_ERROR_MEMORY_TOO_SMALL, VKP_INVALID, "memory_too_small"},
     {VKP_ERROR_MEMORY_MISALIGNED, VKP_INVALID, "memory_misaligned"},

@@ -33,7 +33,7 @@ static void *field_of(vkp_settings *settings, const vkp_key *key) {
 static vkp_status start(vkp_word name, vkp_settings *settings, vkp_error *error) {
     const vkp_operator *entry = NULL;
     VKP_TRY(vkp_find_operator(vkp_word_trim(name), &entry, error));
-    *settings = (vkp_settings){.entry = entry};
+    *settings = (vkp_settings){.entry = entry, .named_axes = vkp_named_axes(entry, vkp_word_trim(name))};
     return VKP_OK;
 }
 
@@ -163,7 +163,7 @@ size_t vkp_problem_print(const vkp_problem *problem, char *text, size_t size) {
     if (unpack(problem, &settings, NULL) != VKP_OK) {
         return 0;
     }
-    vkp_text_add(&printed, "%s", settings.entry->info.name);
+    vkp_text_add(&printed, "%s", vkp_operator_name(settings.entry, settings.named_axes));
     for (size_t i = 0; vkp_key_at(settings.entry, i); ++i) {
         const vkp_key *key = vkp_key_at(settings.entry, i);
         if (settings.stated >> i & 1U) {
@@ -206,6 +206,44 @@ vkp_status vkp_problem_needs(const vkp_problem *problem, vkp_type input_type, vk
     VKP_TRY(unpack(problem, &settings, error));
     VKP_TRY(settle(&settings, input_type, &needs, error));
     *inputs = needs;
+    return VKP_OK;
+}
+
+/* The spatial axes that the name or a list states; 0 if none does. */
+static int32_t stated_axes(vkp_settings *settings, int32_t rank) {
+    int32_t axes = settings->named_axes;
+    for (size_t i = 0; axes == 0 && i < settings->entry->key_count; ++i) {
+        const vkp_key *key = &settings->entry->keys[i];
+        int32_t count = key->flags & KEY_BY_AXIS ? ((const vkp_list *)field_of(settings, key))->count : 0;
+        if ((key->flags & KEY_OR_SHAPE) && count >= rank) {
+            count -= 2;
+        }
+        axes = count > 1 ? count : 0;
+    }
+    return axes;
+}
+
+vkp_status vkp_problem_lacks_batch(const vkp_problem *problem, int32_t rank, bool *lacks, vkp_error *error) {
+    VKP_REQUIRE(lacks, error);
+    vkp_settings settings;
+    VKP_TRY(unpack(problem, &settings, error));
+    const char *const *names = settings.entry->info.names_by_axes;
+    const int32_t axes = stated_axes(&settings, rank);
+    *lacks = names && rank >= 2 && rank < VKP_MAX_RANK && rank - 1 == (axes == 0 ? 1 : axes);
+    if (names && axes == 0 && rank == 3) {
+        return vkp_fail(
+            error, VKP_ERROR_AMBIGUOUS_RANK,
+            "an input of three axes may be a batch of lines or one image: write %s for N, C, L, or %s for C, H, W",
+            names[0], names[1]);
+    }
+    return VKP_OK;
+}
+
+static vkp_status check_named_axes(const vkp_settings *settings, int32_t rank, vkp_error *error) {
+    if (settings->named_axes != 0 && rank != 0 && rank != settings->named_axes + 2) {
+        return vkp_fail(error, VKP_ERROR_TENSOR_RANK, "%s: input: the rank is %d, but must be %d with the batch axis",
+                        vkp_operator_name(settings->entry, settings->named_axes), rank, settings->named_axes + 2);
+    }
     return VKP_OK;
 }
 
@@ -268,6 +306,7 @@ vkp_status vkp_problem_build(const vkp_problem *problem, const vkp_tensors *tens
         stated.input = stated.scores;
     }
     VKP_TRY(apply_type(needs.type, &stated, error));
+    VKP_TRY(check_named_axes(&settings, tensors->input.rank, error));
     const bool converts = vkp_keys_convert(&settings.extra);
     if (converts) {
         settings.extra.convert.output = stated.output;

@@ -100,17 +100,26 @@ static vkp_status describe_lp_pool(vkp_builder *builder, const void *given) {
     return VKP_OK;
 }
 
+static vkp_status add_adaptive_window(vkp_builder *builder, vkp_list sizes) {
+    for (int32_t i = 0; i < sizes.count; ++i) {
+        if (sizes.values[i] == VKP_NONE && sizes.count == builder->spatial_axes) {
+            sizes.values[i] = (int32_t)builder->size[AXIS_COUNT - sizes.count + i];
+        }
+    }
+    return vkp_add_adaptive_window(builder, "output_size", &sizes);
+}
+
 static vkp_status describe_adaptive_max_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_adaptive_max_pool_desc *desc = given;
     add_maximum(builder);
-    VKP_TRY(vkp_add_adaptive_window(builder, "output_size", &desc->output_size));
+    VKP_TRY(add_adaptive_window(builder, desc->output_size));
     return add_indices(builder, desc->return_indices);
 }
 
 static vkp_status describe_adaptive_avg_pool(vkp_builder *builder, const void *given) {
     const vkp_torch_adaptive_avg_pool_desc *desc = given;
     vkp_build_sum(builder, STAGE_WINDOW, DIVIDE_BY_CELLS);
-    VKP_TRY(vkp_add_adaptive_window(builder, "output_size", &desc->output_size));
+    VKP_TRY(add_adaptive_window(builder, desc->output_size));
     return vkp_build_quantized_mean(builder, ROUND_F32_BY_AXIS);
 }
 
@@ -151,7 +160,12 @@ static vkp_status describe_max_unpool(vkp_builder *builder, const void *given) {
     int32_t stated[MAX_AXES] = {0};
     VKP_TRY(
         read_slides(builder, (window_keys){&desc->kernel_size, &desc->stride, &desc->padding, &none, false}, slides));
-    VKP_TRY(vkp_list_read(builder, "output_size", &desc->output_size, LIST_REPEATS, builder->spatial_axes, 1, stated));
+    vkp_list sizes = desc->output_size;
+    if (sizes.count == builder->spatial_axes + 2) { /* A whole shape, which may have other channels, as in ENet. */
+        sizes.count -= 2;
+        memmove(sizes.values, sizes.values + 2, (size_t)sizes.count * sizeof *sizes.values);
+    }
+    VKP_TRY(vkp_list_read(builder, "output_size", &sizes, LIST_REPEATS, builder->spatial_axes, 1, stated));
     for (int32_t axis = first; axis < AXIS_COUNT; ++axis) {
         const int64_t stride = slides[axis - first].stride;
         const int64_t usual = vkp_slide_inputs(slides[axis - first], builder->size[axis]);
@@ -195,24 +209,34 @@ static vkp_status describe_spp(vkp_builder *builder, const void *given) {
     return VKP_OK;
 }
 
+#define NAMES_BY_AXES(name)                                                                                            \
+    (const char *const[]) {                                                                                            \
+        name "1d", name "2d", name "3d", NULL                                                                          \
+    }
+
+#define AXIS_KEY(desc, field, required, default_text, help, flags)                                                     \
+    { {#field, VKP_KEY_INTEGERS, required, default_text, NULL, help}, offsetof(desc, field), KEY_BY_AXIS | (flags) }
 #define WINDOW_KEYS(desc)                                                                                              \
-    REQUIRED_KEY(desc, kernel_size, INTEGERS, "the window's size, for all axes or for each"),                          \
-        KEY(desc, stride, INTEGERS, "kernel_size", "the step between windows")
-#define PADDING_KEY(desc) KEY(desc, padding, INTEGERS, "0", "cells added on both sides")
+    AXIS_KEY(desc, kernel_size, true, NULL, "the window's size, for all axes or for each", 0),                         \
+        AXIS_KEY(desc, stride, false, "kernel_size", "the step between windows", 0)
+#define PADDING_KEY(desc) AXIS_KEY(desc, padding, false, "0", "cells added on both sides", 0)
 #define CEIL_MODE_KEY(desc) KEY(desc, ceil_mode, BOOLEAN, "0", "round the output's size up")
 #define INDICES_KEY(desc) KEY(desc, return_indices, BOOLEAN, "0", "also give each winner's place in its channel")
-#define OUTPUT_SIZE_KEY(desc) REQUIRED_KEY(desc, output_size, INTEGERS, "the output's size, for all axes or for each")
+#define OUTPUT_SIZE_KEY(desc)                                                                                          \
+    AXIS_KEY(desc, output_size, true, NULL, "the output's size, for all axes or for each; None keeps one",             \
+             KEY_TAKES_NONE)
 
 static const vkp_key max_pool_keys[] = {
     WINDOW_KEYS(vkp_torch_max_pool_desc),
     PADDING_KEY(vkp_torch_max_pool_desc),
-    KEY(vkp_torch_max_pool_desc, dilation, INTEGERS, "1", "the step between a window's taps"),
+    AXIS_KEY(vkp_torch_max_pool_desc, dilation, false, "1", "the step between a window's taps", 0),
     CEIL_MODE_KEY(vkp_torch_max_pool_desc),
     INDICES_KEY(vkp_torch_max_pool_desc),
 };
 
 static const vkp_operator max_pool = {
-    .info = {"torch.max_pool", "the maximum of each window, in 1, 2 or 3 dimensions", true},
+    .info = {"torch.max_pool", "the maximum of each window, in 1, 2 or 3 dimensions", true,
+             NAMES_BY_AXES("torch.max_pool")},
     OPERATOR_KEYS(vkp_torch_max_pool_desc, max_pool_keys),
     .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_max_pool,
@@ -232,7 +256,8 @@ static const vkp_key avg_pool_keys[] = {
 };
 
 static const vkp_operator avg_pool = {
-    .info = {"torch.avg_pool", "the mean of each window, in 1, 2 or 3 dimensions", true},
+    .info = {"torch.avg_pool", "the mean of each window, in 1, 2 or 3 dimensions", true,
+             NAMES_BY_AXES("torch.avg_pool")},
     OPERATOR_KEYS(vkp_torch_avg_pool_desc, avg_pool_keys),
     .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_avg_pool,
@@ -250,7 +275,7 @@ static const vkp_key lp_pool_keys[] = {
 };
 
 static const vkp_operator lp_pool = {
-    .info = {"torch.lp_pool", "the root of each window's sum of powers", true},
+    .info = {"torch.lp_pool", "the root of each window's sum of powers", true, NAMES_BY_AXES("torch.lp_pool")},
     OPERATOR_KEYS(vkp_torch_lp_pool_desc, lp_pool_keys),
     .input = {TYPES_FLOAT, 3, 5, false},
     .describe = describe_lp_pool,
@@ -267,7 +292,8 @@ static const vkp_key adaptive_max_pool_keys[] = {
 };
 
 static const vkp_operator adaptive_max_pool = {
-    .info = {"torch.adaptive_max_pool", "maxima over windows that give a chosen output size", true},
+    .info = {"torch.adaptive_max_pool", "maxima over windows that give a chosen output size", true,
+             NAMES_BY_AXES("torch.adaptive_max_pool")},
     OPERATOR_KEYS(vkp_torch_adaptive_max_pool_desc, adaptive_max_pool_keys),
     .input = {TYPES_FLOAT, 3, 5, false},
     .describe = describe_adaptive_max_pool,
@@ -281,7 +307,8 @@ vkp_status vkp_torch_adaptive_max_pool(const vkp_torch_adaptive_max_pool_desc *d
 static const vkp_key adaptive_avg_pool_keys[] = {OUTPUT_SIZE_KEY(vkp_torch_adaptive_avg_pool_desc)};
 
 static const vkp_operator adaptive_avg_pool = {
-    .info = {"torch.adaptive_avg_pool", "means over windows that give a chosen output size", true},
+    .info = {"torch.adaptive_avg_pool", "means over windows that give a chosen output size", true,
+             NAMES_BY_AXES("torch.adaptive_avg_pool")},
     OPERATOR_KEYS(vkp_torch_adaptive_avg_pool_desc, adaptive_avg_pool_keys),
     .input = {TYPES_FLOAT | TYPES_BYTE, 3, 5, false},
     .describe = describe_adaptive_avg_pool,
@@ -313,12 +340,13 @@ vkp_status vkp_torch_interpolate(const vkp_torch_interpolate_desc *desc, const v
 static const vkp_key max_unpool_keys[] = {
     WINDOW_KEYS(vkp_torch_max_unpool_desc),
     PADDING_KEY(vkp_torch_max_unpool_desc),
-    KEY(vkp_torch_max_unpool_desc, output_size, INTEGERS, "none",
-        "the output's spatial sizes, in place of those that the window gives"),
+    AXIS_KEY(vkp_torch_max_unpool_desc, output_size, false, "none",
+             "the output's spatial sizes or whole shape, in place of those that the window gives", KEY_OR_SHAPE),
 };
 
 static const vkp_operator max_unpool = {
-    .info = {"torch.max_unpool", "puts each element back at its index, among zeros", true},
+    .info = {"torch.max_unpool", "puts each element back at its index, among zeros", true,
+             NAMES_BY_AXES("torch.max_unpool")},
     OPERATOR_KEYS(vkp_torch_max_unpool_desc, max_unpool_keys),
     .input = {TYPES_FLOAT, 3, 5, false},
     .needs = {.index_type = VKP_I64},

@@ -89,7 +89,10 @@ static bool parse_list(const vkp_key *key, vkp_word word, vkp_list *list) {
     while (list->count < VKP_MAX_LIST) {
         const char *comma = memchr(word.begin, ',', (size_t)(word.end - word.begin));
         const vkp_word item = vkp_word_trim((vkp_word){word.begin, comma ? comma : word.end});
-        if (!parse_number(key, item, &list->values[list->count++])) {
+        int32_t *value = &list->values[list->count++];
+        if ((key->flags & KEY_TAKES_NONE) && vkp_word_is(item, "none") && (comma || list->count > 1)) {
+            *value = VKP_NONE;
+        } else if (!parse_number(key, item, value)) {
             return false;
         }
         if (!comma) {
@@ -211,7 +214,11 @@ void vkp_value_print(vkp_text *text, const vkp_key *key, const void *field) {
         const vkp_list *list = field;
         for (int32_t i = 0; i < list->count; ++i) {
             vkp_text_add(text, "%s", i > 0 ? "," : "");
-            print_number(text, key, &list->values[i]);
+            if ((key->flags & KEY_TAKES_NONE) && list->values[i] == VKP_NONE) {
+                vkp_text_add(text, "None");
+            } else {
+                print_number(text, key, &list->values[i]);
+            }
         }
     } else {
         print_number(text, key, field);

@@ -10,7 +10,7 @@ function(add_command_module name tests)
                        ENVIRONMENT ${environment})
 endfunction()
 
-foreach(module usage arrays boxes candidates cfg outputs cases bounds keys tables)
+foreach(module usage arrays boxes candidates cfg outputs cases bounds keys tables batch_axis)
   add_command_module(${module} ${module})
 endforeach()
 add_command_module(vectors.reference on_devices)

@@ -40,7 +40,7 @@ class Npy(CommandTest):
 
     def test_the_type_key_converts(self):
         values = [1 + 2**-11, 1 + 3 * 2**-11, 65519, 65520, 2**-25, 1.5 * 2**-24, -1e300]
-        file = self.write("in.npy", npy((1, 1, 7), values, "<f8"))
+        file = self.write("in.npy", npy((1, 1, 1, 7), values, "<f8"))
         self.assert_refused("add type=f32", *COPY, file)
         self.assertEqual(
             self.pool(*COPY, file, "type=f16").values, [1, 1 + 2**-9, 65504, math.inf, 0, 2**-23, -math.inf]
@@ -52,8 +52,8 @@ class Npy(CommandTest):
 
     def test_bfloat16_as_ml_dtypes_saves_it(self):
         for descr in "<V2", "|V2":
-            file = self.write("in.npy", npy((1, 1, 2), [0x3F80, 0xC020], descr))
-            self.assertEqual(self.pool(*COPY, file, "type=bf16"), Array("u2", (1, 1, 2), [0x3F80, 0xC020]))
+            file = self.write("in.npy", npy((1, 1, 1, 2), [0x3F80, 0xC020], descr))
+            self.assertEqual(self.pool(*COPY, file, "type=bf16"), Array("u2", (1, 1, 1, 2), [0x3F80, 0xC020]))
             self.assertEqual(self.pool(*COPY, file, "type=f32").values, [1, -2.5])
             self.assert_refused("add type=bf16", *COPY, file)
 

@@ -62,9 +62,9 @@ class OnDevices(CommandTest):
 
     def test_indices_go_out_and_come_back(self):
         self.write("in.npy", npy((1, 1, 4), [1, 5, 7, 2]))
-        self.pool("torch.max_pool", "kernel_size=2", "return_indices=1", "--input=in.npy", "--output-indices=i.npy")
+        self.pool("torch.max_pool1d", "kernel_size=2", "return_indices=1", "--input=in.npy", "--output-indices=i.npy")
         self.assertEqual(read_npy(self.folder / "i.npy"), Array("i8", (1, 1, 2), [1, 2]))
         (self.folder / "out.npy").rename(self.folder / "max.npy")
         self.assertEqual(
-            self.pool("torch.max_unpool", "kernel_size=2", "--input=max.npy", "--indices=i.npy").values, [0, 5, 7, 0]
+            self.pool("torch.max_unpool1d", "kernel_size=2", "--input=max.npy", "--indices=i.npy").values, [0, 5, 7, 0]
         )

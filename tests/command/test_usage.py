@@ -80,7 +80,7 @@ class Usage(CommandTest):
     def test_any_validation_message_is_a_failure(self):
         """The layer's advice on best practices always has something to say."""
         fussy = os.environ | {"VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT"}
-        problem = ["torch.max_pool", "kernel_size=1", "--input", self.write("in.npy", npy((1, 1, 1), [1]))]
+        problem = ["torch.max_pool", "kernel_size=1", "--input", self.write("in.npy", npy((1, 1, 1, 1), [1]))]
         result = self.vkpool(
             "run", *problem, "--output=out.npy", "--device=lavapipe", "--validate", status=1, env=fussy
         )

@@ -71,6 +71,8 @@ static void draw_key(byte_source *source, const vkp_key_info *key, vkp_problem *
             text_append(value, sizeof value, "%u", draw(source, 2));
         } else if (key->type == VKP_KEY_REAL || (key->type == VKP_KEY_REALS && draw(source, 2))) {
             text_append(value, sizeof value, "%.9g", draw_real(source));
+        } else if (key->type == VKP_KEY_INTEGERS && rarely(source)) {
+            text_append(value, sizeof value, "None");
         } else {
             text_append(value, sizeof value, "%" PRId64, draw_integer(source));
         }
@@ -85,7 +87,8 @@ static void draw_problem(byte_source *source, vkp_problem *problem) {
         operators++;
     }
     const vkp_operator_info *info = vkp_operator_at(draw(source, operators));
-    REQUIRE(vkp_problem_start(info->name, problem, NULL) == VKP_OK);
+    const char *name = info->names_by_axes && rarely(source) ? info->names_by_axes[draw(source, 3)] : info->name;
+    REQUIRE(vkp_problem_start(name, problem, NULL) == VKP_OK);
     for (uint32_t i = 0; vkp_operator_key_at(info, i); i++) {
         draw_key(source, vkp_operator_key_at(info, i), problem);
     }

@@ -10,6 +10,10 @@ static void require_round_trip(const vkp_problem *problem) {
     (void)vkp_problem_print(&parsed, again, sizeof again);
     REQUIRE(strcmp(text, again) == 0);
     (void)vkp_problem_needs(problem, VKP_TYPE_NONE, &(vkp_problem_inputs){0}, NULL);
+    for (int32_t rank = 0; rank <= VKP_MAX_RANK; rank++) {
+        bool lacks = true;
+        REQUIRE(vkp_problem_lacks_batch(problem, rank, &lacks, NULL) == VKP_OK || (rank == 3 && !lacks));
+    }
 }
 
 static void check_warning(void *user, const char *message) {

@@ -47,9 +47,10 @@ static const struct {
 };
 
 static arithmetic arithmetic_of(const vkp_problem *problem) {
-    char text[VKP_PROBLEM_TEXT_SIZE + 1];
+    char text[2 * VKP_PROBLEM_TEXT_SIZE];
+    const char *name = vkp_problem_operator(problem)->name;
     (void)vkp_problem_print(problem, text, sizeof text);
-    text_append(text, sizeof text, " ");
+    text_append(text, sizeof text, " %s ", name); /* It may have been printed by another. */
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++) {
         if (strstr(text, operators[i].name) && strstr(text, operators[i].key)) {
             return operators[i].kind;

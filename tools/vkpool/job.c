@@ -19,12 +19,51 @@ static bool has_backward(const job *work) {
     return work->arrays.of[VKP_GRAD_OUTPUT].data != NULL;
 }
 
+/* Where that is in doubt the axis is there, as in every case of version 1. */
+static bool lacks_batch(const job *work) {
+    bool lacks = false;
+    (void)vkp_problem_lacks_batch(&work->problem, work->arrays.of[VKP_INPUT].rank, &lacks, NULL);
+    return lacks;
+}
+
+static array with_batch_axis(const job *work, array values) {
+    if (lacks_batch(work) && values.rank < VKP_MAX_RANK) {
+        memmove(values.shape + 1, values.shape, (size_t)values.rank++ * sizeof *values.shape);
+        values.shape[0] = 1;
+    }
+    return values;
+}
+
+/* The array for a tensor of the job's operators, without memory. */
+static array array_of_role(const job *work, const vkp_op *op, vkp_role role) {
+    const vkp_tensor tensor = vkp_op_tensor(op, role);
+    array values = array_for_tensor(&tensor);
+    if (lacks_batch(work) && values.rank > 0) {
+        memmove(values.shape, values.shape + 1, (size_t)--values.rank * sizeof *values.shape);
+    }
+    return values;
+}
+
+static bool allocate_results(job *work, const vkp_op *op, failure *why) {
+    FOR_EACH_ROLE (role) {
+        array *result = &work->arrays.of[role];
+        if (role_is_written(op, role) && !result->data) {
+            *result = array_of_role(work, op, role);
+            if (!array_allocate(result, why)) {
+                return FAIL_WITHIN(why, "%s", vkp_role_name(role));
+            }
+        }
+    }
+    return true;
+}
+
 static bool build_forward(job *work, failure *why) {
     vkp_tensors tensors = {0};
     FOR_EACH_ROLE (role) {
         vkp_tensor *tensor = role_tensor(&tensors, role);
         const vkp_layout layout = role < VKP_MAX_LEVELS || role == VKP_INDICES ? work->needs.layout : VKP_NCHW;
-        if (tensor && work->arrays.of[role].data && !array_to_tensor(&work->arrays.of[role], layout, tensor, why)) {
+        const array given = with_batch_axis(work, work->arrays.of[role]);
+        if (tensor && given.data && !array_to_tensor(&given, layout, tensor, why)) {
             return FAIL_WITHIN(why, "%s", vkp_role_name(role));
         }
     }
@@ -38,19 +77,18 @@ static bool build_backward(job *work, failure *why) {
         return FAIL_WITH(why, &error);
     }
     for (vkp_role role = VKP_GRAD_OUTPUT; role < VKP_GRAD_INPUT + VKP_MAX_LEVELS; role++) {
-        const vkp_tensor tensor = vkp_op_tensor(&work->backward, role);
-        const array *given = &work->arrays.of[role], needed = array_for_tensor(&tensor);
+        const array *given = &work->arrays.of[role], needed = array_of_role(work, &work->backward, role);
         if (given->data && !(number_type_equal(given->type, needed.type) && array_same_shape(given, &needed))) {
             return REFUSE(why, "%s is %s %s, but must be %s %s", vkp_role_name(role),
                           number_type_name(given->type).text, array_shape_text(given).text,
                           number_type_name(needed.type).text, array_shape_text(&needed).text);
         }
     }
-    return roles_allocate_results(&work->arrays, &work->backward, why);
+    return allocate_results(work, &work->backward, why);
 }
 
 bool job_build(job *work, failure *why) {
-    return build_forward(work, why) && roles_allocate_results(&work->arrays, &work->forward, why) &&
+    return build_forward(work, why) && allocate_results(work, &work->forward, why) &&
            (!has_backward(work) || build_backward(work, why));
 }
 

@@ -79,11 +79,19 @@ static bool print_operators(const char *part, failure *why) {
     bool found = false;
     for (uint32_t i = 0; vkp_operator_at(i); i++) {
         const vkp_operator_info *info = vkp_operator_at(i);
-        if (!strstr(info->name, part)) {
+        char names[256] = "";
+        text_append(names, sizeof names, "%s", info->name);
+        for (const char *const *name = info->names_by_axes; name && *name; name++) {
+            text_append(names, sizeof names, " %s", *name);
+        }
+        if (!strstr(names, part)) {
             continue;
         }
         found = true;
         printf("%s: %s%s\n", info->name, info->help, info->has_backward ? " [has backward]" : "");
+        if (info->names_by_axes) {
+            printf("    also, with or without a batch axis:%s\n", names + strlen(info->name));
+        }
         for (uint32_t key = 0; vkp_operator_key_at(info, key); key++) {
             print_key(vkp_operator_key_at(info, key));
         }

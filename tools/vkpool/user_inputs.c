@@ -68,6 +68,10 @@ static bool read_maps(const options *given, job *work, bool *photograph, failure
             return FAIL_WITHIN(why, "%s", paths[level]);
         }
     }
+    vkp_error error;
+    if (vkp_problem_lacks_batch(&work->problem, work->arrays.of[VKP_INPUT].rank, &(bool){false}, &error) != VKP_OK) {
+        return FAIL_WITH(why, &error);
+    }
     return job_find_needs(work, number_type_to_vkp(work->arrays.of[VKP_INPUT].type), why);
 }
 
