@@ -57,6 +57,7 @@ class Case:
     exact: bool = False
     refused: bool = False
     output_type: str | None = None  # If it is not the input's.
+    unbatched: bool = False  # Its feature maps are written without their first axis, which has size 1.
     bounded: bool = False  # It states no tolerance, so the manual's error bounds hold.
 
     def text(self, source: str) -> str:
@@ -81,6 +82,7 @@ class Case:
                 array = stored(array, (name == "expected_output" and self.output_type) or self.type_name)
                 if self.layout == "nhwc":
                     array = np.moveaxis(array, 1, -1)
+                array = array[0] if self.unbatched else array
             np.save(folder / f"{name}.npy", np.ascontiguousarray(array))
 
 
@@ -140,6 +142,12 @@ class Draw:
         count = self.integer(0, 12)
         images = self.random.integers(0, batch, (count, 1))
         return np.hstack([images, self.boxes(count, size, inverted)]).astype(np.float32)
+
+    def quantization(self, side: str, type_name: str) -> dict[str, Any]:
+        """The keys of an 8-bit input or output."""
+        limits = np.iinfo(INTEGER_TYPES[type_name])
+        scale = float(np.float32(self.choice((0.0625, *self.random.uniform(0.02, 0.1, 3)))))
+        return {f"{side}_scale": scale, f"{side}_zero_point": self.integer(limits.min, limits.max)}
 
     def scale(self) -> float:
         return float(np.float32(self.choice((1.0, 0.5, 0.25, 0.0625, self.random.uniform(0.05, 2.0)))))

@@ -3,7 +3,8 @@
 
 Each problem is solved by its framework, forward and backward, and written as a conformance case, which
 `vkpool conform` then runs. A problem that the framework refuses must be refused. Needs the Python packages numpy,
-torch, torchvision, onnx and onnxruntime. Exit status: 0 no difference, 1 a difference, 2 bad arguments.
+torch, torchvision, onnx and onnxruntime, and uses detectron2 if it is there.
+Exit status: 0 no difference, 1 a difference, 2 bad arguments.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import detectron2_cases
 import image_cases
 import onnx_cases
 import selection_cases
@@ -23,7 +25,7 @@ from cases import Draw, Generator, KnownDifference
 
 GENERATORS = [
     (module.SOURCE, generator)
-    for module in (torch_cases, torchvision_cases, onnx_cases, image_cases, selection_cases)
+    for module in (torch_cases, torchvision_cases, detectron2_cases, onnx_cases, image_cases, selection_cases)
     for generator in module.GENERATORS
 ]
 

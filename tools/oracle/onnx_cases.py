@@ -10,7 +10,8 @@ from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, R
 
 SOURCE = f"ONNX Runtime {onnxruntime.__version__} CPU"
 OPSET = 21
-NOT_ATTRIBUTES = ("return_indices", "output_shape")
+QUANTIZATION = ("input_scale", "input_zero_point", "output_scale", "output_zero_point")
+NOT_ATTRIBUTES = ("return_indices", "output_shape", *QUANTIZATION)
 
 # Refusals are expected, and come back as exceptions.
 onnxruntime.set_default_logger_severity(4)
@@ -21,8 +22,9 @@ def solve(case: Case, node_type: str, inputs: dict[str, Array], opset: int = OPS
     case.arrays |= {name: array for name, array in inputs.items() if name not in NOT_ATTRIBUTES}
     outputs = ["expected_output"] + ["expected_indices"] * bool(case.keys.get("return_indices"))
     attributes: dict[str, Any] = {key: value for key, value in case.keys.items() if key not in NOT_ATTRIBUTES}
+    domain = "com.microsoft" if node_type.startswith("QLinear") else ""
     graph = helper.make_graph(
-        [helper.make_node(node_type, list(inputs), outputs, **attributes)],
+        [helper.make_node(node_type, list(inputs), outputs, domain=domain, **attributes)],
         "case",
         [
             helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), None)
@@ -30,7 +32,7 @@ def solve(case: Case, node_type: str, inputs: dict[str, Array], opset: int = OPS
         ],
         [helper.make_empty_tensor_value_info(name) for name in outputs],
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid(domain, 1 if domain else opset)], ir_version=10)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     try:
@@ -56,7 +58,7 @@ def check_axis(keys: dict[str, Any], axis: int, cells: int) -> None:
         raise KnownDifference("a window larger than the padded input")
 
 
-def window_keys(draw: Draw, shape: list[int]) -> dict[str, Any]:
+def window_keys(draw: Draw, shape: list[int], dilated: bool = True) -> dict[str, Any]:
     axes = len(shape) - 2
     sizes = draw.integers(axes, 1, 5 if axes < 3 else 3)
     keys: dict[str, Any] = {
@@ -64,12 +66,15 @@ def window_keys(draw: Draw, shape: list[int]) -> dict[str, Any]:
         "strides": draw.integers(axes, 1, 3),
         "ceil_mode": draw.integer(0, 1),
     }
-    if draw.chance(0.3):
+    if dilated and draw.chance(0.3):
         keys["dilations"] = draw.integers(axes, 1, 3)
     if draw.chance(0.35):
         keys["auto_pad"] = draw.choice(("VALID", "SAME_UPPER", "SAME_LOWER"))
     else:
-        keys["pads"] = [draw.integer(0, size - 1 + draw.chance(0.01)) for size in sizes * 2]
+        # With dilation the runtime refuses a pad that the specification allows: see wide_pads.
+        keys["pads"] = [
+            draw.integer(0, size - 1 + ("dilations" not in keys and draw.chance(0.01))) for size in sizes * 2
+        ]
     for axis, cells in enumerate(shape[2:]):
         check_axis(keys, axis, cells)
     return keys
@@ -122,6 +127,37 @@ def global_pool(draw: Draw) -> Case:
     return solve(case, f"Global{kind.title()}Pool", {"input": values})
 
 
+def wide_pads(draw: Draw) -> Case:
+    """The runtime refuses pads that reach the kernel's size, so it gets an input that is padded already."""
+    axes, kind = draw.integer(1, 3), draw.choice(("max", "average", "lp"))
+    sizes, dilations = draw.integers(axes, 2, 3), draw.integers(axes, 2, 4)
+    reaches = [(size - 1) * dilation for size, dilation in zip(sizes, dilations, strict=True)]
+    pads = [draw.integer(reach // 2, reach) for reach in reaches * 2]
+    keys: dict[str, Any] = {"kernel_shape": sizes, "dilations": dilations, "strides": draw.integers(axes, 1, 2)}
+    case = draw.case(f"onnx.{kind}_pool", keys | ({"count_include_pad": 1} if kind == "average" else {}))
+    case.exact = kind == "max"
+    values = draw.values([*draw.shape(axes)[:2], *draw.integers(axes, 2, 9)], case.type_name)
+    widths = [(0, 0), (0, 0), *zip(pads[:axes], pads[axes:], strict=True)]
+    padded = np.pad(values, widths, constant_values=np.finfo(np.float32).min if kind == "max" else 0)
+    solve(case, f"{kind.title()}Pool", {"input": padded})
+    case.keys["pads"], case.arrays["input"] = pads, values
+    return case
+
+
+def quantized_average(draw: Draw) -> Case:
+    shape, is_global = draw.shape(draw.integer(1, 3)), draw.chance(0.25)
+    keys = {} if is_global else window_keys(draw, shape, dilated=False) | {"count_include_pad": draw.integer(0, 1)}
+    if not is_global and draw.chance(0.1):
+        keys = {"kernel_shape": shape[2:]}
+    case = draw.case("onnx.global_average_pool" if is_global else "onnx.average_pool", keys, ("u8", "i8"))
+    keys |= draw.quantization("input", case.type_name) | draw.quantization("output", case.type_name)
+    if draw.chance():  # Then halves are common.
+        keys["output_scale"] = keys["input_scale"]
+    values = draw.values(shape, case.type_name)
+    scalars = {key: np.array(keys[key], np.float32 if key.endswith("scale") else values.dtype) for key in QUANTIZATION}
+    return solve(case, "QLinearGlobalAveragePool" if is_global else "QLinearAveragePool", {"input": values, **scalars})
+
+
 def max_unpool(draw: Draw) -> Case:
     axes = draw.integer(1, 3)
     shape = draw.shape(axes)
@@ -165,4 +201,14 @@ def roi_align(draw: Draw) -> Case:
     return solve(case, "RoiAlign", {"input": draw.values(shape, case.type_name), **boxes})
 
 
-GENERATORS: list[Generator] = [max_pool, average_pool, lp_pool, global_pool, max_unpool, max_roi_pool, roi_align]
+GENERATORS: list[Generator] = [
+    max_pool,
+    average_pool,
+    lp_pool,
+    global_pool,
+    wide_pads,
+    quantized_average,
+    max_unpool,
+    max_roi_pool,
+    roi_align,
+]

@@ -159,4 +159,68 @@ def spp(draw: Draw) -> Case:
     return solve(case, draw, {"input": draw.values(draw.shape(2), case.type_name, NOT_FINITE)}, run)
 
 
-GENERATORS: list[Generator] = [max_pool, avg_pool, lp_pool, adaptive_max_pool, adaptive_avg_pool, max_unpool, spp]
+def by_name(draw: Draw) -> Case:
+    """An operator under PyTorch's own name, mostly without a batch axis, and with None or a whole shape for a size."""
+    axes, name = (
+        draw.integer(1, 3),
+        draw.choice(("max_pool", "avg_pool", "lp_pool", "adaptive_max_pool", "adaptive_avg_pool", "max_unpool")),
+    )
+    shape = [1, draw.integer(1, 5), *draw.integers(axes, 3, 9)]
+    keys: dict[str, Any] = {"kernel_size": draw.integer(1, 3)} | ({"norm_type": 2} if name == "lp_pool" else {})
+    if name.startswith("adaptive"):
+        keys = {"output_size": [None if axes > 1 and draw.chance(0.4) else draw.integer(1, 6) for _ in range(axes)]}
+    case = draw.case(f"torch.{name}{axes}d", keys)
+    case.exact, case.unbatched = "max" in name, draw.chance(0.8)
+    further = []
+    if name == "max_unpool":
+        keys["output_size"] = [1, draw.integer(1, 5), *(size * keys["kernel_size"] for size in shape[2:])]
+        case.arrays["indices"] = draw.random.integers(0, int(np.prod(keys["output_size"][2:])), shape)
+        further = [torch.from_numpy(case.arrays["indices"])]
+
+    def run(tensor: torch.Tensor) -> Any:
+        pool = function(name, axes)
+        return (
+            pool(tensor[0], *(indices[0] for indices in further), **keys)[None]
+            if case.unbatched
+            else pool(tensor, *further, **keys)
+        )
+
+    return solve(case, draw, {"input": draw.values(shape, case.type_name)}, run)
+
+
+def quantized(draw: Draw) -> Case:
+    axes, name = draw.integer(1, 3), draw.choice(("avg_pool", "avg_pool", "adaptive_avg_pool", "max_pool"))
+    keys: dict[str, Any] = (
+        {"output_size": draw.integers(axes, 1, 6)}
+        if name.startswith("adaptive")
+        else window_keys(draw, axes, padded=True)
+    )
+    if name == "avg_pool":
+        keys["count_include_pad"] = draw.chance()
+        if axes > 1 and draw.chance(0.2):
+            keys["divisor_override"] = draw.integer(-3, 9)
+    case = draw.case(f"torch.{name}", {}, ("u8", "i8"))
+    scale, zero_point = (quantization := draw.quantization("input", case.type_name)).values()
+    case.keys = keys | quantization
+    # Other numbers of channels, and a plane of one cell, take paths that round some halves the other way.
+    shape = [draw.integer(1, 3), draw.integer(2, 3), *draw.integers(axes, 5, (70, 24, 9)[axes - 1])]
+
+    def run(tensor: torch.Tensor) -> Any:
+        return function(name, axes)(
+            torch._make_per_tensor_quantized_tensor(tensor, scale, zero_point), **keys
+        ).int_repr()
+
+    return solve(case, draw, {"input": draw.values(shape, case.type_name)}, run)
+
+
+GENERATORS: list[Generator] = [
+    max_pool,
+    avg_pool,
+    lp_pool,
+    adaptive_max_pool,
+    adaptive_avg_pool,
+    max_unpool,
+    spp,
+    by_name,
+    quantized,
+]

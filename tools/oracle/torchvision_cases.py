@@ -1,11 +1,12 @@
 """Random problems solved by torchvision."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 import torchvision
-from cases import NOT_FINITE, Case, Draw, Generator
+from cases import NOT_FINITE, Array, Case, Draw, Generator
 from torch_cases import solve
 from torchvision import ops
 
@@ -46,30 +47,37 @@ def ps_roi_align(draw: Draw) -> Case:
     return roi_case(draw, "ps_roi_align", {"sampling_ratio": draw.integer(-1, 3)}, inverted=True)
 
 
-def multiscale_roi_align(draw: Draw) -> Case:
+def pyramid(draw: Draw, case: Case, size_key: str, inverted: bool) -> tuple[dict[str, Array], list[int]]:
+    """Adds the keys of the levels, and the boxes. Returns the maps and the image's size."""
     finest = draw.integer(0, 3)
     steps = [2 ** (finest + level) for level in range(draw.integer(1, 5))]
     image = [steps[-1] * size for size in draw.integers(2, 2, max(48 >> (len(steps) - 1), 4))]
-    keys: dict[str, Any] = {
-        "output_size": draw.integers(2, 1, 7),
-        "sampling_ratio": draw.integer(-1, 3),
-        "canonical_scale": draw.integer(2, max(image)),
-        "canonical_level": finest + draw.integer(0, len(steps)),
-    }
-    case = draw.case("torchvision.multiscale_roi_align", {**keys, "scales": [1 / step for step in steps]})
+    case.keys["scales"] = [1 / step for step in steps]
+    case.keys |= {size_key: draw.integer(2, max(image)), "canonical_level": finest + draw.integer(0, len(steps))}
     batch, channels = draw.shape(2)[:2]
     maps = {
         f"input{level}": draw.values([batch, channels, image[0] // step, image[1] // step], case.type_name)
         for level, step in enumerate(steps)
     }
-    rows = case.arrays["rois"] = draw.box_rows(batch, image, inverted=True)
+    case.arrays["rois"] = draw.box_rows(batch, image, inverted)
+    return maps, image
+
+
+def by_image(rows: Array, batch: int, pool: Callable[[list[torch.Tensor]], torch.Tensor]) -> torch.Tensor:
+    """A pooler takes a list of boxes for each image; vkpool keeps the caller's order."""
+    crops = pool([torch.from_numpy(rows[rows[:, 0] == index, 1:]) for index in range(batch)])
+    return crops[np.argsort(np.argsort(rows[:, 0], kind="stable"))]
+
+
+def multiscale_roi_align(draw: Draw) -> Case:
+    keys: dict[str, Any] = {"output_size": draw.integers(2, 1, 7), "sampling_ratio": draw.integer(-1, 3)}
+    case = draw.case("torchvision.multiscale_roi_align", keys)
+    maps, image = pyramid(draw, case, "canonical_scale", inverted=True)
+    pooler = ops.MultiScaleRoIAlign(list(maps), **{key: value for key, value in keys.items() if key != "scales"})
 
     def run(*tensors: torch.Tensor) -> Any:
-        # torchvision takes a list of boxes for each image; vkpool keeps the caller's order.
-        boxes = [torch.from_numpy(rows[rows[:, 0] == index, 1:]) for index in range(batch)]
-        pooler = ops.MultiScaleRoIAlign(list(maps), **keys)
-        crops = pooler(dict(zip(maps, tensors, strict=True)), boxes, [tuple(image)] * batch)
-        return crops[np.argsort(np.argsort(rows[:, 0], kind="stable"))]
+        named, batch = dict(zip(maps, tensors, strict=True)), len(tensors[0])
+        return by_image(case.arrays["rois"], batch, lambda boxes: pooler(named, boxes, [tuple(image)] * batch))
 
     return solve(case, draw, maps, run)
 
