@@ -35,17 +35,19 @@ build_project() {
 
 # The installed command and example, with the checkout out of reach of any path that they could have kept.
 check_package() {
-    local root=$1 program
+    local root=$1 program page
     for program in "$root"/bin/vkpool "$root"/bin/vkpool-detector; do
         if grep -qF "$source" "$program"; then
             fail "$program names the checkout"
         fi
     done
-    cp -r "$source/tests/vectors/torchvision/roi_pool-faster-rcnn" case
-    "$root/bin/vkpool" conform case --device swiftshader
+    diff --recursive --exclude README.md "$source/tests/vectors" "$root/share/vkpool/cases"
+    "$root/bin/vkpool" conform "$root/share/vkpool/cases/torchvision/roi_pool-faster-rcnn" --device swiftshader
     "$root/bin/vkpool-detector" --device lavapipe --frames 1 --size 640x360 --out frames
     compgen -G 'frames/*.png' || fail "the example left no picture"
-    compgen -G "$root/share/doc/vkpool/LICENSE" || fail "the package has no licence"
+    for page in LICENSE README.md CHANGELOG.md docs; do
+        diff --recursive "$source/$page" "$root/share/doc/vkpool/$page"
+    done
 }
 
 case $way in
