@@ -59,6 +59,9 @@ typedef enum vkp_access {
 /* A static name, such as "input", "input1" or "grad_output"; "unknown" for other values. */
 VKP_API const char *vkp_role_name(vkp_role role);
 
+/* The member for a role that an operator may read, for code that loops over roles; null for any other. */
+VKP_API vkp_tensor *vkp_tensors_at(vkp_tensors *tensors, vkp_role role);
+
 /* How a run uses a role. It needs memory for every role that it uses, unless that tensor has no elements. */
 VKP_API vkp_access vkp_op_access(const vkp_op *op, vkp_role role);
 

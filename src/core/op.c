@@ -43,6 +43,30 @@ const char *vkp_role_name(vkp_role role) {
     return is_role(role) ? names[role] : "unknown";
 }
 
+vkp_tensor *vkp_tensors_at(vkp_tensors *tensors, vkp_role role) {
+    if (!tensors) {
+        return NULL;
+    }
+    switch (role) {
+    case VKP_INPUT:
+        return &tensors->input;
+    case VKP_BOXES:
+        return &tensors->boxes;
+    case VKP_BATCH_INDICES:
+        return &tensors->batch_indices;
+    case VKP_OFFSETS:
+        return &tensors->offsets;
+    case VKP_INDICES:
+        return &tensors->indices;
+    case VKP_SCORES:
+        return &tensors->scores;
+    case VKP_CLASSES:
+        return &tensors->classes;
+    default:
+        return (uint32_t)role < VKP_MAX_LEVELS ? &tensors->coarser[role - 1] : NULL;
+    }
+}
+
 vkp_access vkp_op_access(const vkp_op *op, vkp_role role) {
     const vkp_description *description = peek(op);
     return description && is_role(role) ? description->access[role] : VKP_ACCESS_NONE;

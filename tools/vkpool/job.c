@@ -60,7 +60,7 @@ static bool allocate_results(job *work, const vkp_op *op, failure *why) {
 static bool build_forward(job *work, failure *why) {
     vkp_tensors tensors = {0};
     FOR_EACH_ROLE (role) {
-        vkp_tensor *tensor = role_tensor(&tensors, role);
+        vkp_tensor *tensor = vkp_tensors_at(&tensors, role);
         const vkp_layout layout = role < VKP_MAX_LEVELS || role == VKP_INDICES ? work->needs.layout : VKP_NCHW;
         const array given = with_batch_axis(work, work->arrays.of[role]);
         if (tensor && given.data && !array_to_tensor(&given, layout, tensor, why)) {

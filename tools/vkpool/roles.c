@@ -8,27 +8,6 @@ bool role_is_read(const vkp_op *op, vkp_role role) {
     return vkp_op_access(op, role) == VKP_ACCESS_READ;
 }
 
-vkp_tensor *role_tensor(vkp_tensors *tensors, vkp_role role) {
-    switch (role) {
-    case VKP_INPUT:
-        return &tensors->input;
-    case VKP_BOXES:
-        return &tensors->boxes;
-    case VKP_BATCH_INDICES:
-        return &tensors->batch_indices;
-    case VKP_OFFSETS:
-        return &tensors->offsets;
-    case VKP_INDICES:
-        return &tensors->indices;
-    case VKP_SCORES:
-        return &tensors->scores;
-    case VKP_CLASSES:
-        return &tensors->classes;
-    default:
-        return role < VKP_MAX_LEVELS ? &tensors->coarser[role - 1] : NULL;
-    }
-}
-
 bool role_allocate(role_arrays *arrays, const vkp_op *op, vkp_role role, failure *why) {
     if (arrays->of[role].data) {
         return true;

@@ -20,9 +20,6 @@ typedef struct role_arrays {
 bool role_is_written(const vkp_op *op, vkp_role role);
 bool role_is_read(const vkp_op *op, vkp_role role);
 
-/* Null for a role that no front end is given. */
-vkp_tensor *role_tensor(vkp_tensors *tensors, vkp_role role);
-
 /* Gives zeroed memory to a role that has none yet. */
 bool role_allocate(role_arrays *arrays, const vkp_op *op, vkp_role role, failure *why);
 

@@ -37,7 +37,7 @@ static vkp_tensor *slice_description(vkp_tensors *tensors, vkp_backward_desc *gr
     if (role > VKP_GRAD_INPUT) {
         return &gradients->grad_coarser[role - VKP_GRAD_INPUT - 1];
     }
-    return role < VKP_MAX_LEVELS || role == VKP_INDICES ? role_tensor(tensors, role) : NULL;
+    return role < VKP_MAX_LEVELS || role == VKP_INDICES ? vkp_tensors_at(tensors, role) : NULL;
 }
 
 static bool run_with_winners(const bench_ops *ops, vkp_arrays *memory, failure *why) {
