@@ -61,6 +61,7 @@ ROWS
 vulkan-validationlayers  | the validation layer      | has_file {/usr,"${VULKAN_SDK:-/usr}"}/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
 libcmocka-dev            | cmocka                    | has_header cmocka.h
 python3                  | Python 3                  | has_file /usr/bin/python3
+python3-numpy            | NumPy                     | /usr/bin/python3 -c 'import numpy'
 renderdoccmd             | RenderDoc                 | has_program renderdoccmd
 python3-renderdoc        | RenderDoc's Python module | /usr/bin/python3 -c 'import renderdoc'
 g++                      | a C++17 compiler          | has_program "${CXX:-c++}"
