@@ -30,6 +30,8 @@ class Problem(Parameters):
         output_type = self.keys.get("output_type", self.type_name if row.reads_image else "same")
         if self.type_name not in TYPES or output_type not in (*TYPES, "same") or self.keys.get("live") == "0":
             raise NotOfferedError
+        if "input_scale" in self.keys:  # PyTorch pools quantised tensors only on the CPU.
+            raise NotOfferedError
         self.backward = row.backward
         self.has_boxes = row.has_boxes
         self.converts = not CONVERSION_KEYS.isdisjoint(self.keys)
