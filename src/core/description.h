@@ -44,8 +44,8 @@ typedef struct vkp_finish {
     int32_t rounding;      /* ROUND_* */
     float input_scale, output_scale; /* These serve ROUND_F32_*, where `pad_value` is the input's zero point. */
     int32_t output_zero_point;
-    bool whole_input;      /* Then ROUND_F32_IN_ORDER stands for ROUND_F32_BEFORE_ZERO. Resizing may change it. */
-    bool clamps;           /* Floats only; NaN passes through. */
+    bool whole_input; /* Then ROUND_F32_IN_ORDER stands for ROUND_F32_BEFORE_ZERO. Resizing may change it. */
+    bool clamps;      /* Floats only; NaN passes through. */
     float lowest, highest;
     bool remaps; /* 8-bit results go through the operator's table. */
     /* Replaces all of the above for a sum whose divisor is 0, and for an ROI bin without cells. Raw for integers. */

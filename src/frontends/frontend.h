@@ -13,7 +13,7 @@ typedef struct vkp_settings {
     uint32_t magic;
     const vkp_operator *entry;
     int32_t named_axes; /* The spatial axes that its name states; 0 for the plain name. */
-    uint32_t stated; /* Bit i: key i of the operator's own keys followed by the shared ones. */
+    uint32_t stated;    /* Bit i: key i of the operator's own keys followed by the shared ones. */
     vkp_extra_keys extra;
     uint64_t desc[48];
 } vkp_settings;

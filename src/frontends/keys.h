@@ -41,13 +41,13 @@ typedef struct vkp_extra_keys {
 
 enum {
     KEY_ZERO_IS_DEFAULT = 1, /* The default is not 0, and 0 is no valid value. */
-    KEY_OPTIONAL = 2,        /* The default is not 0, but 0 is a valid value: the field is a vkp_optional, or its real kind. */
-    KEY_NEGATED = 4,         /* The default is true, so the field says the opposite. */
-    KEY_EXTRA = 8,           /* The field is in vkp_extra_keys. */
-    KEY_WIDE = 16, /* The field is an int64_t. A problem may state any number, which is cut to 2^31 in size. */
-    KEY_TAKES_NONE = 32,     /* A list of two or more integers may hold VKP_NONE. */
-    KEY_BY_AXIS = 64,        /* A list of two or more has a value for each spatial axis. */
-    KEY_OR_SHAPE = 128,      /* Or else it has two more before those. */
+    KEY_OPTIONAL = 2, /* The default is not 0, but 0 is a valid value: the field is a vkp_optional, or its real kind. */
+    KEY_NEGATED = 4,  /* The default is true, so the field says the opposite. */
+    KEY_EXTRA = 8,    /* The field is in vkp_extra_keys. */
+    KEY_WIDE = 16,    /* The field is an int64_t. A problem may state any number, which is cut to 2^31 in size. */
+    KEY_TAKES_NONE = 32, /* A list of two or more integers may hold VKP_NONE. */
+    KEY_BY_AXIS = 64,    /* A list of two or more has a value for each spatial axis. */
+    KEY_OR_SHAPE = 128,  /* Or else it has two more before those. */
 };
 
 /* The field is a bool, an int32_t or enum, a float, a vkp_list or a vkp_real_list, as the key's type says. */

@@ -7,8 +7,8 @@
 /* What a window or a bin was reduced to. Integer sums are exact, as they stay below 2^53. */
 typedef struct vkp_reduced {
     double value;
-    int64_t landed; /* Taps, or samples, on the input. */
-    int64_t padded; /* Taps on the input or its pads; all the samples of a bin. */
+    int64_t landed;         /* Taps, or samples, on the input. */
+    int64_t padded;         /* Taps on the input or its pads; all the samples of a bin. */
     const vkp_block *cells; /* Those taps, for the finish of a window. */
 } vkp_reduced;
 
