@@ -34,7 +34,7 @@ typedef struct vkp_memory_allocator {
 } vkp_memory_allocator;
 
 /* What the library believes of a device. As caps, to test the paths that a lesser device takes, a field of 0 leaves the
- * device's own value, and none can make the device seem better than it is. */
+ * device's own value, and no limit can make the device seem better than it is. */
 typedef struct vkp_limits {
     uint32_t max_invocations;  /* In one group; at least 128. */
     uint32_t max_shared_bytes; /* At least 16384. */
@@ -44,8 +44,9 @@ typedef struct vkp_limits {
     uint32_t offset_alignment; /* Of descriptors: a power of two up to 256. */
     bool no_subgroups;         /* Groups are not sized to the device's subgroups. */
     bool no_optional_features;
-    uint32_t
-        max_cores; /* That run groups side by side. With few, a small problem is planned as a large one would be. */
+    /* That run groups side by side. As a cap, any number: kernels are then chosen as for a large GPU with so many,
+     * whatever the device is. With few, a small problem is planned as a large one would be. */
+    uint32_t cores;
     uint64_t reserved[8];
 } vkp_limits;
 

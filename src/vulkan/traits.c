@@ -60,7 +60,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
     const uint32_t buffers = least(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
     const uint32_t alignment = (uint32_t)limits->minStorageBufferOffsetAlignment;
     vkp_device_profile stated = LARGE_GPU_PROFILE;
-    stated.cores = caps->max_cores;
+    stated.cores = caps->cores;
     const bool lavapipe = physical->driver_id == VK_DRIVER_ID_MESA_LLVMPIPE;
     const bool nvidia = physical->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     return (vkp_device_traits){
@@ -71,7 +71,7 @@ vkp_device_traits vkp_traits_of(const vkp_physical *physical, uint32_t features,
         .max_range = capped(least(limits->maxStorageBufferRange, GREATEST_RANGE), caps->max_range),
         .offset_alignment = alignment > caps->offset_alignment ? alignment : caps->offset_alignment,
         .subgroup_size = caps->no_subgroups ? 0 : physical->info.subgroup_size,
-        .profile = caps->max_cores != 0 ? stated : vkp_profile_of(physical),
+        .profile = caps->cores != 0 ? stated : vkp_profile_of(physical),
         .loop_budget = lavapipe ? LAVAPIPE_LOOP_BUDGET : 0,
         .narrow_storage = caps->no_optional_features ? 0 : features,
         .exact_half_packing = lavapipe || nvidia,
@@ -87,7 +87,7 @@ vkp_limits vkp_traits_as_limits(const vkp_device_traits *traits) {
         .max_buffers = traits->max_buffers,
         .max_range = traits->max_range,
         .offset_alignment = traits->offset_alignment,
-        .max_cores = traits->profile.cores,
+        .cores = traits->profile.cores,
         .no_subgroups = traits->subgroup_size == 0,
         .no_optional_features = !traits->narrow_storage,
     };

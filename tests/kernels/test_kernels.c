@@ -118,11 +118,11 @@ static int run_profile(const profile *conditions) {
 int main(int argc, char **argv) {
     const profile profiles[] = {
         {"native", {0}, 1, FILL_VARIED, false},
-        {"large_gpu", {.caps.max_cores = 128}, 2, FILL_VARIED, false},
-        {"one_core", {.caps.max_cores = 1}, 3, FILL_VARIED, false},
+        {"large_gpu", {.caps.cores = 128}, 2, FILL_VARIED, false},
+        {"one_core", {.caps.cores = 1}, 3, FILL_VARIED, false},
         {"minimum", {.caps = vkp_minimum_limits()}, 2, FILL_VARIED, false},
         /* Grids are folded, and tensors cut in pieces. */
-        {"split", {.caps = {.max_range = 32768, .max_groups = 64, .max_cores = 1}}, 2, FILL_VARIED, true},
+        {"split", {.caps = {.max_range = 32768, .max_groups = 64, .cores = 1}}, 2, FILL_VARIED, true},
         /* Even folded grids are cut in pieces, which the fast kernels leave to the generic one. */
         {"tiny", {.caps = {.max_range = 4096, .max_groups = 2}}, 16, FILL_VARIED, true, "generic"},
         {"assisted", {.validation = VKP_VALIDATE_GPU_ASSISTED}, 1, FILL_BAD, false},

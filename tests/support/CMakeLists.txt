@@ -1,6 +1,9 @@
+add_library(vkpool_test_runner OBJECT testing.c)
+target_link_libraries(vkpool_test_runner PUBLIC vkpool_testing)
+
 add_library(vkpool_test_support STATIC
   block.c copier.c sketch.c sketch_rois.c sketch_selections.c sketch_windows.c draw.c expectation.c fill.c fill_boxes.c
-  fill_candidates.c trial.c rig.c rng.c testing.c "${VKP_VOLK_DIR}/volk.c")
+  fill_candidates.c trial.c rig.c rng.c $<TARGET_OBJECTS:vkpool_test_runner> "${VKP_VOLK_DIR}/volk.c")
 set_source_files_properties("${VKP_VOLK_DIR}/volk.c" PROPERTIES COMPILE_OPTIONS -w)
 target_link_libraries(vkpool_test_support PUBLIC vkpool_testing)
 vkp_embed_shader(vkpool_test_support vkp_copier_shader copier.comp)

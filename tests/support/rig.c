@@ -45,12 +45,12 @@ void vkp_rig_close(vkp_rig *rig) {
 }
 
 int vkp_rig_setup(void **state) {
-    *state = vkp_rig_open(&(vkp_context_desc){.caps.max_cores = 1});
+    *state = vkp_rig_open(&(vkp_context_desc){.caps.cores = 1});
     return 0;
 }
 
 int vkp_rig_setup_all_cores(void **state) {
-    *state = vkp_rig_open(&(vkp_context_desc){.caps.max_cores = 128});
+    *state = vkp_rig_open(&(vkp_context_desc){.caps.cores = 128});
     return 0;
 }
 

@@ -20,7 +20,7 @@ vkp_add_test(threads SOURCES test_threads.c ${support} DEVICES LABELS threads)
 
 # It calls the loader's own functions, so it cannot have the support library, whose volk defines the same names.
 find_package(Vulkan REQUIRED)
-vkp_add_test(loading SOURCES test_loading.c ../support/testing.c LIBRARIES Vulkan::Vulkan DEVICES)
+vkp_add_test(loading SOURCES test_loading.c $<TARGET_OBJECTS:vkpool_test_runner> LIBRARIES Vulkan::Vulkan DEVICES)
 
 # The platform's file as macOS compiles it, with a dlopen that finds only what the test allows.
 vkp_add_test(macos_loader SOURCES test_macos_loader.c ../../src/vulkan/platform.c)

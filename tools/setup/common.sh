@@ -60,6 +60,7 @@ ROWS
         cat <<'ROWS'
 vulkan-validationlayers  | the validation layer      | has_file {/usr,"${VULKAN_SDK:-/usr}"}/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
 libcmocka-dev            | cmocka                    | has_header cmocka.h
+libdrm-dev               | libdrm's headers          | has_header libdrm/i915_drm.h
 python3                  | Python 3                  | has_file /usr/bin/python3
 python3-numpy            | NumPy                     | /usr/bin/python3 -c 'import numpy'
 renderdoccmd             | RenderDoc                 | has_program renderdoccmd

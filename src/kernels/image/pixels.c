@@ -39,7 +39,7 @@ vkp_pixel_tile vkp_pixel_tile_of(const vkp_job *job, int64_t pixels, int64_t col
     const int64_t cell_pixels = vkp_view_channels_last(output) ? output->map.size[AXIS_C] / vkp_pixel_lanes(job) : 1;
     vkp_pixel_tile tile = {.depth = vkp_min(cell_pixels & -cell_pixels, vkp_min(pixels, 32))};
     tile.columns = vkp_min(vkp_max(columns / tile.depth, 1), pixels / tile.depth);
-    while (tile.columns >= 2 * output->largest.size[AXIS_W]) {
+    while (tile.columns > 1 && tile.columns >= 2 * output->largest.size[AXIS_W]) {
         tile.columns /= 2;
     }
     tile.rows = pixels / (tile.depth * tile.columns);

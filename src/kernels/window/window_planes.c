@@ -106,7 +106,7 @@ static bool tiles_within(const vkp_scheduler *scheduler, const vkp_job *job, pla
             plan->across = across;
         }
     }
-    return fewest <= most_reads * size[AXIS_H] * width;
+    return fewest < INT64_MAX && fewest <= most_reads * size[AXIS_H] * width;
 }
 
 static bool choose_tiles(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
@@ -185,7 +185,7 @@ static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, con
     const bool many_moves = plan->packed && plan->channels_last && tile_words(plan) / words_per_move(job, plan) > 512;
     const int64_t least_group = many_moves ? 512 : plan->channels_last || !plan->packed ? 256 : 128;
     const int64_t most = vkp_group_size(scheduler, 512), shorter = vkp_min(plan->down.held, plan->across.held);
-    const int64_t lines = tile_words(plan) / (shorter > 1 ? shorter : plan->down.held * plan->across.held);
+    const int64_t lines = shorter > 1 ? tile_words(plan) / shorter : plan->units;
     return vkp_min(vkp_max(vkp_whole_subgroups(scheduler, vkp_even_share(lines, most)), least_group), most);
 }
 
