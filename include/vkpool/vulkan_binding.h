@@ -82,7 +82,10 @@ typedef struct vkp_run_options {
     const char *label;        /* In place of the plan's name. */
     vkp_profiler *profiler;   /* Times the run. */
     const vkp_region *region; /* Writes only this part of the output. The plan must have `regions`. */
-    uint64_t reserved[8];
+    /* For the profiler's bytes of a counted operator: host memory with the value of `box_count`, such as a mapped copy.
+     * It is read by vkp_profiler_read, once the run has finished, and must last until the profiler's next reset. */
+    const uint32_t *live_count;
+    uint64_t reserved[7];
 } vkp_run_options;
 
 /* Records a run into a primary or secondary command buffer, outside a render pass. `options` may be null. It allocates
@@ -93,7 +96,7 @@ typedef struct vkp_run_options {
  * that use the same scratch, as two runs of one binding do, need a memory barrier between them. It disturbs the bound
  * compute pipeline, the compute descriptor sets and the push constants.
  * Errors: VKP_ERROR_MEMORY_MISSING without a successful update, VKP_ERROR_REGION, VKP_ERROR_PARAMETER if the profiler
- * is another context's or was never reset, VKP_ERROR_LIMIT if it is full. */
+ * is another context's or was never reset or if there is no count for `live_count`, VKP_ERROR_LIMIT if it is full. */
 VKP_API vkp_status vkp_cmd_run(VkCommandBuffer commands, const vkp_binding *binding, const vkp_run_options *options,
                                vkp_error *error);
 

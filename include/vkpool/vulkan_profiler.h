@@ -22,8 +22,9 @@ VKP_API void vkp_profiler_destroy(vkp_profiler *profiler);
  * profiler. */
 VKP_API vkp_status vkp_cmd_reset_profiler(VkCommandBuffer commands, vkp_profiler *profiler, vkp_error *error);
 
-/* Time the caller's own commands, which then count as one run without a kernel or bytes. Each scope that is begun is
- * ended once, with the number that it was given. They allocate nothing, and are as thread-safe as vkp_cmd_run.
+/* Time the caller's own commands, which then count as one run without a kernel or bytes, and put them under a debug
+ * label. Each scope that is begun is ended once, with the number that it was given, the innermost first; one that is
+ * begun in a secondary command buffer ends in that. They allocate nothing, and are as thread-safe as vkp_cmd_run.
  * Errors: VKP_ERROR_LIMIT if the profiler is full, VKP_ERROR_PARAMETER if it was never reset or has no such scope. */
 VKP_API vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler, const char *name,
                                        uint32_t *scope, vkp_error *error);
@@ -33,10 +34,13 @@ VKP_API vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *pro
 typedef struct vkp_timing {
     char name[VKP_NAME_SIZE]; /* The run's label, or the plan's name, or else the start of the operator's label. */
     const char *kernel;       /* Static; "" for a scope. */
-    uint64_t bytes_moved;     /* As in vkp_plan_info, at the size that ran; a region or box count does not lower it. */
-    double microseconds;      /* 0 unless `ready`. */
-    bool ready;               /* The device has finished the run. */
-    uint64_t reserved[4];
+    /* As in vkp_plan_info, at the size that ran. Once `ready`, it follows the run's `live_count`, if that was given. A
+     * region does not lower it. */
+    uint64_t bytes_moved;
+    double microseconds;         /* 0 unless `ready`. */
+    bool ready;                  /* The device has finished the run. */
+    double gigabytes_per_second; /* Those bytes over that time; 0 if there is no time. */
+    uint64_t reserved[3];
 } vkp_timing;
 
 /* Writes the first `capacity` runs since the reset, in the order of their recording, and sets `count` to the number of

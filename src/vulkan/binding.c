@@ -1,6 +1,8 @@
 /* Creating and destroying bindings: every allocation that updates and runs will need. */
 #include "vulkan/binding.h"
 
+#include "vulkan/labels.h"
+
 static vkp_status create_sets(vkp_binding *binding, vkp_error *error) {
     const vkp_plan *plan = binding->plan;
     const vkp_context *context = plan->context;
@@ -36,6 +38,9 @@ static vkp_status build(vkp_binding *binding, vkp_error *error) {
     const uint32_t count = plan->tiers.most_passes;
     if (plan->request.largest) {
         VKP_NEW(context->callbacks, binding->resized_op, 1);
+    }
+    if (context->instance.debug_utils) {
+        VKP_NEW(context->callbacks, binding->tensors_label, VKP_TENSORS_LABEL_SIZE);
     }
     if (count == 0) {
         return VKP_OK;
@@ -88,5 +93,6 @@ void vkp_binding_destroy(vkp_binding *binding) {
     vkp_release(context->callbacks, binding->resized_op);
     vkp_release(context->callbacks, binding->resized_passes);
     vkp_release(context->callbacks, binding->steps);
+    vkp_release(context->callbacks, binding->tensors_label);
     vkp_release(context->callbacks, binding);
 }

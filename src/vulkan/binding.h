@@ -4,6 +4,7 @@
 
 #include <vkpool/vulkan_binding.h>
 
+#include "core/traffic.h"
 #include "vulkan/plan.h"
 #include "vulkan/storage.h"
 
@@ -30,7 +31,8 @@ struct vkp_binding {
     vkp_step *steps;
     uint32_t pass_count;
     vkp_buffer_view scratch;
-    uint64_t bytes_moved;
+    vkp_traffic traffic;
+    char *tensors_label; /* Null without debug utils. */
 };
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/text.h"
-
 #define IMAGE_RANK 4
 enum { SHAPE_N, SHAPE_C, SHAPE_H, SHAPE_W };
 
@@ -25,6 +23,10 @@ static vkp_phrase name_of(const char *prefix, int value) {
     }
     vkp_text_add(&text, "the unknown value %d", value);
     return phrase;
+}
+
+vkp_phrase vkp_format_phrase(VkFormat format) {
+    return name_of("VK_FORMAT", (int)format);
 }
 
 static int32_t storage_format(VkFormat format) {
@@ -99,7 +101,7 @@ static vkp_status check_tensor(const vkp_tensor *tensor, const char *name, vkp_t
 
 static vkp_status describe_input(const vkp_context *context, const vkp_image_desc *image, vkp_texels *texels,
                                  vkp_error *error) {
-    const vkp_phrase format = name_of("VK_FORMAT", (int)image->format);
+    const vkp_phrase format = vkp_format_phrase(image->format);
     if (!reads_as_float(image->format) || !device_has(context, image->format, VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)) {
         return vkp_fail(error, VKP_ERROR_IMAGE,
                         "input_image.format is %s, but must be a float, normalised or depth format that %s can sample",
@@ -123,7 +125,7 @@ static vkp_status describe_output(const vkp_context *context, const vkp_image_de
         return vkp_fail(error, VKP_ERROR_IMAGE,
                         "output_image.format is %s, but must be R8G8B8A8_UNORM, R16G16B16A16_SFLOAT, R16_SFLOAT or "
                         "R32_SFLOAT, and one that %s can store",
-                        name_of("VK_FORMAT", (int)image->format).text, context->info.device.name);
+                        vkp_format_phrase(image->format).text, context->info.device.name);
     }
     return VKP_OK;
 }

@@ -4,7 +4,11 @@
 
 #include <vkpool/vulkan_binding.h>
 
+#include "core/text.h"
 #include "vulkan/context.h"
+
+/* Such as "VK_FORMAT_R8G8B8A8_UNORM". */
+vkp_phrase vkp_format_phrase(VkFormat format);
 
 /* Checks the image of VKP_INPUT or VKP_OUTPUT against the device and its tensor, and restates it for the planner. */
 vkp_status vkp_image_describe(const vkp_context *context, const vkp_description *op, vkp_role role,

@@ -1,20 +1,11 @@
 #include "vulkan/plan.h"
 
+#include "core/traffic.h"
 #include "plan/choose.h"
 #include "vulkan/images.h"
 
 /* The kernels gain nothing from more, and it is the least that a descriptor is aligned to. */
 #define VECTOR_ALIGNMENT 16
-
-uint64_t vkp_bytes_moved(const vkp_description *op) {
-    uint64_t bytes = 0;
-    for (int role = 0; role < VKP_ROLE_COUNT; role++) {
-        if (op->access[role] != VKP_ACCESS_NONE) {
-            bytes += vkp_tensor_elements(&op->tensors[role]) * vkp_type_size(op->tensors[role].type);
-        }
-    }
-    return bytes;
-}
 
 bool vkp_plan_needs_buffer(const vkp_plan *plan, const vkp_description *op, vkp_role role) {
     const bool in_image = (role == VKP_INPUT && plan->request.input_image.format != TEXELS_NONE) ||
@@ -46,6 +37,7 @@ static vkp_status make_request(vkp_plan *plan, const vkp_plan_desc *desc, vkp_er
 static void fill_info(vkp_plan *plan) {
     const vkp_schedule_summary *summary = &plan->summary;
     const uint32_t alignment = plan->context->traits.offset_alignment;
+    const vkp_traffic traffic = vkp_traffic_of(plan->request.op);
     plan->info = (vkp_plan_info){
         .kernel = summary->kernel,
         .stage_count = summary->job_count,
@@ -60,7 +52,7 @@ static void fill_info(vkp_plan *plan) {
         .scratch_size = vkp_round_up(plan->tiers.scratch_bytes, 4),
         .scratch_alignment = PASS_SCRATCH_ALIGNMENT,
         .descriptor_alignment = alignment > VECTOR_ALIGNMENT ? alignment : VECTOR_ALIGNMENT,
-        .bytes_moved = vkp_bytes_moved(plan->request.op),
+        .bytes_moved = vkp_traffic_bytes(&traffic, VKP_ALL_ROWS),
     };
 }
 
@@ -68,6 +60,8 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
     vkp_context *context = plan->context;
     plan->op = *desc->op;
     plan->host_scratch = desc->host_scratch;
+    plan->input_format = desc->input_image.format;
+    plan->output_format = desc->output_image.format;
     VKP_TRY(make_request(plan, desc, error));
     const bool named = vkp_copy_name(plan->name, desc->name) > 0;
     vkp_copy_name(plan->title, named ? plan->name : plan->request.op->label);

@@ -14,6 +14,7 @@ struct vkp_plan {
     char title[VKP_NAME_SIZE]; /* The name, or else the start of the operator's label. */
     uint32_t offset_alignment;
     bool host_scratch;
+    VkFormat input_format, output_format; /* Of its images. */
 
     vkp_schedule_request request; /* Its `largest` is set if the plan is resizable. */
     vkp_schedule_summary summary;
@@ -22,8 +23,6 @@ struct vkp_plan {
     vkp_pipelines pipelines;
     vkp_piece *uniforms; /* Null if the plan is resizable: each binding has its own. */
 };
-
-uint64_t vkp_bytes_moved(const vkp_description *op);
 
 /* Whether a run needs a buffer for a role. */
 bool vkp_plan_needs_buffer(const vkp_plan *plan, const vkp_description *op, vkp_role role);

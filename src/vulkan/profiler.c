@@ -2,13 +2,20 @@
 
 #include <stdatomic.h>
 
+#include "vulkan/labels.h"
+
 #define MAX_CAPACITY 65536
+
+typedef struct timed_scope {
+    char name[VKP_NAME_SIZE];
+    vkp_timed_work work;
+} timed_scope;
 
 /* Scope i has queries 2i and 2i + 1. */
 struct vkp_profiler {
     const vkp_context *context;
     VkQueryPool queries;
-    vkp_timing *scopes; /* Without their times. */
+    timed_scope *scopes;
     uint32_t capacity;
     atomic_uint count;
     bool was_reset;
@@ -74,8 +81,7 @@ static void stamp(const vkp_profiler *profiler, VkCommandBuffer commands, uint32
 }
 
 vkp_status vkp_profiler_begin(vkp_profiler *profiler, const vkp_context *context, VkCommandBuffer commands,
-                              const char *name, const char *kernel, uint64_t bytes_moved, uint32_t *scope,
-                              vkp_error *error) {
+                              const char *name, const vkp_timed_work *work, uint32_t *scope, vkp_error *error) {
     if (profiler->context != context) {
         return vkp_fail(error, VKP_ERROR_PARAMETER, "profiler belongs to another context than the binding");
     }
@@ -89,12 +95,15 @@ vkp_status vkp_profiler_begin(vkp_profiler *profiler, const vkp_context *context
         }
     } while (!atomic_compare_exchange_weak(&profiler->count, &next, next + 1));
 
-    vkp_timing *timing = &profiler->scopes[next];
-    *timing = (vkp_timing){.kernel = kernel, .bytes_moved = bytes_moved};
-    vkp_copy_name(timing->name, name);
+    vkp_copy_name(profiler->scopes[next].name, name);
+    profiler->scopes[next].work = *work;
     stamp(profiler, commands, 2 * next);
     *scope = next;
     return VKP_OK;
+}
+
+void vkp_profiler_end(const vkp_profiler *profiler, VkCommandBuffer commands, uint32_t scope) {
+    stamp(profiler, commands, 2 * scope + 1);
 }
 
 vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler, const char *name, uint32_t *scope,
@@ -102,7 +111,10 @@ vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler,
     VKP_REQUIRE(commands, error);
     VKP_REQUIRE(profiler, error);
     VKP_REQUIRE(scope, error);
-    return vkp_profiler_begin(profiler, profiler->context, commands, name, "", 0, scope, error);
+    const vkp_timed_work hosts = {.kernel = ""};
+    VKP_TRY(vkp_profiler_begin(profiler, profiler->context, commands, name, &hosts, scope, error));
+    vkp_cmd_begin_label(profiler->context, commands, profiler->scopes[*scope].name);
+    return VKP_OK;
 }
 
 vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, uint32_t scope, vkp_error *error) {
@@ -111,7 +123,8 @@ vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, u
     if (scope >= atomic_load(&profiler->count)) {
         return vkp_fail(error, VKP_ERROR_PARAMETER, "scope is %u, but none such was begun since the reset", scope);
     }
-    stamp(profiler, commands, 2 * scope + 1);
+    vkp_cmd_end_label(profiler->context, commands);
+    vkp_profiler_end(profiler, commands, scope);
     return VKP_OK;
 }
 
@@ -122,12 +135,17 @@ static vkp_status read_scope(const vkp_profiler *profiler, uint32_t scope, vkp_t
     } ends[2] = {{0}};
     VKP_CALL(context, vkGetQueryPoolResults, context->device, profiler->queries, 2 * scope, 2, sizeof ends, ends,
              sizeof ends[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
-    *timing = profiler->scopes[scope];
-    timing->ready = ends[0].available && ends[1].available;
+    const vkp_timed_work *work = &profiler->scopes[scope].work;
+    *timing = (vkp_timing){.kernel = work->kernel, .ready = ends[0].available && ends[1].available};
+    vkp_copy_name(timing->name, profiler->scopes[scope].name);
+    /* Until the run has finished, the device may still be writing the count. */
+    const uint32_t live = work->live_count && timing->ready ? *work->live_count : VKP_ALL_ROWS;
+    timing->bytes_moved = vkp_traffic_bytes(&work->traffic, live);
     if (timing->ready) {
         /* The counter may wrap. */
         const uint64_t ticks = (ends[1].ticks - ends[0].ticks) & (UINT64_MAX >> (64 - context->info.timestamp_bits));
         timing->microseconds = (double)ticks * (double)context->info.timestamp_period / 1000;
+        timing->gigabytes_per_second = ticks > 0 ? (double)timing->bytes_moved / timing->microseconds / 1000 : 0;
     }
     return VKP_OK;
 }

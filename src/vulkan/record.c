@@ -1,21 +1,7 @@
 /* Recording a run. */
-#include <string.h>
-
 #include "vulkan/binding.h"
+#include "vulkan/labels.h"
 #include "vulkan/profiler.h"
-
-/* "name: problem and shapes", or the second part alone. */
-static void begin_label(const vkp_binding *binding, VkCommandBuffer commands, const char *name) {
-    char text[VKP_NAME_SIZE + sizeof ": " + VKP_LABEL_SIZE];
-    size_t length = vkp_copy_name(text, name);
-    if (length > 0) {
-        text[length++] = ':';
-        text[length++] = ' ';
-    }
-    memcpy(text + length, binding->op->label, VKP_LABEL_SIZE);
-    const VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = text};
-    binding->plan->context->instance.vk.vkCmdBeginDebugUtilsLabelEXT(commands, &label);
-}
 
 static void wait_for_passes(const vkp_plan *plan, VkCommandBuffer commands) {
     const bool indirect = plan->info.scratch_usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
@@ -41,6 +27,7 @@ static void record_passes(const vkp_binding *binding, VkCommandBuffer commands, 
         if (region && !vkp_pass_clip(pass, plan->request.device, region, &push, groups)) {
             continue;
         }
+        vkp_cmd_begin_label(plan->context, commands, pass->shader->name);
         if (step->pipeline != bound) {
             bound = step->pipeline;
             vk->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound);
@@ -53,13 +40,13 @@ static void record_passes(const vkp_binding *binding, VkCommandBuffer commands, 
         } else {
             vk->vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
         }
+        vkp_cmd_end_label(plan->context, commands);
     }
 }
 
 static vkp_status record(VkCommandBuffer commands, const vkp_binding *binding, const vkp_run_options *options,
                          vkp_error *error) {
     const vkp_plan *plan = binding->plan;
-    const vkp_instance *instance = &plan->context->instance;
     vkp_region region;
     if (options->region) {
         if (!plan->request.regions) {
@@ -69,18 +56,18 @@ static vkp_status record(VkCommandBuffer commands, const vkp_binding *binding, c
     }
     uint32_t scope = 0;
     if (options->profiler) {
+        const vkp_timed_work work = {plan->info.kernel, binding->traffic, options->live_count};
         VKP_TRY(vkp_profiler_begin(options->profiler, plan->context, commands,
-                                   options->label ? options->label : plan->title, plan->info.kernel,
-                                   binding->bytes_moved, &scope, error));
+                                   options->label ? options->label : plan->title, &work, &scope, error));
     }
-    if (instance->debug_utils) {
-        begin_label(binding, commands, options->label ? options->label : plan->name);
-    }
+    vkp_cmd_begin_run_label(plan->context, commands, options->label ? options->label : plan->name, binding->op,
+                            binding->tensors_label);
     record_passes(binding, commands, options->region ? &region : NULL);
-    if (instance->debug_utils) {
-        instance->vk.vkCmdEndDebugUtilsLabelEXT(commands);
+    vkp_cmd_end_label(plan->context, commands);
+    if (options->profiler) {
+        vkp_profiler_end(options->profiler, commands, scope);
     }
-    return options->profiler ? vkp_cmd_end_scope(commands, options->profiler, scope, error) : VKP_OK;
+    return VKP_OK;
 }
 
 vkp_status vkp_cmd_run(VkCommandBuffer commands, const vkp_binding *binding, const vkp_run_options *options,
@@ -92,6 +79,10 @@ vkp_status vkp_cmd_run(VkCommandBuffer commands, const vkp_binding *binding, con
     VKP_REQUIRE_ZERO(options->reserved);
     if (!binding->op) {
         return vkp_fail(error, VKP_ERROR_MEMORY_MISSING, "binding has no memory: its last update must have succeeded");
+    }
+    if (options->live_count && binding->op->access[VKP_BOX_COUNT] == VKP_ACCESS_NONE) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER, "live_count is given, but vkp_op_count_boxes was not called on %s",
+                        binding->op->label);
     }
     return record(commands, binding, options, error);
 }

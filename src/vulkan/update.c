@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "vulkan/binding.h"
+#include "vulkan/labels.h"
 #include "vulkan/views.h"
 
 static vkp_status resize(vkp_binding *binding, const vkp_op *given, const vkp_description **op, vkp_error *error) {
@@ -114,7 +115,8 @@ vkp_status vkp_binding_update(vkp_binding *binding, const vkp_binding_desc *desc
     VKP_TRY(vkp_views_open(binding->plan, op, desc, binding->own_scratch.buffer, &views, error));
     VKP_TRY(bind_passes(binding, desc, &views, error));
     binding->scratch = views.buffers[SCRATCH_VIEW];
-    binding->bytes_moved = vkp_bytes_moved(op);
+    binding->traffic = vkp_traffic_of(op);
+    vkp_label_tensors(binding->tensors_label, binding->plan, op, desc);
     binding->op = op;
     return VKP_OK;
 }

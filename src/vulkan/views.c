@@ -2,15 +2,14 @@
 
 #include "vulkan/images.h"
 
-/* The members of the description are in the order of the roles. */
-static const vkp_buffer_view *view_at(const vkp_binding_desc *desc, int role) {
+const vkp_buffer_view *vkp_view_at(const vkp_binding_desc *desc, int role) {
 #define VIEW_OFFSET(role, name, member) [role] = offsetof(vkp_binding_desc, member),
     static const size_t offsets[VKP_ROLE_COUNT] = {VKP_ROLES(VIEW_OFFSET)};
     return (const vkp_buffer_view *)((const char *)desc + offsets[role]);
 }
 
 vkp_buffer_view *vkp_binding_desc_at(vkp_binding_desc *desc, vkp_role role) {
-    return desc && (uint32_t)role < VKP_ROLE_COUNT ? (vkp_buffer_view *)view_at(desc, (int)role) : NULL;
+    return desc && (uint32_t)role < VKP_ROLE_COUNT ? (vkp_buffer_view *)vkp_view_at(desc, (int)role) : NULL;
 }
 
 VkDescriptorBufferInfo vkp_view_descriptor(const vkp_plan *plan, const vkp_buffer_view *view, uint64_t offset,
@@ -91,7 +90,7 @@ static vkp_status open_buffers(const vkp_plan *plan, const vkp_description *op, 
         if (vkp_plan_needs_buffer(plan, op, (vkp_role)role)) {
             const vkp_tensor *tensor = &op->tensors[role];
             const size_t element = vkp_type_size(tensor->type);
-            VKP_TRY(open_buffer(plan->context, view_at(desc, role), role, vkp_tensor_bytes(tensor),
+            VKP_TRY(open_buffer(plan->context, vkp_view_at(desc, role), role, vkp_tensor_bytes(tensor),
                                 element > plan->offset_alignment ? element : plan->offset_alignment, views, error));
         }
     }

@@ -16,6 +16,8 @@ typedef struct vkp_views {
 
 #define SCRATCH_VIEW VKP_ROLE_COUNT
 
+const vkp_buffer_view *vkp_view_at(const vkp_binding_desc *desc, int role);
+
 /* `own_scratch` serves if the description gives none, and may be null. */
 vkp_status vkp_views_open(const vkp_plan *plan, const vkp_description *op, const vkp_binding_desc *desc,
                           VkBuffer own_scratch, vkp_views *views, vkp_error *error);

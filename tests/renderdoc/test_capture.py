@@ -164,7 +164,10 @@ class CommandTest(CaptureTest):
         with replay(self.file) as capture:
             region = self.operator(capture, "torch.max_pool kernel_size=2")
             self.assertIn("1x1x2x6", region.label)
+            self.assertIn("output f32 1x1x1x3 strides 3,3,3,1 offset 0", region.label)
             self.assertEqual(capture.frame.dispatches, region.dispatches)
+            shaders = [capture.dispatch(event).shader for event in region.dispatches]
+            self.assertEqual([f"vkpool {step.label}" for step in region.children], shaders)
             [output] = [name for name in capture.dispatch(region.dispatches[-1]).resources if "output" in name]
             self.assertEqual(capture.buffer(output, region.dispatches[-1])[:3], [5, -2, 9])
 

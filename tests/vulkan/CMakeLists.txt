@@ -5,7 +5,7 @@ vkp_embed_shader(vkpool_test_host vkp_empty_shader empty.comp)
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 set(support LIBRARIES vkpool_test_host)
 
-foreach(name IN ITEMS allocations faults host image_kernels images long_lived refusals steady_state)
+foreach(name IN ITEMS allocations faults host image_kernels images labels long_lived refusals steady_state)
   vkp_add_test(${name} SOURCES test_${name}.c ${support} DEVICES)
 endforeach()
 foreach(name IN ITEMS chains photograph)

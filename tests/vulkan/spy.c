@@ -105,7 +105,6 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkCmdBindPipeline, (VkCommandBuffer a, VkPipelineBindPoint b, VkPipeline c), (a, b, c))                          \
     X(vkCmdDispatch, (VkCommandBuffer a, uint32_t b, uint32_t c, uint32_t d), (a, b, c, d))                            \
     X(vkCmdWriteTimestamp, (VkCommandBuffer a, VkPipelineStageFlagBits b, VkQueryPool c, uint32_t d), (a, b, c, d))    \
-    X(vkCmdBeginDebugUtilsLabelEXT, (VkCommandBuffer a, const VkDebugUtilsLabelEXT *b), (a, b))                        \
     X(vkCmdPipelineBarrier,                                                                                            \
       (VkCommandBuffer a, VkPipelineStageFlags b, VkPipelineStageFlags c, VkDependencyFlags d, uint32_t e,             \
        const VkMemoryBarrier *f, uint32_t g, const VkBufferMemoryBarrier *h, uint32_t i,                               \
@@ -121,6 +120,8 @@ static void note_destruction(bool exists, const VkAllocationCallbacks *callbacks
     X(vkDestroyShaderModule, , )                                                                                       \
     X(vkFreeDescriptorSets, , )                                                                                        \
     X(vkSetDebugUtilsObjectNameEXT, , )                                                                                \
+    X(vkCmdBeginDebugUtilsLabelEXT, , )                                                                                \
+    X(vkCmdEndDebugUtilsLabelEXT, , )                                                                                  \
     X(vkCreateComputePipelines, , )                                                                                    \
     X(vkDestroyPipeline, , )
 
@@ -207,6 +208,22 @@ static VkResult spy_vkSetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugU
         (void)snprintf(vkp_spy.last_buffer_name, sizeof vkp_spy.last_buffer_name, "%s", info->pObjectName);
     }
     return fails("vkSetDebugUtilsObjectNameEXT") ? vkp_spy.failure : real_vkSetDebugUtilsObjectNameEXT(device, info);
+}
+
+static void note_label(char mark, const char *text) {
+    const size_t length = strlen(vkp_spy.labels);
+    (void)snprintf(vkp_spy.labels + length, sizeof vkp_spy.labels - length, "%c%s", mark, text);
+    vkp_spy.commands++;
+}
+
+static void spy_vkCmdBeginDebugUtilsLabelEXT(VkCommandBuffer commands, const VkDebugUtilsLabelEXT *label) {
+    note_label('{', label->pLabelName);
+    real_vkCmdBeginDebugUtilsLabelEXT(commands, label);
+}
+
+static void spy_vkCmdEndDebugUtilsLabelEXT(VkCommandBuffer commands) {
+    note_label('}', "");
+    real_vkCmdEndDebugUtilsLabelEXT(commands);
 }
 
 /* As a driver may, it makes some of the pipelines even when it fails for another. */

@@ -19,6 +19,7 @@ typedef struct vkp_spy_state {
     int missing_callbacks;      /* Objects created or destroyed without vkp_spy_callbacks. */
     VkPipelineCache last_cache; /* Of the last pipeline. */
     char last_buffer_name[2 * VKP_NAME_SIZE];
+    char labels[4096]; /* Each as "{text" where it begins and "}" where it ends, while they fit. */
 
     int failing_call;       /* This one of `calls`, counted from 1, gives `failure`. */
     VkResult failure;       /* After VK_ERROR_DEVICE_LOST, every submission and wait fails too. */

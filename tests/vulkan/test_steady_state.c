@@ -93,7 +93,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate_setup_teardown(frames_of_one_size_make_nothing, vkp_host_setup, vkp_host_teardown,
                                                  &with_labels),
-        HOST_TEST(resizing_makes_nothing_and_compiles_no_shader),
+        cmocka_unit_test_prestate_setup_teardown(resizing_makes_nothing_and_compiles_no_shader, vkp_host_setup,
+                                                 vkp_host_teardown, &with_labels),
         HOST_TEST(nor_does_resizing_at_the_minimum_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
