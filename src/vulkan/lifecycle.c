@@ -177,6 +177,10 @@ void vkp_context_destroy(vkp_context *context) {
     vkp_pool_destroy(context->memory_pool);
     vkp_cache_close(context);
     if (context->instance.owned && context->device) {
+        /* A fence is signalled before lavapipe is done with the validation layer's semaphore, which goes here. */
+        if (context->info.handles.queue) {
+            context->vk.vkQueueWaitIdle(context->info.handles.queue);
+        }
         context->vk.vkDestroyDevice(context->device, context->callbacks);
     }
     vkp_instance_close(&context->instance);
