@@ -249,6 +249,7 @@ static vkp_status schedule_tier(const vkp_schedule_request *request, vkp_tier ti
         (is_sliced(request->op) ? schedule_slices : schedule_forward)(&scheduler);
     }
     *summary = scheduler.summary;
+    summary->scratch_bytes = summary->pass_count > 0 ? summary->scratch_bytes : 0;
     return scheduler.status;
 }
 

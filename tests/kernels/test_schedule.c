@@ -111,6 +111,7 @@ static bool has_the_same_pipelines(const schedule *a, const schedule *b) {
 }
 
 static const char *check_passes(const schedule *s) {
+    RULE(s->summary.pass_count > 0 || s->summary.scratch_bytes == 0) /* A binding without passes makes none. */
     const char *broken = NULL;
     for (uint32_t i = 0; i < s->kept && broken == NULL; i++) {
         broken = check_pass(s, &s->passes[i]);
