@@ -37,11 +37,11 @@ typedef enum vkp_box_format {
 
 typedef struct vkp_selection_options {
     /* Only so many of an image's candidates, the best by rank, enter suppression. It bounds the time and the scratch.
-     * 0: all of them. */
+     * 0: all of them. ONNX's operator counts them for each class. */
     int32_t max_candidates;
     /* Not 0: the tensors have no axis of images, and `batch_indices` says which of this many each row belongs to, as
      * after an earlier stage. It is {rows} of i64, i32 or f32, so it may be the first column of that stage's boxes. A
-     * row with any other index is passed over. */
+     * row with any other index is passed over. Every image reads every row. */
     int32_t images;
     /* Multiplies the corners as they are written, as for an operator that takes fractions: one value, or x and y. */
     vkp_real_list box_scale;

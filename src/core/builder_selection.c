@@ -69,6 +69,11 @@ static vkp_status read_boxes(vkp_builder *builder, bool class_boxes) {
     const vkp_description *op = &builder->op;
     const int32_t rank = 2 + op->selection.has_image_axis;
     const vkp_tensor_rule rule = {TYPE_BIT(VKP_F32), rank, rank + class_boxes, false, op->selection.has_image_axis};
+    if (op->selection.has_image_axis && builder->given->boxes.rank == 2) {
+        return vkp_fail(builder->error, VKP_ERROR_TENSOR_RANK,
+                        "the scores are %s, whose first axis is of images here, but the boxes have no such axis",
+                        vkp_shape_phrase(&op->tensors[VKP_SCORES]).text);
+    }
     VKP_TRY(read_tensor(builder, VKP_BOXES, &builder->given->boxes, rule));
     const vkp_map boxes = vkp_selection_map(op, VKP_BOXES), scores = vkp_selection_map(op, VKP_SCORES);
     if (boxes.size[AXIS_W] != 4) {

@@ -367,6 +367,7 @@ static const verdict selection[] = {
     {NMS, "boxes=9x4", "tensor_missing", "scores"},
     {NMS, "boxes=9x5 scores=9", "tensor_shape", "5 columns"},
     {NMS, "boxes=8x4 scores=9", "tensor_mismatch", "8x4"},
+    {NMS, "boxes=9x4 scores=9x3", "tensor_rank", "first axis is of images"},
     {NMS, "boxes=f16:9x4 scores=9", "tensor_type", "f16"},
     {NMS, "boxes=0x4 scores=0", "none", "0"},
     {NMS, LIST " kept_boxes=8x5", "tensor_mismatch", "9x5"},

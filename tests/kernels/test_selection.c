@@ -1,16 +1,19 @@
 /* What selection does only on long lists and the worst inputs, which the random trials never draw. */
 #include <math.h>
+#include <string.h>
 
 #include "plan/schedule.h"
 #include "support/h100.h"
 #include "support/rig.h"
 
 #define NMS "torchvision.nms iou_threshold=0.5 "
+#define BATCHED_NMS "torchvision.batched_nms iou_threshold=0.5 "
 
 static vkp_trial on_list(const char *problem, int64_t rows) {
     const vkp_tensors tensors = {.boxes = vkp_tensor_boxes(VKP_F32, rows, 4),
                                  .scores = {VKP_F32, .rank = 1, .shape = {rows}},
-                                 .classes = {VKP_I32, .rank = 1, .shape = {rows}}};
+                                 .classes = {VKP_I32, .rank = 1, .shape = {rows}},
+                                 .batch_indices = {VKP_I32, .rank = 1, .shape = {rows}}};
     return vkp_trial_make(problem, &tensors);
 }
 
@@ -60,7 +63,7 @@ static void long_lists_are_cut(void **state) {
     const vkp_trial trials[] = {
         vkp_trial_on("torch.topk k=1500", vkp_tensor_2d(VKP_F16, VKP_NCHW, 2, 5, 61, 67), 0),
         on_list(NMS "max_candidates=100", 20000),
-        on_list("torchvision.batched_nms iou_threshold=0.5 pre_nms_top_n=2 post_nms_top_n=50", 17000),
+        on_list(BATCHED_NMS "pre_nms_top_n=2 post_nms_top_n=50", 17000),
     };
     for (int i = 0; i < COUNT(trials); i++) {
         vkp_rig_assert_fills(*state, trials[i], NULL, FILL_VARIED, 4);
@@ -80,12 +83,15 @@ static void one_plan_serves_every_shorter_list(void **state) {
     vkp_plan_destroy(plan);
 }
 
-static uint64_t scratch_of(const char *problem, int64_t rows) {
+static vkp_status schedule(vkp_trial trial, vkp_schedule_summary *summary, vkp_error *error) {
     static const vkp_device_traits device = H100_TRAITS;
-    const vkp_trial trial = on_list(problem, rows);
     const vkp_schedule_request request = {.op = vkp_trial_description(&trial), .device = &device, .alignment = 16};
+    return vkp_schedule(&request, NULL, 0, summary, error);
+}
+
+static uint64_t scratch_of(vkp_trial trial) {
     vkp_schedule_summary summary;
-    EXPECT_OK(vkp_schedule(&request, NULL, 0, &summary, &error));
+    EXPECT_OK(schedule(trial, &summary, &error));
     return summary.scratch_bytes;
 }
 
@@ -93,14 +99,27 @@ static uint64_t scratch_of(const char *problem, int64_t rows) {
 static void scratch_follows_the_candidates(void **state) {
     (void)state;
     for (int64_t rows = 1; rows < 20000000; rows *= 3) {
-        assert_in_range(scratch_of(NMS, rows), 1, 20 * rows + (2 << 20) + 4096);
-        assert_in_range(scratch_of(NMS "max_candidates=1000", rows), 1, 4 << 20);
+        assert_in_range(scratch_of(on_list(NMS, rows)), 1, 20 * rows + (2 << 20) + 4096);
+        assert_in_range(scratch_of(on_list(NMS "max_candidates=1000", rows)), 1, 4 << 20);
+        assert_in_range(scratch_of(on_list(BATCHED_NMS "pre_nms_top_n=1000", rows)), 1, 36 * rows + (2 << 20) + 4096);
     }
+    assert_in_range(scratch_of(on_list(NMS "images=1000", 100000)), 1, 128 << 20);
+}
+
+static void too_many_candidates_are_refused(void **state) {
+    (void)state;
+    vkp_schedule_summary summary;
+    vkp_error error;
+    const vkp_trial trial = on_list(BATCHED_NMS "pre_nms_top_n=1000", 100000000);
+    assert_int_not_equal(schedule(trial, &summary, &error), VKP_OK);
+    assert_int_equal(error.id, VKP_ERROR_DEVICE_LIMIT);
+    assert_non_null(strstr(error.message, "too many candidates"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {RIG_TEST_ALL_CORES(the_worst_lists_end), RIG_TEST_ALL_CORES(long_lists_are_cut),
                                        RIG_TEST_ALL_CORES(one_plan_serves_every_shorter_list),
-                                       cmocka_unit_test(scratch_follows_the_candidates)};
+                                       cmocka_unit_test(scratch_follows_the_candidates),
+                                       cmocka_unit_test(too_many_candidates_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

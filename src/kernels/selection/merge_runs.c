@@ -37,6 +37,7 @@ static void merge(vkp_selector *selector, int64_t most_keys, int64_t fan_in, boo
     const int64_t group =
         vkp_clamp(vkp_power_of_two_above(fan_in), vkp_usual_group(scheduler), vkp_most_fan_in(scheduler));
     const int64_t merges = to.lists * to.count, all_merges = vkp_max(selector->images, 1) * merges;
+    /* A search takes at most 36 iterations, and the rest of a key's turn 16. */
     const int64_t turns = vkp_max(vkp_scheduler_loop_budget(scheduler) / (36 * (fan_in / searches + 1) + 16), 1);
     const int64_t filling = vkp_resident_invocations(scheduler) / 2 / (group * all_merges);
     const int64_t parts =

@@ -3,6 +3,8 @@
 
 /* The group that writes a list sums the lengths of all those before it. */
 #define MOST_PIECE_LISTS 8192
+/* Images that share one list of rows each need room for all of it, which together would grow as their product. */
+#define MOST_SHARING_BYTES (INT64_C(1) << 27)
 #define CARRY_BYTES 16
 
 static void suppress(vkp_selector *selector, vkp_windows windows) {
@@ -41,7 +43,8 @@ static void take_steps(vkp_selector *selector, vkp_windows windows) {
 static bool holds_images(const vkp_selector *selector, int64_t images, int64_t image_bytes) {
     const vkp_view *const views[] = {&selector->scores, &selector->boxes, &selector->classes, &selector->job->maxima};
     const uint64_t range = vkp_scheduler_range(selector->scheduler);
-    bool holds = (uint64_t)(images * image_bytes + CARRY_BYTES) <= range;
+    const int64_t bytes = images * image_bytes + CARRY_BYTES;
+    bool holds = (uint64_t)bytes <= range && (selector->rules->has_image_axis || bytes <= MOST_SHARING_BYTES);
     for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
         holds = holds && vkp_view_span(views[i], images) <= range;
     }
@@ -60,6 +63,10 @@ void vkp_select(vkp_selector *selector, vkp_windows windows) {
     }
     selector->piece_images = images;
     const int64_t bytes = vkp_carries_offset(selector) + CARRY_BYTES;
+    if ((uint64_t)bytes > vkp_scheduler_range(selector->scheduler)) {
+        vkp_scheduler_refuse(selector->scheduler, VKP_ERROR_DEVICE_LIMIT,
+                             "one image has too many candidates: their scratch exceeds maxStorageBufferRange");
+    }
     selector->scratch = vkp_scratch_bytes(selector->scheduler, bytes, bytes);
 
     /* Without images, or with nothing that they could keep, there is still a count to write. */

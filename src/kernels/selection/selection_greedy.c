@@ -18,8 +18,10 @@ static bool tells_classes(const vkp_selector *selector) {
 }
 
 static int64_t shared_bytes(const vkp_selector *selector, int64_t block) {
+    /* A box's corners and area, and perhaps its class and its centre. */
     const int64_t staged = 20 + 4 * tells_classes(selector) + 8 * (selector->rules->overlap.distance_exponent != 0);
-    return 2 * block * staged + block * (block + 32) / 16 + block / 4 + 128 + MOST_WINDOW_BYTES;
+    const int64_t triangle = block * (block + 32) / 16, sets = 2 * block / 8, word_rivals = 128;
+    return 2 * block * staged + triangle + sets + word_rivals + MOST_WINDOW_BYTES;
 }
 
 int64_t vkp_greedy_block(const vkp_selector *selector) {

@@ -18,13 +18,14 @@
 #define CLASS_TALLIES 16
 #define SAMPLED_KEYS 512 /* A tally may skip scores while about so many still reach its cut. */
 
+/* What a pass ranks, and from `tallies` on, the shape that is chosen for it. */
 typedef struct ranking {
     int64_t items, most_keys; /* Of a list. */
     int64_t cut_keys;         /* The best so many of a list, or of each class, are all that matter. */
     bool is_sparse, has_classes, takes_best, reads_runs;
     int64_t tallies, sample; /* One item in `sample` is tallied. */
     int64_t group, team, class_depth;
-    int64_t chunk, held, depth;
+    int64_t chunk, held, depth; /* A group's items, the keys in its shared memory, and an invocation's loads at once. */
 } ranking;
 
 /* Invocations share a row while that helps to fill the device, or lets them read its scores side by side. */

@@ -75,8 +75,8 @@ void vkp_selector_bind(const vkp_selector *selector, vkp_pass_builder *builder, 
 void vkp_selector_bind_boxes(const vkp_selector *selector, vkp_pass_builder *builder);
 void vkp_selector_emit(const vkp_selector *selector, vkp_pass_builder *builder, int64_t groups);
 
-/* The bytes of scratch before those tables, and before the two counts that pass from one piece of images to the next.
- */
+/* The bytes of scratch before the tallies or the matrices, and before the two counts that pass from one piece of images
+ * to the next. */
 static inline int64_t vkp_tables_offset(const vkp_selector *selector) {
     return selector->piece_images * (selector->side_bytes[0] + selector->side_bytes[1]);
 }
