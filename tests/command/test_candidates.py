@@ -49,6 +49,15 @@ class Candidates(CommandTest):
         self.assertEqual(self.indices(*BATCHED, *files), [2, 0, 1])
         self.assertEqual(self.indices(*BATCHED, *files, "--classes", self.write("c.txt", "7\n7\n7")), [2, 0])
 
+    def test_scores_and_classes_as_columns(self):
+        self.write("b.csv", TABLE)
+        self.write("t.csv", ",class,score\n0,7,3\n\n1,7,2\n2,7,4\n")
+        self.assertEqual(self.indices(*BATCHED, "--boxes=b.csv", "--scores=t.csv", "--classes=t.csv"), [2, 0])
+        self.write("s.txt", "Score, by box\n0,3\n0,2\n0,4\n")
+        self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--scores=s.txt"), [2, 0])
+        self.write("s.npy", npy((3, 1), [3, 2, 4]))
+        self.assertEqual(self.indices(*BATCHED, "--boxes=b.csv", "--scores=s.npy", "--classes=s.npy"), [2, 0, 1])
+
     def test_numbers_are_written_with_the_fewest_digits_that_give_them_back(self):
         self.write("b.csv", "x1,y1,x2,y2,score\n0.1,1.0000001,100,16777216,0.9\n")
         self.assertEqual(self.kept(*NMS, "--boxes=b.csv")[1], "0,0.1,1.0000001,100,16777216,0.9,0")
@@ -56,6 +65,21 @@ class Candidates(CommandTest):
     def test_images_leave_each_other_alone(self):
         self.write("b.csv", "1,0,0,10,10,0.5\n0,0,0,10,8,0.25\n1,0,0,10,8,0.75\n")
         self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--box-form=batch,xyxy,score"), [1, 2])
+
+    def test_named_images_are_never_mixed_unasked(self):
+        table = "frame,x1,y1,x2,y2,score\n1,0,0,10,10,0.5\n{},0,0,10,8,0.75\n"
+        self.assertEqual(self.indices(*NMS, "--boxes", self.write("b.csv", table.format(1))), [1])
+        self.write("b.csv", table.format(2))
+        self.assert_refused("'2' names a second image", *NMS, "--boxes=b.csv")
+        self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--box-form=batch,xyxy,score"), [0, 1])
+        self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--box-form=skip,xyxy,score"), [1])
+
+    def test_every_score_of_the_fullest_image_counts(self):
+        self.write("b.csv", "batch,x1,y1,x2,y2\n1,0,0,9,9\n0,0,0,9,9\n1,20,0,29,9\n")
+        self.write("s.npy", npy((3, 2), [6, 5, 4, 3, 2, 1]))
+        dense = "torchvision.dense_nms", NMS[1], "multi_label=1", "--boxes=b.csv", "--scores=s.npy"
+        self.assertEqual(self.indices(*dense), [2, 3, 0, 1, 4, 5])
+        self.assertEqual(self.warnings, "")
 
     def test_a_capacity_that_leaves_some_out_warns(self):
         self.assertEqual(self.indices(*NMS, "max_candidates=2", "--boxes", self.write("b.csv", TABLE)), [1])
@@ -91,6 +115,8 @@ class Candidates(CommandTest):
             ("5 columns without names", *NMS, "--boxes=five.csv"),
             ("they must agree", *NMS, "--boxes=b.csv", "--scores=two.txt"),
             ("line 2", *NMS, "--boxes=b.csv", "--scores=words.txt"),
+            ("no value in column 2", *NMS, "--boxes=b.csv", "--scores", self.write("gap.csv", ",score\n0,1\n1,\n2,3")),
+            ("has 3 fields", *NMS, "--boxes=b.csv", "--scores", self.write("wide.csv", ",score\n0,0,5\n")),
             ("the classes", *BATCHED, "--boxes=b.csv", "--classes=halves.txt"),
             ("takes no class", "darknet.nms", NMS[1], "--boxes=b.csv"),
             ("needs a picture", *NMS, "--boxes=b.csv", "--output=out.png"),

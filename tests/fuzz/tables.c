@@ -27,7 +27,7 @@ static void read_boxes(char *text, bool rotated, bool states_form, bool scored) 
 static void read_numbers(char *text) {
     array numbers = {0};
     failure why;
-    if (!number_list_parse(text, &numbers, &why)) {
+    if (!number_list_parse(text, false, &numbers, &why)) {
         require_refusal(&why);
     } else {
         REQUIRE(numbers.data && numbers.rank == 1 && numbers.count == (size_t)numbers.shape[0]);

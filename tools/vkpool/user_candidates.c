@@ -11,13 +11,13 @@
 #include "formats/number_list.h"
 #include "formats/text.h"
 
-static bool read_numbers(const char *path, array *values, failure *why) {
+static bool read_numbers(const char *path, bool of_classes, array *values, failure *why) {
     FILE *stream = file_open(path, why);
     byte_string text = {0};
     const bool read = stream && (stream_peek(stream) == NPY_FIRST_BYTE || path_has_suffix(path, ".npz")
                                      ? npy_read(stream, values, why)
                                      : stream_read(stream, MAX_CSV_BYTES, &text, why) && text_decode(&text, why) &&
-                                           number_list_parse(text.data, values, why));
+                                           number_list_parse(text.data, of_classes, values, why));
     free(text.data);
     if (stream) {
         (void)fclose(stream);
@@ -69,6 +69,29 @@ static bool arrange_boxes(const box_table *table, job *work, failure *why) {
     return true;
 }
 
+static bool state_key(job *work, const char *key, size_t value) {
+    char text[32] = "";
+    text_append(text, sizeof text, "%zu", value);
+    return vkp_problem_set(&work->problem, key, text, NULL) == VKP_OK;
+}
+
+/* A plan must allow for one image that has every row. The fullest image's scores bound its work, and leave none out. */
+static bool bound_candidates(job *work, size_t images, failure *why) {
+    const array *indices = &work->arrays.of[VKP_BATCH_INDICES], *scores = &work->arrays.of[VKP_SCORES];
+    size_t *rows = calloc(images, sizeof *rows), most = 0;
+    if (!rows) {
+        return FAIL(why, "out of memory");
+    }
+    for (size_t row = 0; row < indices->count; row++) {
+        const size_t so_far = ++rows[(size_t)array_get(indices, row)];
+        most = so_far > most ? so_far : most;
+    }
+    free(rows);
+    most *= scores->count > indices->count ? scores->count / indices->count : 1;
+    return vkp_problem_has(&work->problem, "max_candidates") || state_key(work, "max_candidates", most) ||
+           REFUSE(why, "an image has %zu scores, which is too many", most);
+}
+
 /* A column of batch indices states the key `images`, unless the problem has. */
 static bool take_batch_indices(const box_table *table, job *work, failure *why) {
     array *indices = &work->arrays.of[VKP_BATCH_INDICES];
@@ -92,10 +115,11 @@ static bool take_batch_indices(const box_table *table, job *work, failure *why) 
                       "skip in --box-form",
                       last);
     }
-    char images[32] = "";
-    text_append(images, sizeof images, "%.0f", last + 1);
-    return vkp_problem_set(&work->problem, "images", images, NULL) == VKP_OK ||
-           REFUSE(why, "it has boxes of several images, which this operator takes only as NPY with an axis of images");
+    if (!state_key(work, "images", (size_t)last + 1)) {
+        return REFUSE(why,
+                      "it has boxes of several images, which this operator takes only as NPY with an axis of images");
+    }
+    return bound_candidates(work, (size_t)last + 1, why);
 }
 
 static bool take_table(box_table *table, const box_form *form, job *work, failure *why) {
@@ -122,7 +146,7 @@ static bool read_boxes(const options *given, job *work, failure *why) {
     if (!box_form_parse(option_value(given, OPTION_BOX_FORM), false, &form, why)) {
         return false;
     }
-    form.in_any_shape = true;
+    form.suppresses = true;
     form.wants_score = !option_value(given, OPTION_SCORES);
     /* An operator that has a score for each class must not be given the boxes of several as one. */
     form.wants_class =
@@ -141,11 +165,20 @@ static void add_first_axis(array *values) {
     }
 }
 
+/* A column, N x 1, is a list too. */
+static void flatten_column(array *values) {
+    values->rank -= values->rank == 2 && values->shape[1] == 1;
+}
+
 /* The boxes of one image need no axis of images, and one class needs no axis of classes. */
 static void complete_axes(job *work) {
     array *boxes = &work->arrays.of[VKP_BOXES], *scores = &work->arrays.of[VKP_SCORES];
     if (boxes->rank != 2) {
         return;
+    }
+    if (work->needs.score_axes == VKP_SCORES_N) {
+        flatten_column(scores);
+        flatten_column(&work->arrays.of[VKP_CLASSES]);
     }
     if (work->needs.score_axes == VKP_SCORES_NC && scores->rank == 1) {
         scores->shape[scores->rank++] = 1;
@@ -166,8 +199,8 @@ bool user_candidates_read(const options *given, job *work, failure *why) {
     const char *scores_path = option_value(given, OPTION_SCORES), *classes_path = option_value(given, OPTION_CLASSES);
     array *scores = &work->arrays.of[VKP_SCORES], *classes = &work->arrays.of[VKP_CLASSES];
     const bool has_classes = work->needs.class_type != VKP_TYPE_NONE;
-    if (!read_boxes(given, work, why) || (scores_path && !read_numbers(scores_path, scores, why)) ||
-        (classes_path && !read_numbers(classes_path, classes, why))) {
+    if ((scores_path && !read_numbers(scores_path, false, scores, why)) ||
+        (classes_path && !read_numbers(classes_path, true, classes, why)) || !read_boxes(given, work, why)) {
         return false;
     }
     if (!scores->data || (has_classes && !classes->data)) {

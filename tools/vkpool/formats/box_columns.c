@@ -8,7 +8,10 @@
 #include "formats/text.h"
 
 /* Those from X on have no meaning until the other names are known. */
-enum { X1, Y1, X2, Y2, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, X, Y, X0, Y0, ANGLE, BATCH, OTHER, SCORE, CLASS, UNKNOWN };
+/* clang-format off */
+enum { X1, Y1, X2, Y2, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, X, Y, X0, Y0, ANGLE, BATCH,
+       OTHER, SCORE, CLASS, SOURCE, UNKNOWN };
+/* clang-format on */
 
 static const char *const spellings[UNKNOWN] = {
     [X1] = " x1 xmin minx left ",
@@ -28,6 +31,8 @@ static const char *const spellings[UNKNOWN] = {
     [OTHER] = " skip ",
     [SCORE] = " score scores conf confidence prob probability ",
     [CLASS] = " class classes cls classid label labels category categoryid ",
+    [SOURCE] = " file filename filepath path imageid imagename imagepath imagefile imgid imgname imgpath frame frameid "
+               "frameidx frameindex framenumber ",
 };
 
 static const int shapes[][4] = {[CORNERS] = {X1, Y1, X2, Y2},
@@ -140,8 +145,8 @@ int box_names_known(char *const *names, int count) {
     return known;
 }
 
-bool box_name_is_score_or_class(const char *name) {
-    return meaning_of(name) == SCORE || meaning_of(name) == CLASS;
+bool box_name_is(const char *name, bool of_classes) {
+    return meaning_of(name) == (of_classes ? CLASS : SCORE);
 }
 
 static bool is_read(const box_form *form, int meaning) {
@@ -218,6 +223,8 @@ static bool choose_columns(const box_form *form, const int *meanings, int width,
     columns->has_batch = has(BATCH, meanings, width);
     columns->has_score = form->wants_score && has(SCORE, meanings, width);
     columns->has_class = form->wants_class && has(CLASS, meanings, width);
+    columns->source = place_of(SOURCE, meanings, width);
+    columns->has_source = form->suppresses && !columns->has_batch && columns->source >= 0;
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
         const int place = place_of(wanted[i], meanings, width);
         if (place < 0 || !is_read(form, wanted[i]) || (wanted[i] == ANGLE && !rotated)) {

@@ -15,12 +15,12 @@ static bool read_npy(FILE *stream, const box_form *form, box_table *table, failu
         return false;
     }
     if (rows->rank == 1) { /* One box, or none. */
-        const int usual = form->count ? form->count : 5 - form->in_any_shape;
+        const int usual = form->count ? form->count : 5 - form->suppresses;
         rows->shape[1] = rows->count ? rows->shape[0] : usual;
         rows->shape[0] = rows->count > 0;
         rows->rank = 2;
     }
-    if (form->in_any_shape && form->count == 0 && rows->rank > 2) {
+    if (form->suppresses && form->count == 0 && rows->rank > 2) {
         table->columns = (box_columns){.assumed = true};
         return true;
     }

@@ -32,7 +32,8 @@ typedef struct csv_reader {
     const char *header; /* Null without one. */
     box_columns columns;
     decimal_marks marks;
-    double sums[4]; /* Of the boxes so far, by coordinate. */
+    double sums[4];        /* Of the boxes so far, by coordinate. */
+    char source[MAX_LINE]; /* The first name of an image. */
 } csv_reader;
 
 static void cut(const char *line, char delimiter, record *row) {
@@ -295,6 +296,21 @@ static bool is_row_of_totals(csv_reader *reader, record *row, const double *coor
     return labelled;
 }
 
+static bool check_source(csv_reader *reader, const record *row, failure *why) {
+    const int place = reader->columns.source;
+    if (!reader->columns.has_source || place >= row->count || !*row->fields[place]) {
+        return true;
+    }
+    if (!*reader->source) {
+        text_append(reader->source, sizeof reader->source, "%s", row->fields[place]);
+    }
+    return strcmp(reader->source, row->fields[place]) == 0 ||
+           REFUSE(why,
+                  "line %d, column %d: '%.60s' names a second image; split the file, or name every column with "
+                  "--box-form: this one batch if it counts the images, or skip to mix them",
+                  reader->lines.number, place + 1, row->fields[place]);
+}
+
 static bool read_box(csv_reader *reader, const char *line, double *box, failure *why) {
     const int number = reader->lines.number;
     if (strlen(line) >= MAX_LINE) {
@@ -315,8 +331,10 @@ static bool read_box(csv_reader *reader, const char *line, double *box, failure 
         }
         note_decimal_mark(&reader->marks, row.fields[place], number);
     }
-    return !is_row_of_totals(reader, &row, box + reader->columns.has_batch) ||
-           REFUSE(why, "line %d holds the totals of the lines above, and is no box; remove it", number);
+    if (is_row_of_totals(reader, &row, box + reader->columns.has_batch)) {
+        return REFUSE(why, "line %d holds the totals of the lines above, and is no box; remove it", number);
+    }
+    return check_source(reader, &row, why);
 }
 
 static bool read_boxes(csv_reader *reader, const char *line, array *boxes, failure *why) {

@@ -16,7 +16,47 @@ static char *cell_of(char *line) {
     return line + strspn(line, " \t\"");
 }
 
-bool number_list_parse(char *text, array *values, failure *why) {
+/* Where the numbers are in a table of several columns. */
+typedef struct named_column {
+    char delimiter; /* 0 in a plain list. */
+    int place, width;
+} named_column;
+
+/* A comma before a blank is a title's, and must not cut the numbers at a decimal comma. */
+static named_column find_column(const char *header, bool of_classes) {
+    for (const char *delimiter = strstr(header, ", ") ? "\t;|" : "\t;,|"; *delimiter; delimiter++) {
+        char copy[1024] = "", *names[MAX_BOX_FIELDS];
+        text_append(copy, sizeof copy, "%s", header);
+        const int width = text_split(copy, *delimiter, names, MAX_BOX_FIELDS);
+        int found = 0, place = 0;
+        for (int i = 0; i < width && width <= MAX_BOX_FIELDS; i++) {
+            if (box_name_is(names[i], of_classes)) {
+                found++;
+                place = i;
+            }
+        }
+        if (width > 1 && found == 1) {
+            return (named_column){*delimiter, place, width};
+        }
+    }
+    return (named_column){0};
+}
+
+/* A blank row gives an empty cell. */
+static bool take_cell(named_column column, int number, char **line, failure *why) {
+    char *fields[MAX_BOX_FIELDS];
+    const int width = text_split(*line, column.delimiter, fields, MAX_BOX_FIELDS);
+    if (width > column.width) {
+        return REFUSE(why, "line %d has %d fields, but the header has %d", number, width, column.width);
+    }
+    if (width > 0 && (width <= column.place || !*fields[column.place])) {
+        return REFUSE(why, "line %d has no value in column %d", number, column.place + 1);
+    }
+    *line = fields[width > 0 ? column.place : 0];
+    return true;
+}
+
+bool number_list_parse(char *text, bool of_classes, array *values, failure *why) {
     *values = (array){.type = {FLOAT, sizeof(double)}, .rank = 1, .shape = {1}};
     for (const char *end = strchr(text, '\n'); end; end = strchr(end + 1, '\n')) {
         values->shape[0]++;
@@ -26,18 +66,26 @@ bool number_list_parse(char *text, array *values, failure *why) {
     }
     values->count = 0;
     bool in_titles = true;
+    named_column column = {0};
     line_reader lines = {text, 0};
     for (char *line = text_next_line(&lines); line; line = text_next_line(&lines)) {
+        if (in_titles && (column = find_column(line, of_classes)).delimiter) {
+            in_titles = false;
+            continue;
+        }
+        if (column.delimiter && *line != '#' && !take_cell(column, lines.number, &line, why)) {
+            return false;
+        }
         char *cell = cell_of(line);
         const bool is_comment = *cell == '#' && !text_is_error_cell(cell, strlen(cell));
         if (text_to_decimal(cell, (double *)values->data + values->count)) {
             values->count++;
             in_titles = false;
         } else if (in_titles && isalpha((unsigned char)*cell)) {
-            in_titles = !box_name_is_score_or_class(cell);
+            in_titles = !box_name_is(cell, of_classes);
         } else if (*cell && !is_comment) {
-            return REFUSE(why, "line %d: '%.60s' is not one number; a table of several columns must be NPY",
-                          lines.number, cell);
+            return REFUSE(why, "line %d: '%.60s' is not one number; a table must be NPY, or name one column %s",
+                          lines.number, cell, of_classes ? "class" : "score");
         }
     }
     values->shape[0] = (int64_t)values->count;
