@@ -1,4 +1,4 @@
-"""Plans the workloads, the frames, the sweep and the conformance cases on other vendors' compilers, without their GPUs.
+"""Plans the workloads, the conformance cases and large selections on other vendors' compilers, without their GPUs.
 
 It fails on a crash, a refusal, a fall to the generic kernel that an H100 does not have, a spill in a frame's pipeline,
 or a race in shared memory.
@@ -12,9 +12,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from drivers import COMPILERS, INSTALLED_RADV, Driver, installed_radv, race_detector, unpack_mesa, unpacked_driver
+from selections import write_cases
 
 ROOT = Path(__file__).resolve().parents[2]
 RACES = "races"
+RACE_TESTS = [
+    ("test_kernels", "large_gpu"),
+    ("test_kernels", "one_core"),
+    ("test_frames",),
+    ("test_pitfalls",),
+    ("test_selection",),
+]
 
 # What a renderer runs in every frame must stay in registers. These are parts of a table's path or a case's label.
 NO_SPILLS = ("frames.tsv", "nms ", ".non_max_suppression ", ".topk ")
@@ -31,9 +39,9 @@ SPILLS = {
 }
 
 
-def default_problems() -> list[Path]:
+def default_problems(build: Path) -> list[Path]:
     cases = sorted(file.parent for file in (ROOT / "tests/vectors").rglob("case.txt"))
-    return [*sorted((ROOT / "tools/peers").glob("*.tsv")), *cases]
+    return [*sorted((ROOT / "tools/peers").glob("*.tsv")), *cases, *write_cases(build / "selections")]
 
 
 def spills(statistics: dict[str, str]) -> Iterator[str]:
@@ -72,7 +80,7 @@ def races(driver: Driver, programs: Path) -> Iterator[str]:
     """The layer writes its messages to the standard output."""
     if "race" not in driver.run(programs / "planted_race").stdout.lower():
         yield "the layer missed a planted race"
-    for command in (("test_kernels", "large_gpu"), ("test_kernels", "one_core"), ("test_frames",), ("test_pitfalls",)):
+    for command in RACE_TESTS:
         ran = driver.run(programs / command[0], *command[1:])
         test = ""
         for line in ran.stdout.splitlines():
@@ -89,7 +97,7 @@ def main() -> int:
     parser.add_argument(
         "--on", nargs="+", choices=checks, default=[*COMPILERS, RACES], metavar="NAME", help=", ".join(checks)
     )
-    parser.add_argument("--problems", nargs="+", type=Path, default=default_problems(), help="tables and case folders")
+    parser.add_argument("--problems", nargs="+", type=Path, help="tables and case folders")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="a build with the tests (default: build)")
     parser.add_argument(
         "--mesa", type=Path, default=ROOT / "build-mesa", help="where Mesa is unpacked, 500 MB, if it is not there"
@@ -100,13 +108,14 @@ def main() -> int:
         parser.error(f"{programs} has no compile_plans: run tools/setup/test.sh first")
     if options.on != [INSTALLED_RADV] and not (mesa / "root").exists():
         unpack_mesa(mesa)
+    problems = options.problems or default_problems(options.build.resolve())
 
     def check(name: str) -> bool:
         if name == RACES:
             faults = sorted(set(races(race_detector(mesa / "root"), programs)))
         else:
             driver = installed_radv() if name == INSTALLED_RADV else unpacked_driver(name, mesa / "root", programs)
-            faults = list(planning_faults(driver, programs, options.problems))
+            faults = list(planning_faults(driver, programs, problems))
         print("\n    ".join([f"{name}: {len(faults) or 'no'} faults", *faults]), flush=True)
         return not faults
 
