@@ -288,7 +288,7 @@ static void recording_and_profilers(void **state) {
     EXPECT_ERROR(VKP_ERROR_PARAMETER, vkp_profiler_create(host->context, 65537, &own, &error));
     EXPECT_OK(vkp_profiler_create(host->context, 1, &own, &error));
     EXPECT_OK(vkp_profiler_create(host->rig->context, 1, &foreign, &error));
-    refuse_run(&b, VKP_ERROR_RESERVED_NOT_ZERO, (vkp_run_options){.reserved[7] = 1});
+    refuse_run(&b, VKP_ERROR_RESERVED_NOT_ZERO, (vkp_run_options){.reserved[0] = 1});
     refuse_run(&b, VKP_ERROR_PARAMETER, (vkp_run_options){.profiler = own});
     refuse_run(&b, VKP_ERROR_PARAMETER, (vkp_run_options){.profiler = foreign});
     EXPECT_OK(vkp_cmd_reset_profiler(b.frame.commands, own, &error));
