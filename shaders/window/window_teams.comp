@@ -14,6 +14,7 @@ SIZE(WINDOW_LOADS);
 OPTION(CHUNKS); // Groups that share a window.
 OPTION(MERGES); // This pass combines the chunks' partial results.
 OPTION(LOADS_IN_FLIGHT);
+OPTION(MANY_TERMS);     // A member may add more batches than a plain sum allows.
 OPTION(UNALIGNED_ROWS); // A row may start or end within a vector.
 
 READS(SLOT_IN, in)
@@ -129,7 +130,8 @@ void reduce_chunk(int image, ivec4 cell, int chunk, int member) {
             [[unroll]] for (int i = 1; i < LOADS_IN_FLIGHT; i++) {
                 batch = running_add(batch, reduce_lane(loads[i], lane));
             }
-            partials[lane] = running_add(partials[lane], batch);
+            partials[lane] =
+                MANY_TERMS != 0 ? running_add_many(partials[lane], batch) : running_add(partials[lane], batch);
         }
     }
 }

@@ -69,11 +69,9 @@ static void turn_columns(vkp_job *job, vkp_window *window) {
     window->channels = (int32_t)job->out.map.size[AXIS_C];
 }
 
-/* With as many outputs, a smaller input has windows at most a cell longer than the planned mean. */
 static int64_t longest_window(const vkp_scheduler *scheduler, const vkp_job *job, int axis) {
-    const int64_t cells = job->in[0].largest.size[axis], outputs = job->out.largest.size[axis];
+    const int64_t cells = job->in[0].largest.size[axis], usual = vkp_usual_part(job, axis);
     const int64_t now = vkp_longest_part(job->in[0].map.size[axis], job->out.map.size[axis]);
-    const int64_t usual = vkp_min(vkp_ceil_divide(cells, outputs) + 1, cells);
     return !scheduler->resizable ? now : vkp_may_assume(scheduler, TIER_PLAIN, now <= usual) ? usual : cells;
 }
 

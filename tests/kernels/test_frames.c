@@ -4,15 +4,20 @@
 
 #include "support/rig.h"
 
+/* Frees the trial. */
+static void assert_met(const vkp_rig *rig, const vkp_plan *plan, vkp_trial *trial) {
+    vkp_expectation expectation = vkp_expectation_make(trial);
+    assert_true(vkp_rig_check(rig, plan, &expectation));
+    vkp_expectation_free(&expectation);
+    vkp_trial_free(trial);
+}
+
 static void assert_right(const vkp_rig *rig, const vkp_plan *plan, vkp_trial trial, int64_t count) {
     vkp_trial_fill(&trial, FILL_VARIED, (uint64_t)count + 1);
     if (trial.blocks[VKP_BOX_COUNT].bytes != NULL) {
         vkp_block_set(&trial.blocks[VKP_BOX_COUNT], 0, (double)count);
     }
-    vkp_expectation expectation = vkp_expectation_make(&trial);
-    assert_true(vkp_rig_check(rig, plan, &expectation));
-    vkp_expectation_free(&expectation);
-    vkp_trial_free(&trial);
+    assert_met(rig, plan, &trial);
 }
 
 /* The widths give rows of 16 bytes, of 8, and odd ones. The last output is of fewer, and so longer, windows. */
@@ -49,6 +54,41 @@ static void one_plan_serves_every_smaller_input_and_output(void **state) {
             plan = plan != NULL ? plan : vkp_rig_plan(*state, &trial, cases[i].kernel);
             assert_non_null(plan);
             assert_right(*state, plan, trial, 0);
+        }
+        vkp_plan_destroy(plan);
+    }
+}
+
+/* Equal terms round the same way each time, so a plain sum of them drifts. The bytes' sum passes 2^31. */
+static void fewer_windows_keep_their_bounds(void **state) {
+    const struct {
+        const char *keys;
+        int planned, outputs[2];
+        vkp_tensor input;
+        double value;
+    } cases[] = {
+        {"", 100, {1, 30}, vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 540, 960), 0.1},
+        {"", 200, {1, 25}, vkp_tensor_2d(VKP_F32, VKP_NHWC, 1, 4, 400, 400), 0.1},
+        {"input_scale=1 input_zero_point=0", 1000, {1}, vkp_tensor_2d(VKP_U8, VKP_NCHW, 1, 1, 2910, 2910), 255},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        char problem[128];
+        const char *const keys = cases[i].keys;
+        (void)snprintf(problem, sizeof problem, "torch.adaptive_avg_pool %s output_size=%d", keys, cases[i].planned);
+        const vkp_trial largest = vkp_trial_on(problem, cases[i].input, 0);
+        vkp_plan *plan = NULL;
+        for (int j = 0; j < 2 && cases[i].outputs[j] > 0; j++) {
+            (void)snprintf(problem, sizeof problem, "torch.adaptive_avg_pool %s output_size=%d", keys,
+                           cases[i].outputs[j]);
+            vkp_trial trial = vkp_trial_on(problem, cases[i].input, 0);
+            trial.largest = largest.op;
+            trial.resizable = true;
+            plan = plan != NULL ? plan : vkp_rig_plan(*state, &trial, NULL);
+            vkp_trial_allocate(&trial, &(vkp_rng){1});
+            EACH_ELEMENT(walk, &trial.blocks[VKP_INPUT]) {
+                vkp_block_set(&trial.blocks[VKP_INPUT], walk.offset, cases[i].value);
+            }
+            assert_met(*state, plan, &trial);
         }
         vkp_plan_destroy(plan);
     }
@@ -95,6 +135,7 @@ static void every_count_is_served_by_one_route(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(one_plan_serves_every_smaller_input_and_output),
+        RIG_TEST_ALL_CORES(fewer_windows_keep_their_bounds),
         RIG_TEST(a_count_is_the_live_batch_of_every_window_kernel),
         RIG_TEST(every_count_is_served_by_one_route),
     };

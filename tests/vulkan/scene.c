@@ -69,7 +69,12 @@ static void check_output(const vkp_picture *picture, const vkp_expectation *expe
     const vkp_block *output = &after->blocks[VKP_OUTPUT];
     uint8_t *allowed = memcpy(vkp_test_allocate(picture->texels.size), picture->texels.bytes, picture->texels.size);
     vkp_picture_read_back(picture);
+    const vkp_block *count = &after->blocks[VKP_BOX_COUNT];
+    const bool keeps_rows = count->bytes != NULL && !vkp_trial_description(after)->zero_unused_rows;
     EACH_ELEMENT(walk, output) {
+        if (keeps_rows && (double)walk.at[0] >= vkp_block_get(count, 0)) {
+            continue;
+        }
         const int64_t y = walk.at[2] + output_origin.y, x = walk.at[3] + output_origin.x;
         const double got = vkp_picture_get(picture, walk.at[0], walk.at[1], y, x);
         const double wanted = vkp_block_get(&expectation->result.blocks[VKP_OUTPUT], walk.offset);

@@ -44,7 +44,7 @@ int64_t vkp_roi_taps_per_bin(const vkp_job *job) {
 
 bool vkp_roi_keeps_bins(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *now = job->out.map.size, *planned = job->out.largest.size;
-    return vkp_may_assume(scheduler, TIER_SAME_BINS, now[AXIS_H] == planned[AXIS_H] && now[AXIS_W] == planned[AXIS_W]);
+    return vkp_may_assume(scheduler, TIER_NEAR_PLAN, now[AXIS_H] == planned[AXIS_H] && now[AXIS_W] == planned[AXIS_W]);
 }
 
 bool vkp_roi_rows_fit(const vkp_scheduler *scheduler, const vkp_job *job) {

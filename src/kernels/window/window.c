@@ -83,6 +83,11 @@ int64_t vkp_longest_part(int64_t cells, int64_t parts) {
     return vkp_ceil_divide(parts - common + cells, parts);
 }
 
+int64_t vkp_usual_part(const vkp_job *job, int axis) {
+    const int64_t cells = job->in[0].largest.size[axis];
+    return vkp_min(vkp_ceil_divide(cells, job->out.largest.size[axis]) + 1, cells);
+}
+
 int64_t vkp_window_reach(const vkp_job *job, int axis) {
     const vkp_window_axis *window = &job->stage->window.axis[axis];
     const int64_t cells = job->in[0].largest.size[axis];

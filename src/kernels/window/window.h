@@ -39,6 +39,9 @@ static inline bool vkp_windows_are_global(const vkp_job *job) {
 /* The most cells in one of `parts` adaptive windows over `cells`. */
 int64_t vkp_longest_part(int64_t cells, int64_t parts);
 
+/* With as many outputs, a smaller input has adaptive windows of at most this: a cell more than the planned mean. */
+int64_t vkp_usual_part(const vkp_job *job, int axis);
+
 /* The most cells that one window holds along an axis, and the most windows that span one cell, at any size. */
 int64_t vkp_window_reach(const vkp_job *job, int axis);
 int64_t vkp_window_overlap(const vkp_scheduler *scheduler, const vkp_job *job, int axis);

@@ -20,6 +20,8 @@ typedef struct teams {
     bool whole_rows, unaligned;
     int64_t team, group_items, chunks;
     int64_t member_loads; /* The fewest that are worth a member. */
+    int64_t most_taps;    /* Of a window, at any size that the passes serve. */
+    bool outgrown;        /* That may be far more than the teams were formed for. */
 } teams;
 
 static bool follows_rows(const vkp_map *map, int axis) {
@@ -95,6 +97,11 @@ static int64_t fitting_group(const vkp_scheduler *scheduler, const teams *plan, 
     return group;
 }
 
+/* A group's integer sum must fit one word. */
+static int64_t greatest_term(const vkp_job *job) {
+    return !vkp_job_sums_integers(job) ? 1 : vkp_view_element_bytes(job->in) == 1 ? UINT8_MAX : -INT16_MIN;
+}
+
 /* With channels last, `side_by_side` teams read neighbouring vectors of a cell. */
 static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     const bool channels_last = vkp_view_channels_last(plan->job.in);
@@ -105,9 +112,7 @@ static void form_teams(teams *plan, int64_t group, int64_t side_by_side) {
     plan->team = channels_last ? plan->team : vkp_power_of_two_below(plan->team);
     plan->group_items = group / plan->team / side_by_side * side_by_side;
 
-    /* A group's integer sum must fit one word. */
-    const vkp_type type = plan->job.in[0].map.type;
-    const int64_t greatest = !vkp_job_sums_integers(&plan->job) ? 1 : vkp_type_size(type) == 1 ? UINT8_MAX : -INT16_MIN;
+    const int64_t greatest = greatest_term(&plan->job);
     const int64_t most = vkp_min(INT32_MAX / (plan->team * cells_per_load(plan) * greatest), MOST_LOADS_PER_MEMBER);
     plan->chunks = vkp_ceil_divide(loads, plan->team * most);
 }
@@ -134,6 +139,11 @@ static bool may_have_chunks(const vkp_job *job) {
     return !vkp_view_present(&job->box_count);
 }
 
+/* The teams of a group that takes the least of each cell. */
+static int64_t narrow_slice(const teams *plan, int64_t side_by_side) {
+    return vkp_min(side_by_side, SLICE_BYTES / (plan->lanes * vkp_view_element_bytes(plan->job.in)));
+}
+
 /* Windows are long, and too few to fill the device. Groups that each take a narrow slice of the channels do that in
  * one pass: many small ones, or for the cheap sums one large group to a core. Between those, cores would get unequal
  * work. Otherwise groups share a window, and a second pass follows. */
@@ -148,7 +158,7 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
             return;
         }
     }
-    const int64_t slice = vkp_min(side_by_side, SLICE_BYTES / vector_bytes);
+    const int64_t slice = narrow_slice(plan, side_by_side);
     if (item_count(plan) / slice * TEAM_GROUP >= busy_members) {
         form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), slice);
         return;
@@ -160,6 +170,34 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
     const int64_t least_chunk_loads = 6;
     plan->chunks = vkp_max(plan->chunks, vkp_min(busy_members / (item_count(plan) * plan->team),
                                                  loads_per_member(plan) * plan->chunks / least_chunk_loads));
+}
+
+/* A resizable plan may be given fewer adaptive windows, and so longer ones. */
+static bool may_outgrow(const vkp_job *job) {
+    bool outgrows = false;
+    for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
+        outgrows = outgrows || job->longest_windows[axis] > vkp_usual_part(job, axis);
+    }
+    return outgrows;
+}
+
+/* The planned teams keep such windows while their members' loads stay few. Past that, a whole group takes each. */
+static void fit_longer_windows(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_side) {
+    const int64_t room = plan->team * plan->chunks * MOST_LOADS_PER_MEMBER;
+    const vkp_map one_window = {.size = {1, 1, 1, 1, 1}};
+    if (window_loads(plan, &plan->job.in[0].largest, &one_window) <= room) {
+        return;
+    }
+    if (vkp_may_assume(scheduler, TIER_NEAR_PLAN,
+                       window_loads(plan, &plan->job.in[0].map, &plan->job.out.map) <= room)) {
+        plan->most_taps = vkp_min(plan->most_taps, room * cells_per_load(plan));
+        return;
+    }
+    const int64_t slice = narrow_slice(plan, side_by_side), team = fitting_group(scheduler, plan, TEAM_GROUP) / slice;
+    if (team > plan->team) {
+        plan->team = team;
+        plan->group_items = slice;
+    }
 }
 
 static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams *plan) {
@@ -184,6 +222,11 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
         form_teams(plan, fitting_group(scheduler, plan, vkp_power_of_two_below(vkp_clamp(members, TEAM_GROUP, 1024))),
                    side_by_side);
     }
+    plan->most_taps = vkp_window_reach(job, AXIS_D) * vkp_window_reach(job, AXIS_H) * vkp_window_reach(job, AXIS_W);
+    plan->outgrown = may_outgrow(job);
+    if (plan->outgrown) {
+        fit_longer_windows(scheduler, plan, side_by_side);
+    }
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -191,17 +234,16 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(job->stage->reduction.kind != REDUCE_WEIGHTED && job->in[0].map.type == job->out.map.type,
          "no weights, and an output of the input's type")
     NEED(vkp_job_fits_buffers(scheduler, job, 1), BUFFERS_NEED)
-    int64_t taps = 1;
     for (int axis = AXIS_D; axis <= AXIS_W; axis++) {
         NEED(vkp_axis_of(job, axis)->dilation == 1, "windows without dilation")
-        taps *= vkp_window_reach(job, axis);
     }
     teams plan;
     plan_teams(scheduler, job, &plan);
     const int64_t partials = vkp_map_elements(&job->out.largest) * plan.chunks;
-    NEED(taps <= INT32_MAX / 2 && plan.chunks <= (may_have_chunks(job) ? MOST_CHUNKS : 1), "smaller windows")
+    NEED(!plan.outgrown || plan.most_taps <= INT32_MAX / greatest_term(job), "shorter sums")
+    NEED(plan.most_taps <= INT32_MAX / 2 && plan.chunks <= (may_have_chunks(job) ? MOST_CHUNKS : 1), "smaller windows")
     NEED(plan.chunks == 1 || (uint64_t)partials <= vkp_scheduler_range(scheduler) / 8, BUFFERS_NEED)
-    NEED(vkp_fits_loops(scheduler, taps / (plan.team * plan.chunks)), LOOPS_NEED)
+    NEED(vkp_fits_loops(scheduler, plan.most_taps / (plan.team * plan.chunks)), LOOPS_NEED)
     return NULL;
 }
 
@@ -224,6 +266,7 @@ static void emit_pass(vkp_scheduler *scheduler, const teams *plan, const vkp_vie
     vkp_pass_set(&builder, K_MERGES, merges);
     vkp_pass_set(&builder, K_UNALIGNED_ROWS, plan->unaligned);
     vkp_pass_set(&builder, K_LOADS_IN_FLIGHT, vkp_even_share(each, most_in_flight));
+    vkp_pass_set(&builder, K_MANY_TERMS, plan->outgrown);
     vkp_pass_bind(&builder, SLOT_EXTRA, partials, NULL, true);
     const uint32_t extent[AXIS_COUNT] = {1, (uint32_t)plan->lanes, 1, 1, 1};
     memcpy(builder.pass.item_extent, extent, sizeof extent);
