@@ -24,8 +24,9 @@ void add_tap(int start, inout int count, inout ivec4 recent, int offset, float w
 // Returns the list's first entry and its length. Cell i is at `origin` + i * `stride`.
 ivec2 list_samples(Box box, int axis, int j, int size, int origin, int stride) {
     int start = axis * AXIS_TAPS, count = 0, fixed_count = axis == Y ? SAMPLES_Y : SAMPLES_X;
-    start += fixed_count != 0 ? (2 * fixed_count + SPARE_FIXED_TAPS) * j
-                              : clamp(to_int(bin_start(box, axis, j)), 0, size - 1) + SPARE_TAPS_PER_BIN * j;
+    // An inverted box has no adaptive samples. Its bins step backwards, so their empty lists could share a place.
+    int cell = sample_count(box, axis) > 0 ? clamp(to_int(bin_start(box, axis, j)), 0, size - 1) : 0;
+    start += fixed_count != 0 ? (2 * fixed_count + SPARE_FIXED_TAPS) * j : cell + SPARE_TAPS_PER_BIN * j;
     ivec2 samples = samples_within(box, axis, j, vec2(-1.0, size));
     float share = 1.0 / float(max(sample_count(box, axis), 1));
     ivec4 recent = ivec4(0);

@@ -235,6 +235,14 @@ static void boxes_reach_the_last_cell_of_three_channels(void **state) {
     vkp_trial_free(&trial);
 }
 
+/* Its bins step backwards, here by as many cells as their lists have spare room. The race detector sees if two meet. */
+static void an_inverted_box_has_no_samples(void **state) {
+    vkp_trial trial = start("torchvision.roi_align output_size=1,3 aligned=1", plane(VKP_F32, 4, 64), 1);
+    set_ramp(&trial, VKP_INPUT, 1, 1);
+    set(&trial, VKP_BOXES, LIST(0, 60, 1, 12, 3));
+    expect_ending(*state, &trial, VKP_OUTPUT, LIST(0, 0, 0));
+}
+
 static void rank_three_is_batch_channels_length(void **state) {
     expect(state, "torch.avg_pool kernel_size=2", line(2, 4), LIST(1, 3, 5, 7, 2, 4, 6, 8), LIST(2, 6, 3, 7));
 }
@@ -313,6 +321,7 @@ int main(void) {
         RIG_TEST(onnx_max_mode_does_not_interpolate),
         RIG_TEST(rows_may_be_narrower_than_a_vector),
         RIG_TEST(boxes_reach_the_last_cell_of_three_channels),
+        RIG_TEST(an_inverted_box_has_no_samples),
         RIG_TEST(rank_three_is_batch_channels_length),
         RIG_TEST(gradients_that_cancel_give_the_same_bits_every_time),
         RIG_TEST(one_plan_serves_two_runs_and_new_buffers),
