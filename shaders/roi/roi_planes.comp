@@ -99,9 +99,9 @@ void pool_bin(int box_index, ivec2 bin) {
     for (int x = 0; x < cells[X]; x += 2) {
         bool pair = x + 1 < cells[X];
         // A sum takes each pair of columns on its own, which on most maps is few enough terms to add plainly.
-        ivec2 strip[LANES];
+        ivec2 of_pair[LANES];
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            strip[lane] = REDUCTION == REDUCE_MAX ? running[lane] : running_start();
+            of_pair[lane] = REDUCTION == REDUCE_MAX ? running[lane] : running_start();
         }
         for (int position = first + x; position < end; position += IN_SIZE[W]) {
             uvec4 left = kept_cells[position], right = uvec4(REDUCTION == REDUCE_MAX ? left : uvec4(0u));
@@ -109,11 +109,11 @@ void pool_bin(int box_index, ivec2 bin) {
                 right = kept_cells[position + 1];
             }
             [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-                strip[lane] = add_cell(add_cell(strip[lane], left, lane, position), right, lane, position + 1);
+                of_pair[lane] = add_cell(add_cell(of_pair[lane], left, lane, position), right, lane, position + 1);
             }
         }
         [[unroll]] for (int lane = 0; lane < LANES; lane++) {
-            running[lane] = REDUCTION == REDUCE_MAX ? strip[lane] : running_add_many(running[lane], strip[lane]);
+            running[lane] = REDUCTION == REDUCE_MAX ? of_pair[lane] : running_add_many(running[lane], of_pair[lane]);
         }
     }
     [[unroll]] for (int lane = 0; lane < LANES; lane++) {

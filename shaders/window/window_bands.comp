@@ -3,9 +3,9 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_bands.h"
-#include "live_images.glsl"
 #include "memory_order.glsl"
 #include "window/first_zero.glsl"
+#include "window/live_images.glsl"
 #include "window/shifted_words.glsl"
 #include "window/window_means.glsl"
 

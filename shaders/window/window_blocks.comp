@@ -2,8 +2,8 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_blocks.h"
-#include "live_images.glsl"
 #include "window/first_zero.glsl"
+#include "window/live_images.glsl"
 #include "window/window_blocks/block_reduction.glsl"
 #include "window/window_blocks/patch_rows.glsl"
 

@@ -4,8 +4,8 @@
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_generic.h"
 #include "convert.glsl"
-#include "live_images.glsl"
 #include "team.glsl"
+#include "window/live_images.glsl"
 #include "window/window_walk.glsl"
 
 OPTION(CLEARS); // The pass writes UNUSED_BITS to the images past the count, and pools nothing.

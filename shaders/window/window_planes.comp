@@ -4,8 +4,8 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_planes.h"
-#include "live_images.glsl"
 #include "window/first_zero.glsl"
+#include "window/live_images.glsl"
 #include "window/window_means.glsl"
 #include "window/window_planes/packed_keys.glsl"
 #include "window/window_planes/plane_tile.glsl"

@@ -4,8 +4,8 @@
 #extension GL_GOOGLE_include_directive : require
 #include "buffers.glsl"
 #include "constants/window_teams.h"
-#include "live_images.glsl"
 #include "running.glsl"
+#include "window/live_images.glsl"
 #include "window_geometry.glsl"
 
 SIZE(ROW_LOADS); // The most loads along a window's row, rows in a layer, and loads in all.

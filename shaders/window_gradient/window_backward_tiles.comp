@@ -1,6 +1,6 @@
 // The gradient of maxima, at a cost that hardly grows with the window. A group holds a tile of cells in shared memory,
-// and each output whose window meets the tile adds its gradient to its winner there. The slices of a spatial pyramid
-// all add to one tile.
+// and each output whose window meets the tile adds its gradient to its winner there. The slices of an SPP all add to
+// one tile.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "constants/window_backward_tiles.h"

@@ -24,7 +24,7 @@ struct vkp_binding {
     /* Only for a resizable plan. */
     vkp_op *resized_op;
     vkp_pass *resized_passes;
-    vkp_piece *resized_uniforms;
+    vkp_suballocation *resized_uniforms;
 
     const vkp_description *op; /* Null until an update succeeds. */
     const vkp_pass *passes;

@@ -82,7 +82,7 @@ typedef struct transfer {
     uint8_t *destination;
 } transfer;
 
-static vkp_status move_pieces(const transfer *job, const vkp_storage *staging, vkp_error *error) {
+static vkp_status move_in_turns(const transfer *job, const vkp_storage *staging, vkp_error *error) {
     vkp_context *context = job->buffer->context;
     VkBuffer buffer = job->buffer->storage.buffer;
     for (size_t done = 0; done < job->size; done += STAGING_BYTES) {
@@ -115,10 +115,10 @@ static vkp_status move(const transfer *job, vkp_error *error) {
     const void *data = job->source ? job->source : job->destination;
     VKP_REQUIRE(data, error);
 
-    const size_t piece = job->size < STAGING_BYTES ? job->size : STAGING_BYTES;
+    const size_t turn = job->size < STAGING_BYTES ? job->size : STAGING_BYTES;
     vkp_storage staging;
-    VKP_TRY(vkp_staging_create(buffer->context, piece, !job->source, &staging, error));
-    const vkp_status status = move_pieces(job, &staging, error);
+    VKP_TRY(vkp_staging_create(buffer->context, turn, !job->source, &staging, error));
+    const vkp_status status = move_in_turns(job, &staging, error);
     vkp_storage_destroy(buffer->context, &staging);
     return status;
 }

@@ -37,7 +37,7 @@ static VkResult allocate_exactly(const vkp_context *context, uint32_t type, VkDe
     return result;
 }
 
-/* A heap that has no room for a whole block may still have some for the piece. */
+/* A heap that has no room for a whole block may still have some for the suballocation. */
 static VkResult allocate(const vkp_context *context, uint32_t type, VkDeviceSize least, VkDeviceSize *size,
                          vkp_storage *block) {
     const VkResult result = allocate_exactly(context, type, *size, block);
@@ -49,12 +49,12 @@ static VkResult allocate(const vkp_context *context, uint32_t type, VkDeviceSize
     return smaller;
 }
 
-static vkp_status create_block(vkp_context *context, const vkp_piece_desc *piece, VkDeviceSize *size,
+static vkp_status create_block(vkp_context *context, const vkp_suballocation_desc *suballocation, VkDeviceSize *size,
                                vkp_storage *block, vkp_error *error) {
-    const block_needs *needs = piece->user;
-    VkResult result = allocate(context, needs->types[0], piece->size, size, block);
+    const block_needs *needs = suballocation->user;
+    VkResult result = allocate(context, needs->types[0], suballocation->size, size, block);
     if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY && needs->types[1] != needs->types[0]) {
-        result = allocate(context, needs->types[1], piece->size, size, block);
+        result = allocate(context, needs->types[1], suballocation->size, size, block);
     }
     VKP_TRY(vkp_check_result(result, "vkAllocateMemory", error));
     if (needs->mapped) {
@@ -77,13 +77,14 @@ vkp_status vkp_device_memory_take(vkp_context *context, const vkp_memory_request
                                (request->required & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0};
     const VkDeviceSize alignment = request->requirements.alignment;
     /* A block has either of the two types, so buffers share it only if they agree on both. */
-    const vkp_piece_desc piece = {.size = request->requirements.size,
-                                  .alignment = alignment > LEAST_ALIGNMENT ? alignment : LEAST_ALIGNMENT,
-                                  .kind = needs.types[0] << 16U | needs.types[1] << 8U | needs.mapped,
-                                  .user = &needs};
-    VKP_TRY(vkp_pool_take(context->memory_pool, &piece, &storage->piece, error));
-    const vkp_memory *block = &storage->piece->storage->memory;
-    const VkDeviceSize offset = storage->piece->offset;
+    const vkp_suballocation_desc suballocation = {.size = request->requirements.size,
+                                                  .alignment =
+                                                      alignment > LEAST_ALIGNMENT ? alignment : LEAST_ALIGNMENT,
+                                                  .kind = needs.types[0] << 16U | needs.types[1] << 8U | needs.mapped,
+                                                  .user = &needs};
+    VKP_TRY(vkp_pool_take(context->memory_pool, &suballocation, &storage->suballocation, error));
+    const vkp_memory *block = &storage->suballocation->storage->memory;
+    const VkDeviceSize offset = storage->suballocation->offset;
     storage->memory = (vkp_memory){block->memory, offset, needs.mapped ? (uint8_t *)block->mapped + offset : NULL};
     return VKP_OK;
 }

@@ -21,7 +21,7 @@ struct vkp_plan {
     vkp_tiers_summary tiers;
     vkp_pass *passes, *tier_passes; /* The second are only for a resizable plan. */
     vkp_pipelines pipelines;
-    vkp_piece *uniforms; /* Null if the plan is resizable: each binding has its own. */
+    vkp_suballocation *uniforms; /* Null if the plan is resizable: each binding has its own. */
 };
 
 /* Whether a run needs a buffer for a role. */

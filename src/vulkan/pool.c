@@ -1,19 +1,19 @@
 #include "vulkan/pool.h"
 
 /* Blocks double in size after every few, so that their number stays in the hundreds while a small program holds little.
- * A small piece never gets a large block, which it might be the last to keep alive. */
+ * A small suballocation never gets a large block, which it might be the last to keep alive. */
 #define BLOCKS_OF_A_SIZE 4
 #define MOST_DOUBLINGS 8
-#define MOST_PIECES_AHEAD 256
+#define MOST_SUBALLOCATIONS_AHEAD 256
 
 typedef struct vkp_block {
     struct vkp_block *next;
     vkp_storage storage;
     uint32_t kind;
     VkDeviceSize size;
-    vkp_piece start;   /* Empty. It heads a ring of the pieces, in the order of their offsets. */
-    vkp_piece *recent; /* Searches begin after it, where there is most likely a gap. */
-    VkDeviceSize room; /* No gap is larger. */
+    vkp_suballocation start;   /* Empty. It heads a ring of the suballocations, in the order of their offsets. */
+    vkp_suballocation *recent; /* Searches begin after it, where there is most likely a gap. */
+    VkDeviceSize room;         /* No gap is larger. */
 } vkp_block;
 
 struct vkp_pool {
@@ -57,21 +57,21 @@ static vkp_block **link_to(vkp_pool *pool, const vkp_block *block) {
     return link;
 }
 
-static VkDeviceSize end_of_gap(const vkp_block *block, const vkp_piece *before) {
+static VkDeviceSize end_of_gap(const vkp_block *block, const vkp_suballocation *before) {
     return before->next == &block->start ? block->size : before->next->offset;
 }
 
-/* Puts the piece in a gap of the block, if one is large enough. */
-static bool place(vkp_block *block, const vkp_piece_desc *desc, vkp_piece *piece) {
+/* Puts the suballocation in a gap of the block, if one is large enough. */
+static bool place(vkp_block *block, const vkp_suballocation_desc *desc, vkp_suballocation *suballocation) {
     if (block->kind != desc->kind || block->room < desc->size) {
         return false;
     }
-    vkp_piece *before = block->recent;
+    vkp_suballocation *before = block->recent;
     do {
         const VkDeviceSize offset = vkp_round_up(before->offset + before->size, desc->alignment);
         if (offset + desc->size <= end_of_gap(block, before)) {
-            *piece = (vkp_piece){&block->storage, offset, desc->size, block, before, before->next};
-            block->recent = before->next = piece->next->previous = piece;
+            *suballocation = (vkp_suballocation){&block->storage, offset, desc->size, block, before, before->next};
+            block->recent = before->next = suballocation->next->previous = suballocation;
             return true;
         }
         before = before->next;
@@ -80,17 +80,18 @@ static bool place(vkp_block *block, const vkp_piece_desc *desc, vkp_piece *piece
     return false;
 }
 
-static VkDeviceSize block_size(const vkp_pool *pool, uint32_t blocks, VkDeviceSize piece) {
+static VkDeviceSize block_size(const vkp_pool *pool, uint32_t blocks, VkDeviceSize suballocation) {
     const VkDeviceSize least = pool->source->least_bytes;
     VkDeviceSize size = least;
-    for (uint32_t i = 0; i < blocks / BLOCKS_OF_A_SIZE && i < MOST_DOUBLINGS && size / MOST_PIECES_AHEAD < piece; i++) {
+    for (uint32_t i = 0;
+         i < blocks / BLOCKS_OF_A_SIZE && i < MOST_DOUBLINGS && size / MOST_SUBALLOCATIONS_AHEAD < suballocation; i++) {
         size *= 2;
     }
-    return size > piece ? size : piece;
+    return size > suballocation ? size : suballocation;
 }
 
-static vkp_status place_in_new_block(vkp_pool *pool, uint32_t blocks, const vkp_piece_desc *desc, vkp_piece *piece,
-                                     vkp_error *error) {
+static vkp_status place_in_new_block(vkp_pool *pool, uint32_t blocks, const vkp_suballocation_desc *desc,
+                                     vkp_suballocation *suballocation, vkp_error *error) {
     vkp_block *block = NULL;
     VKP_NEW(pool->context->callbacks, block, 1);
     block->size = block_size(pool, blocks, desc->size);
@@ -102,15 +103,16 @@ static vkp_status place_in_new_block(vkp_pool *pool, uint32_t blocks, const vkp_
     block->kind = desc->kind;
     block->room = block->size;
     block->recent = block->start.previous = block->start.next = &block->start;
-    (void)place(block, desc, piece);
+    (void)place(block, desc, suballocation);
     vkp_mutex_lock(&pool->lock);
     *link_to(pool, NULL) = block;
     vkp_mutex_unlock(&pool->lock);
     return VKP_OK;
 }
 
-vkp_status vkp_pool_take(vkp_pool *pool, const vkp_piece_desc *desc, vkp_piece **piece, vkp_error *error) {
-    vkp_piece *made = NULL;
+vkp_status vkp_pool_take(vkp_pool *pool, const vkp_suballocation_desc *desc, vkp_suballocation **suballocation,
+                         vkp_error *error) {
+    vkp_suballocation *made = NULL;
     VKP_NEW(pool->context->callbacks, made, 1);
     uint32_t blocks = 0;
     bool placed = false;
@@ -125,7 +127,7 @@ vkp_status vkp_pool_take(vkp_pool *pool, const vkp_piece_desc *desc, vkp_piece *
         vkp_release(pool->context->callbacks, made);
         return status;
     }
-    *piece = made;
+    *suballocation = made;
     return VKP_OK;
 }
 
@@ -133,7 +135,7 @@ static bool is_empty(const vkp_block *block) {
     return block->start.next == &block->start;
 }
 
-/* One spare keeps a program that makes and destroys one piece over and over from allocating each time. */
+/* One spare keeps a program that makes and destroys one suballocation over and over from allocating each time. */
 static bool is_worth_keeping(const vkp_pool *pool, const vkp_block *empty) {
     for (const vkp_block *block = pool->blocks; block; block = block->next) {
         if (block != empty && block->kind == empty->kind && is_empty(block)) {
@@ -143,15 +145,15 @@ static bool is_worth_keeping(const vkp_pool *pool, const vkp_block *empty) {
     return empty->size == pool->source->least_bytes;
 }
 
-void vkp_pool_give_back(vkp_pool *pool, vkp_piece *piece) {
-    if (!piece) {
+void vkp_pool_give_back(vkp_pool *pool, vkp_suballocation *suballocation) {
+    if (!suballocation) {
         return;
     }
-    vkp_block *block = piece->block;
+    vkp_block *block = suballocation->block;
     vkp_mutex_lock(&pool->lock);
-    vkp_piece *before = piece->previous;
-    before->next = piece->next;
-    block->recent = piece->next->previous = before;
+    vkp_suballocation *before = suballocation->previous;
+    before->next = suballocation->next;
+    block->recent = suballocation->next->previous = before;
     const VkDeviceSize gap = end_of_gap(block, before) - (before->offset + before->size);
     block->room = gap > block->room ? gap : block->room;
     const bool unwanted = is_empty(block) && !is_worth_keeping(pool, block);
@@ -162,5 +164,5 @@ void vkp_pool_give_back(vkp_pool *pool, vkp_piece *piece) {
     if (unwanted) {
         destroy_block(pool, block);
     }
-    vkp_release(pool->context->callbacks, piece);
+    vkp_release(pool->context->callbacks, suballocation);
 }

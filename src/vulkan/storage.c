@@ -79,7 +79,7 @@ vkp_status vkp_staging_create(vkp_context *context, VkDeviceSize size, bool host
 void vkp_storage_destroy(vkp_context *context, vkp_storage *storage) {
     VKP_DESTROY(context, vkDestroyBuffer, storage->buffer);
     if (!context->allocator.release) {
-        vkp_pool_give_back(context->memory_pool, storage->piece);
+        vkp_pool_give_back(context->memory_pool, storage->suballocation);
     } else if (storage->memory.memory) {
         context->allocator.release(context->allocator.user, &storage->memory);
     }

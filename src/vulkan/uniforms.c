@@ -9,9 +9,9 @@
 #define LEAST_SLOTS 256
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the pool gives the type. */
-static vkp_status create_buffer(vkp_context *context, const vkp_piece_desc *piece, VkDeviceSize *size,
+static vkp_status create_buffer(vkp_context *context, const vkp_suballocation_desc *suballocation, VkDeviceSize *size,
                                 vkp_storage *buffer, vkp_error *error) {
-    (void)piece;
+    (void)suballocation;
     const vkp_storage_desc desc = {
         .size = *size,
         .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
@@ -25,17 +25,17 @@ static vkp_status create_buffer(vkp_context *context, const vkp_piece_desc *piec
 
 const vkp_pool_source vkp_uniforms_source = {LEAST_SLOTS * SLOT_BYTES, create_buffer, vkp_storage_destroy};
 
-vkp_status vkp_uniforms_take(vkp_context *context, uint32_t count, vkp_piece **uniforms, vkp_error *error) {
-    const vkp_piece_desc desc = {.size = (VkDeviceSize)count * SLOT_BYTES, .alignment = SLOT_ALIGNMENT};
+vkp_status vkp_uniforms_take(vkp_context *context, uint32_t count, vkp_suballocation **uniforms, vkp_error *error) {
+    const vkp_suballocation_desc desc = {.size = (VkDeviceSize)count * SLOT_BYTES, .alignment = SLOT_ALIGNMENT};
     return vkp_pool_take(context->uniform_pool, &desc, uniforms, error);
 }
 
-VkDescriptorBufferInfo vkp_uniforms_descriptor(const vkp_piece *uniforms, uint32_t slot) {
+VkDescriptorBufferInfo vkp_uniforms_descriptor(const vkp_suballocation *uniforms, uint32_t slot) {
     return (VkDescriptorBufferInfo){uniforms->storage->buffer, uniforms->offset + (VkDeviceSize)slot * SLOT_BYTES,
                                     USED_BYTES};
 }
 
-void vkp_uniforms_write(const vkp_piece *uniforms, const vkp_pass *passes, uint32_t count) {
+void vkp_uniforms_write(const vkp_suballocation *uniforms, const vkp_pass *passes, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *mapped = uniforms->storage->memory.mapped;
         memcpy(mapped + vkp_uniforms_descriptor(uniforms, i).offset, &passes[i].uniforms, USED_BYTES);

@@ -75,7 +75,7 @@ static void write_set(const vkp_plan *plan, const vkp_pass *pass, const vkp_view
 static vkp_status bind_passes(vkp_binding *binding, const vkp_binding_desc *desc, const vkp_views *views,
                               vkp_error *error) {
     const vkp_plan *plan = binding->plan;
-    const vkp_piece *uniforms = plan->uniforms;
+    const vkp_suballocation *uniforms = plan->uniforms;
     if (plan->request.largest) {
         uniforms = binding->resized_uniforms;
         vkp_uniforms_write(uniforms, binding->passes, binding->pass_count);

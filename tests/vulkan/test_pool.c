@@ -5,7 +5,7 @@
 #include "vulkan/pool.h"
 
 #define LEAST_BYTES ((VkDeviceSize)256 << 10U)
-#define PIECES 5000
+#define SUBALLOCATIONS 5000
 
 static struct {
     int blocks;
@@ -14,11 +14,11 @@ static struct {
 
 /* A block's size is kept in its offset, and its kind in a reserved word. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the pool gives the type. */
-static vkp_status create(vkp_context *context, const vkp_piece_desc *piece, VkDeviceSize *size, vkp_storage *block,
-                         vkp_error *error) {
+static vkp_status create(vkp_context *context, const vkp_suballocation_desc *suballocation, VkDeviceSize *size,
+                         vkp_storage *block, vkp_error *error) {
     (void)context;
     (void)error;
-    block->memory = (vkp_memory){.offset = *size, .reserved = {piece->kind}};
+    block->memory = (vkp_memory){.offset = *size, .reserved = {suballocation->kind}};
     held.blocks++;
     held.bytes += *size;
     return VKP_OK;
@@ -38,61 +38,61 @@ static vkp_pool *open_pool(void) {
     return pool;
 }
 
-static void empty_and_close(vkp_pool *pool, vkp_piece **pieces, int count, int kinds) {
+static void empty_and_close(vkp_pool *pool, vkp_suballocation **suballocations, int count, int kinds) {
     for (int i = 0; i < count; i++) {
-        vkp_pool_give_back(pool, pieces[i]);
+        vkp_pool_give_back(pool, suballocations[i]);
     }
     assert_in_range(held.bytes, 0, (VkDeviceSize)kinds * LEAST_BYTES);
     vkp_pool_destroy(pool);
     assert_int_equal(held.blocks, 0);
 }
 
-static bool overlap(const vkp_piece *a, const vkp_piece *b) {
+static bool overlap(const vkp_suballocation *a, const vkp_suballocation *b) {
     return a != b && b != NULL && a->storage == b->storage && a->offset < b->offset + b->size &&
            b->offset < a->offset + a->size;
 }
 
-static void pieces_are_aligned_apart_and_in_blocks_of_their_kind(void **state) {
+static void suballocations_are_aligned_apart_and_in_blocks_of_their_kind(void **state) {
     (void)state;
     vkp_pool *pool = open_pool();
     vkp_rng rng = {1};
-    vkp_piece *pieces[300] = {0};
+    vkp_suballocation *suballocations[300] = {0};
     for (int round = 0; round < 20000; round++) {
-        vkp_piece **piece = &PICK(&rng, pieces);
-        vkp_pool_give_back(pool, *piece);
-        vkp_piece_desc desc = {.size = (VkDeviceSize)vkp_rng_size(&rng, 1, 1 << 20)};
+        vkp_suballocation **suballocation = &PICK(&rng, suballocations);
+        vkp_pool_give_back(pool, *suballocation);
+        vkp_suballocation_desc desc = {.size = (VkDeviceSize)vkp_rng_size(&rng, 1, 1 << 20)};
         desc.alignment = (VkDeviceSize)1 << vkp_rng_int(&rng, 0, 12);
         desc.kind = (uint32_t)vkp_rng_int(&rng, 0, 1);
-        EXPECT_OK(vkp_pool_take(pool, &desc, piece, &error));
-        const vkp_memory *block = &(*piece)->storage->memory;
-        assert_true((*piece)->size == desc.size && (*piece)->offset % desc.alignment == 0);
-        assert_true((*piece)->offset + desc.size <= block->offset && block->reserved[0] == desc.kind);
-        for (int i = 0; i < COUNT(pieces); i++) {
-            assert_false(overlap(*piece, pieces[i]));
+        EXPECT_OK(vkp_pool_take(pool, &desc, suballocation, &error));
+        const vkp_memory *block = &(*suballocation)->storage->memory;
+        assert_true((*suballocation)->size == desc.size && (*suballocation)->offset % desc.alignment == 0);
+        assert_true((*suballocation)->offset + desc.size <= block->offset && block->reserved[0] == desc.kind);
+        for (int i = 0; i < COUNT(suballocations); i++) {
+            assert_false(overlap(*suballocation, suballocations[i]));
         }
     }
-    empty_and_close(pool, pieces, COUNT(pieces), 2);
+    empty_and_close(pool, suballocations, COUNT(suballocations), 2);
 }
 
-static void pieces_of_any_size_take_few_blocks_and_waste_little(void **state) {
+static void suballocations_of_any_size_take_few_blocks_and_waste_little(void **state) {
     (void)state;
-    vkp_piece **pieces = vkp_test_allocate(PIECES * sizeof *pieces);
+    vkp_suballocation **suballocations = vkp_test_allocate(SUBALLOCATIONS * sizeof *suballocations);
     for (VkDeviceSize size = 300; size < 16 << 20; size *= 3) {
         vkp_pool *pool = open_pool();
-        for (int i = 0; i < PIECES; i++) {
-            EXPECT_OK(vkp_pool_take(pool, &(vkp_piece_desc){size, 4}, &pieces[i], &error));
+        for (int i = 0; i < SUBALLOCATIONS; i++) {
+            EXPECT_OK(vkp_pool_take(pool, &(vkp_suballocation_desc){size, 4}, &suballocations[i], &error));
             assert_true(held.bytes <= LEAST_BYTES + 2 * size * (VkDeviceSize)(i + 1));
         }
-        assert_true((VkDeviceSize)held.blocks <= 64 + PIECES * size / (32 << 20));
-        empty_and_close(pool, pieces, PIECES, 1);
+        assert_true((VkDeviceSize)held.blocks <= 64 + SUBALLOCATIONS * size / (32 << 20));
+        empty_and_close(pool, suballocations, SUBALLOCATIONS, 1);
     }
-    free(pieces);
+    free(suballocations);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pieces_are_aligned_apart_and_in_blocks_of_their_kind),
-        cmocka_unit_test(pieces_of_any_size_take_few_blocks_and_waste_little),
+        cmocka_unit_test(suballocations_are_aligned_apart_and_in_blocks_of_their_kind),
+        cmocka_unit_test(suballocations_of_any_size_take_few_blocks_and_waste_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,10 +22,6 @@
 /* A team reads each window by itself, so few windows may share a cell. */
 #define MOST_TEAM_OVERLAP 9
 
-static bool slides(const vkp_job *job) {
-    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1;
-}
-
 /* Where a window is nearly the whole map, there are few outputs, and they need little of what a line gives. */
 static bool keeps_most_cells(const vkp_job *job) {
     const int64_t *cells = job->in[0].largest.size, *outputs = job->out.largest.size;
@@ -72,7 +68,7 @@ static bool has_large_windows(const vkp_scheduler *scheduler, const vkp_job *job
     (void)scheduler;
     const vkp_window_axis *down = vkp_axis_of(job, AXIS_H);
     const bool channels_last = vkp_view_channels_last(job->in);
-    const bool narrow_rows = !channels_last && slides(job) && vkp_view_element_bytes(job->in) < 4;
+    const bool narrow_rows = !channels_last && vkp_windows_slide(job) && vkp_view_element_bytes(job->in) < 4;
     return vkp_window_taps_in_all(job) > (narrow_rows ? LARGE_WINDOW_TAPS : MEDIUM_WINDOW_TAPS) &&
            (down->size > down->stride || !channels_last) && job->out.largest.size[AXIS_W] >= 4;
 }

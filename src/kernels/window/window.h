@@ -19,6 +19,10 @@ static inline const vkp_window_axis *vkp_axis_of(const vkp_job *job, int axis) {
 /* Whether an output's coordinate on an axis can differ from its cells'. */
 bool vkp_window_pools(const vkp_job *job, int axis);
 
+static inline bool vkp_windows_slide(const vkp_job *job) {
+    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1;
+}
+
 /* The cells of a window without dilation that follow its output's own. */
 static inline int64_t vkp_cells_after(const vkp_window_axis *window) {
     return window->size - 1 - window->pad_before;

@@ -17,10 +17,6 @@ typedef struct bands {
     int64_t outputs[AXIS_COUNT]; /* Of one band. */
 } bands;
 
-static bool slides(const vkp_job *job) {
-    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1;
-}
-
 /* Along a row of the band, for each channel or quad of them. */
 static int64_t held_quads(const vkp_job *job, const bands *plan) {
     const vkp_window_axis *across = vkp_axis_of(job, AXIS_W);
@@ -60,7 +56,7 @@ static int64_t cell_quads(const vkp_job *job) {
     const int64_t quads = vkp_ceil_divide(size[AXIS_C], 4), least = TRANSACTION_BYTES / element / 4;
     const int64_t row = vkp_max(size[AXIS_W], 1), windows = INT64_C(3) * vkp_axis_of(job, AXIS_W)->size;
     const int64_t fitting = MOST_CELL_ITEMS / (row * least <= MOST_CELL_ITEMS ? row : windows);
-    const int64_t most = slides(job) && element < 4 ? vkp_clamp(fitting, least, 2 * least) : 2 * least;
+    const int64_t most = vkp_windows_slide(job) && element < 4 ? vkp_clamp(fitting, least, 2 * least) : 2 * least;
     return size[AXIS_C] * element % TRANSACTION_BYTES == 0 ? vkp_min(quads, most / least * least)
                                                            : vkp_even_share(quads, most);
 }
@@ -98,7 +94,7 @@ static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, band
             return false;
         }
         plan->outputs[AXIS_W] = plan->row_outputs * vkp_even_share(row_items, items);
-        const bool crowds = plan->channels_last && slides(job) && column_items(job, plan) > MOST_CELL_ITEMS;
+        const bool crowds = plan->channels_last && vkp_windows_slide(job) && column_items(job, plan) > MOST_CELL_ITEMS;
         if (band_bytes(job, plan) <= room && (!crowds || items <= 2)) {
             break;
         }

@@ -23,8 +23,7 @@ static int64_t cell_steps(const vkp_job *job) {
 }
 
 static bool slides_over_cells(const vkp_job *job) {
-    return vkp_axis_of(job, AXIS_H)->stride == 1 && vkp_axis_of(job, AXIS_W)->stride == 1 &&
-           vkp_view_channels_last(job->in) && cell_terms(job) > 1;
+    return vkp_windows_slide(job) && vkp_view_channels_last(job->in) && cell_terms(job) > 1;
 }
 
 static void choose_vectors(const vkp_scheduler *scheduler, const vkp_job *job, vkp_block_shape *shape) {
