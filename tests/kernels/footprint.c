@@ -50,15 +50,15 @@ enum {
     OP_BIT_AND = 199,
     OP_BIT_NOT = 200,
 };
-enum { HEADER_WORDS = 5, MODE_LOCAL_SIZE = 17, STORAGE_WORKGROUP = 4 };
-enum { DECORATION_SPEC_ID = 1, DECORATION_BUILT_IN = 11, BUILT_IN_WORKGROUP_SIZE = 25 };
+enum { HEADER_WORDS = 5, MODE_LOCAL_SIZE = 17, STORAGE_WORKGROUP = 4, STORAGE_PRIVATE = 6, STORAGE_FUNCTION = 7 };
+enum { DECORATION_SPEC_ID = 1, DECORATION_ARRAY_STRIDE = 6, DECORATION_BUILT_IN = 11, BUILT_IN_WORKGROUP_SIZE = 25 };
 
 /* What an identifier stands for: a constant's value, or a type's bytes. */
 typedef struct entry {
     const uint32_t *instruction;
     uint32_t value;
     bool known;
-    bool specialized, is_group_size;
+    bool specialized, is_group_size, has_stride;
 } entry;
 
 static bool compare(uint32_t operation, uint32_t a, uint32_t b) {
@@ -141,6 +141,7 @@ static void read_type(entry *ids, const uint32_t *words) {
         type = (entry){.value = ids[words[2]].value * (words[3] == 3 ? 4 : words[3]), .known = true};
     } else if (opcode == OP_TYPE_ARRAY) {
         type.value = ids[words[2]].value * ids[words[3]].value;
+        type.has_stride = ids[words[1]].has_stride || ids[words[2]].has_stride;
         type.known = ids[words[2]].known && ids[words[3]].known && ids[words[3]].value > 0;
     } else if (opcode == OP_TYPE_POINTER) {
         type = ids[words[3]];
@@ -148,6 +149,7 @@ static void read_type(entry *ids, const uint32_t *words) {
         type = (entry){.known = true};
         for (uint32_t member = 2; member < words[0] >> 16; member++) {
             type.value += ids[words[member]].value;
+            type.has_stride = type.has_stride || ids[words[member]].has_stride;
             type.known = type.known && ids[words[member]].known;
         }
     }
@@ -172,6 +174,10 @@ static uint64_t known_value(const entry *id, const vkp_pass *pass) {
     return id->value;
 }
 
+static bool has_no_layout(uint32_t storage) {
+    return storage == STORAGE_WORKGROUP || storage == STORAGE_PRIVATE || storage == STORAGE_FUNCTION;
+}
+
 static void read_instruction(vkp_footprint *footprint, entry *ids, const uint32_t *words, const vkp_pass *pass) {
     const uint32_t opcode = words[0] & 0xffff;
     if (opcode == OP_CAPABILITY) {
@@ -183,8 +189,11 @@ static void read_instruction(vkp_footprint *footprint, entry *ids, const uint32_
         ids[words[1]] = (entry){.value = pass->constants[words[3]], .specialized = true};
     } else if (opcode == OP_DECORATE && words[2] == DECORATION_BUILT_IN) {
         ids[words[1]].is_group_size = words[3] == BUILT_IN_WORKGROUP_SIZE;
+    } else if (opcode == OP_DECORATE && words[2] == DECORATION_ARRAY_STRIDE) {
+        ids[words[1]].has_stride = true;
     } else if (opcode >= OP_TYPE_BOOL && opcode <= OP_TYPE_POINTER) {
         read_type(ids, words);
+        footprint->stray_stride |= opcode == OP_TYPE_POINTER && has_no_layout(words[2]) && ids[words[1]].has_stride;
     } else if (opcode >= OP_TRUE && opcode <= OP_SPEC_OPERATION) {
         read_constant(ids, words);
         if (ids[words[2]].is_group_size && opcode != OP_SPEC_OPERATION) {

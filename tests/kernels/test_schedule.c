@@ -77,6 +77,7 @@ static const char *check_shader(const vkp_pass *pass, const vkp_device_traits *d
     RULE(!shader.subgroups || device->subgroup_size > 0)
     RULE((pass->constants[K_NARROW_STORAGE] & ~device->narrow_storage) == 0)
     RULE(!shader.other_features)
+    RULE(!shader.stray_stride)
     return NULL;
 }
 

@@ -9,7 +9,7 @@ shared int weights[LIST_ROOM > 0 ? LIST_ROOM : 1];
 // Stated samples may lie far apart, so their lists name each cell. An adaptive list's cells are neighbours.
 const bool NAMES_CELLS = SAMPLES_Y != 0 && SAMPLES_X != 0;
 shared int cells[NAMES_CELLS && LIST_ROOM > 0 ? LIST_ROOM : 1];
-shared int longest[2];
+shared uint longest[2]; // As int, it could get the stride of the push constants' pairs, which is invalid here.
 
 const float WEIGHT_ONE = 1073741824.0;
 
@@ -34,14 +34,14 @@ void clear_lists() {
         }
     }
     if (gl_LocalInvocationID.x < 2u) {
-        longest[gl_LocalInvocationID.x] = 0;
+        longest[gl_LocalInvocationID.x] = 0u;
     }
 }
 
 void add_weight(int list, int entry, int cell, float weight) {
     if (weight > 0.0) {
         atomicAdd(weights[list_start(list) + entry], max(int(weight), 1));
-        atomicMax(longest[int(list >= TILE_ROWS)], entry + 1);
+        atomicMax(longest[int(list >= TILE_ROWS)], uint(entry + 1));
         if (NAMES_CELLS) {
             atomicMax(cells[list_start(list) + entry], cell);
         }
