@@ -26,7 +26,7 @@ VKP_API VkBuffer vkp_buffer_handle(const vkp_buffer *buffer);
 /* A view from `offset` to the end of the buffer; of size 0 past the end, and zeroed for null. Any thread. */
 VKP_API vkp_buffer_view vkp_buffer_view_from(const vkp_buffer *buffer, VkDeviceSize offset);
 
-/* Copy `size` bytes at any `offset`, through at most 64 MiB of staging memory, and wait. They are ordered with the
+/* Copy `size` bytes at any `offset`, through at most 4 MiB of staging memory, and wait. They are ordered with the
  * queue's other work as vkp_submit is. Any thread. Errors: VKP_ERROR_NO_QUEUE, VKP_ERROR_MEMORY_TOO_SMALL. */
 VKP_API vkp_status vkp_buffer_upload(vkp_buffer *buffer, VkDeviceSize offset, const void *data, size_t size,
                                      vkp_error *error);

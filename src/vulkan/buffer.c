@@ -5,7 +5,8 @@
 
 #include "vulkan/storage.h"
 
-#define STAGING_BYTES ((size_t)64 << 20)
+/* Staging memory is new for each transfer, and a larger piece costs more to touch than it saves in submissions. */
+#define STAGING_BYTES ((size_t)4 << 20)
 
 struct vkp_buffer {
     vkp_context *context;
