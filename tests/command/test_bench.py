@@ -116,6 +116,13 @@ class Rows(BenchTest):
         wrong.write_bytes(npy(indices.shape, indices.values[::-1], "<i8"))
         self.assertIn("indices", self.vkpool(*bench, "--only", "ties", status=1).stderr)
 
+    def test_long_names_line_up_and_an_empty_case_has_no_rate(self):
+        for name, source in ("a", "roi_pool-no-boxes"), ("b" * 40, "nms-ties"):
+            shutil.copytree(ROOT / "tests/vectors/torchvision" / source, self.folder / "cases" / name)
+        head, empty, full = self.vkpool("bench", "cases", "--device", self.device).stdout.splitlines()[1:]
+        self.assertEqual({head.index("pass"), empty.index("forward"), full.index("forward")}, {41})
+        self.assertEqual(["no work" in empty, "no work" in full], [True, False])
+
     def test_only_finds_a_word_of_the_parameters(self):
         moved = self.bytes_moved(HEADER + FRAME, "--only", "image= nchw u8", "--only", "regions=1", "--only", "rgba8")
         self.assertEqual(list(moved), ["layers", "stem+regions"])

@@ -84,10 +84,10 @@ static bool capture_rows(bench *session, const workload_table *table, failure *w
     return runner_end_capture(&session->device, why);
 }
 
-static bool measure_rows(bench *session, const report *to, const workload_table *table, size_t *timed, failure *why) {
+static bool measure_rows(bench *session, report *to, const workload_table *table, size_t *timed, failure *why) {
     size_t refused = 0, failed = 0;
     standings choices = {0};
-    report_start(to);
+    report_start(to, table);
     for (size_t i = 0; i < table->count; i++) {
         measurement result;
         failure cause = {0};

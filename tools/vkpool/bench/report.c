@@ -1,6 +1,7 @@
 #include "bench/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "formats/text.h"
 
@@ -9,11 +10,19 @@
     "\tline\top\tnchw\tparams\tdevice\tdriver\tbytes\tfloor_us\tscratch_bytes\tpasses\tplan_ms\tcached_plan_"          \
     "ms\trecord_us"
 
-void report_start(const report *to) {
+#define LEAST_NAME_WIDTH 18
+#define MOST_NAME_WIDTH 96 /* A longer name moves only its own row. */
+
+void report_start(report *to, const workload_table *table) {
+    to->name_width = LEAST_NAME_WIDTH;
+    for (size_t i = 0; i < table->count; i++) {
+        const size_t length = strlen(table->rows[i].fields[COLUMN_NAME]);
+        to->name_width = length > (size_t)to->name_width && length <= MOST_NAME_WIDTH ? (int)length : to->name_width;
+    }
     const vkp_device_info *device = &to->session->card.info->device;
     print_line(stdout, "%s, %s", device->name, device->driver);
-    print_line(stdout, "%-18s %-8s %-4s %-6s %10s %8s %10s %6s  %s", "name", "pass", "type", "layout", "us", "GB/s",
-               "floor us", "floor", "kernel");
+    print_line(stdout, "%-*s %-8s %-4s %-6s %10s %8s %10s %6s  %s", to->name_width, "name", "pass", "type", "layout",
+               "us", "GB/s", "floor us", "floor", "kernel");
     if (to->results) {
         (void)fputs(RESULT_COLUMNS "\n", to->results);
     }
@@ -38,7 +47,7 @@ static short_text kernel_text(check_mode check, const measurement *result) {
 }
 
 static double gigabytes_per_second(const measurement *result) {
-    return 1e-3 * (double)result->bytes / result->microseconds;
+    return result->passes > 0 ? 1e-3 * (double)result->bytes / result->microseconds : 0;
 }
 
 static void write_field(FILE *stream, const char *text) {
@@ -79,13 +88,15 @@ static void write_details(FILE *stream, const vkp_device_info *device, const wor
 void report_row(const report *to, const workload_row *row, const measurement *result, const failure *cause) {
     const short_text kernel = kernel_text(to->session->check, result);
     char figures[128] = "";
-    if (result->outcome == ROW_TIMED) {
+    if (result->outcome == ROW_TIMED && result->passes == 0) {
+        text_append(figures, sizeof figures, "no work");
+    } else if (result->outcome == ROW_TIMED) {
         text_append(figures, sizeof figures, "%10.2f %8.1f %10.2f %5.0f%%", result->microseconds,
                     gigabytes_per_second(result), result->floor_microseconds,
                     100 * result->floor_microseconds / result->microseconds);
     }
-    print_line(stdout, "%-18s %-8s %-4s %-6s %37s  %s", row->fields[COLUMN_NAME], row->fields[COLUMN_PASS],
-               row->fields[COLUMN_TYPE], row->fields[COLUMN_LAYOUT], figures, kernel.text);
+    print_line(stdout, "%-*s %-8s %-4s %-6s %37s  %s", to->name_width, row->fields[COLUMN_NAME],
+               row->fields[COLUMN_PASS], row->fields[COLUMN_TYPE], row->fields[COLUMN_LAYOUT], figures, kernel.text);
     const bool has_cause = result->outcome == ROW_FAILED || result->outcome == ROW_WRONG;
     if (has_cause && row->folder) {
         print_line(stderr, "vkpool: %s: %s", row->folder, cause->message);

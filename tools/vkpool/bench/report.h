@@ -8,9 +8,10 @@
 typedef struct report {
     const bench *session;
     FILE *results, *details;
+    int name_width;
 } report;
 
-void report_start(const report *to);
+void report_start(report *to, const workload_table *table);
 
 /* `cause` is read unless the row was timed. */
 void report_row(const report *to, const workload_row *row, const measurement *result, const failure *cause);
