@@ -15,7 +15,7 @@ SUM_ATOL = 2e-5
 SUM_RTOL = {"f32": 2e-5, "f16": 2.0**-10, "bf16": 2.0**-7}
 FLOAT_TYPES = tuple(SUM_RTOL)
 INTEGER_TYPES: dict[str, Any] = {"u8": np.uint8, "i8": np.int8, "i16": np.int16}
-NOT_FEATURE_MAPS = ("rois", "batch_indices", "boxes", "expected_rois")
+NOT_FEATURE_MAPS = ("rois", "batch_indices", "boxes", "offsets", "expected_rois")
 
 
 class KnownDifference(Exception):

@@ -3,7 +3,7 @@
 
 Each problem is solved by its framework, forward and backward, and written as a conformance case, which
 `vkpool conform` then runs. A problem that the framework refuses must be refused. Needs the Python packages numpy,
-torch, torchvision, onnx and onnxruntime, and uses detectron2 if it is there.
+torch, torchvision, onnx and onnxruntime, and uses detectron2 and openvino if they are there.
 Exit status: 0 no difference, 1 a difference, 2 bad arguments.
 """
 
@@ -18,16 +18,15 @@ from pathlib import Path
 import detectron2_cases
 import image_cases
 import onnx_cases
+import openvino_cases
 import selection_cases
 import torch_cases
 import torchvision_cases
 from cases import Draw, Generator, KnownDifference
 
-GENERATORS = [
-    (module.SOURCE, generator)
-    for module in (torch_cases, torchvision_cases, detectron2_cases, onnx_cases, image_cases, selection_cases)
-    for generator in module.GENERATORS
-]
+MODULES = torch_cases, torchvision_cases, detectron2_cases, onnx_cases, openvino_cases, image_cases, selection_cases
+GENERATORS = [(module.SOURCE, generator) for module in MODULES for generator in module.GENERATORS]
+GIVE_UP_AFTER = 1000  # Draws without one case, as when their framework is not installed.
 
 
 def chosen_generators(word: str) -> list[tuple[str, Generator]]:
@@ -38,7 +37,7 @@ def write_cases(folder: Path, generators: list[tuple[str, Generator]], seed: int
     """Writes `count` cases, taking the operators in turn, and tallies what they are."""
     tally: Counter[str] = Counter()
     written = number = 0
-    while written < count:
+    while written < count and (written > 0 or number < GIVE_UP_AFTER):
         source, generator = generators[number % len(generators)]
         number += 1
         try:
