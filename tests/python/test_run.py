@@ -3,6 +3,7 @@
 import concurrent.futures
 import ctypes
 import os
+import pickle
 import re
 import unittest
 from pathlib import Path
@@ -17,6 +18,7 @@ from vkpool._run import _Memory
 TESTS = Path(__file__).resolve().parents[1]
 IMAGES = np.random.default_rng(0).standard_normal((2, 3, 8, 10), np.float32)
 CASE_KEYS = ("op", "expect", "source", "atol", "rtol", "grad_atol", "grad_rtol")
+ROLES_OF_FILES = {"grad_input0": "grad_input", "rois": "kept_boxes", "scores": "kept_scores", "classes": "kept_classes"}
 
 
 def maxima(images):
@@ -28,7 +30,10 @@ class Exported:
     """Has DLPack, and nothing else."""
 
     def __init__(self, array):
-        self.__dlpack__ = array.__dlpack__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
 
 
 class Arrays(unittest.TestCase):
@@ -62,12 +67,32 @@ class Arrays(unittest.TestCase):
         first = vkpool.run("torch.max_pool", IMAGES, kernel_size=2, return_indices=True, device="swiftshader")
         vkpool.run("torch.max_pool", -IMAGES, kernel_size=2, return_indices=True, device="swiftshader")
         self.assertEqual(first._fields, ("output", "indices"))
-        assert_array_equal(first.output, maxima(IMAGES))
+        assert_array_equal(pickle.loads(pickle.dumps(first)).output, maxima(IMAGES))
         restored = vkpool.run(
             "torch.max_unpool", first.output, indices=first.indices, kernel_size=2, output_size=IMAGES.shape
         )
         assert_array_equal(restored[restored != 0], IMAGES[restored != 0])
         self.assertEqual(np.count_nonzero(restored), first.output.size)
+
+    def test_values_as_frameworks_hold_them(self):
+        keys = {"kernel_shape": range(2, 3), "strides": np.array([2]), "auto_pad": b"VALID", "grad_output": None}
+        result = vkpool.run("onnx.max_pool", IMAGES[0], device="reference", **keys)
+        assert_array_equal(result, IMAGES[0].reshape(3, 8, 5, 2).max(-1))
+
+    def test_selections_of_any_length(self):
+        boxes = np.float32([[8, 8, 60, 90], [9, 8, 61, 88], [0, 0, 3, 3]])[::-1]
+        scores = np.float32([0.7, 0.9, 0.1])[::-1]
+        for rows, kept in (3, [1, 0]), (0, []):
+            result = vkpool.run("torchvision.nms", boxes[:rows], scores=scores[:rows], iou_threshold=0.5)
+            self.assertEqual(result.indices.tolist(), kept)
+            assert_array_equal(result.kept_boxes[:, 1:], boxes[kept])
+        for images, k in (IMAGES, 2), (IMAGES, 0), (IMAGES[:0], 2):
+            ranked = -np.sort(-images.reshape(len(images), IMAGES[0].size))
+            assert_array_equal(vkpool.run("torch.topk", images, k=k).output, ranked[:, :k])
+
+    def test_arrays_larger_than_the_staging_memory(self):
+        images = np.random.default_rng(0).standard_normal((1, 1, 1501, 1500), np.float32)
+        assert_array_equal(vkpool.run("torch.max_pool", images, kernel_size=1, device="lavapipe"), images)
 
     def test_a_pyramid_is_a_list(self):
         maps = [np.full((1, 1, side, side), side, np.float32) for side in (8, 4)]
@@ -133,6 +158,7 @@ class Refusals(unittest.TestCase):
             ("reads no tensor named input1", "torch.max_pool kernel_size=1", [IMAGES] * 2, {}),
             ("at most 5 maps", "detectron2.roi_pooler output_size=1 scales=1", [IMAGES] * 6, {}),
             ("boxes is given twice", "torchvision.roi_pool output_size=1", IMAGES, {"boxes": boxes, "rois": boxes}),
+            ("'crops' is no key and no role", "torchvision.roi_pool output_size=1", IMAGES, {"crops": boxes}),
             ("boxes: the operator needs", "torchvision.roi_pool output_size=1", IMAGES, {}),
             ("must be float32 (2, 3, 4, 5)", "torch.max_pool kernel_size=2", IMAGES, {"grad_output": IMAGES}),
             ("no such card", "torch.max_pool kernel_size=2", IMAGES, {"device": "no such card"}),
@@ -161,7 +187,7 @@ class Vectors(unittest.TestCase):
             results = vkpool.run(own["op"] + "1d", device="reference", **keys, **files)
         results = results._asdict() if isinstance(results, tuple) else {next(iter(expected)): results}
         for name, wanted in expected.items():
-            got = results[{"grad_input0": "grad_input"}.get(name, name)]
+            got = results[ROLES_OF_FILES.get(name, name)]
             self.assertEqual((got.dtype, got.shape), (wanted.dtype, wanted.shape))
             if wanted.dtype == np.uint16:
                 got, wanted = ((bits.astype(np.uint32) << 16).view(np.float32) for bits in (got, wanted))

@@ -52,6 +52,15 @@ class _Export:
         return self.capsule
 
 
+def _from_dlpack(tensor: Any) -> Array:
+    try:
+        return np.from_dlpack(tensor)
+    except (BufferError, RuntimeError):
+        export = _Export(tensor)
+        array = np.from_dlpack(export)
+        return array.view(bfloat16()) if export.is_bfloat else array
+
+
 def as_array(role: str, tensor: Any) -> Array:
     """The same memory, without a copy."""
     if isinstance(tensor, np.ndarray):
@@ -59,8 +68,7 @@ def as_array(role: str, tensor: Any) -> Array:
     if not hasattr(tensor, "__dlpack__"):
         raise Error(f"{role} is a {type(tensor).__name__}, but must be a NumPy array or have DLPack", "tensor_type")
     try:
-        export = _Export(tensor.detach() if getattr(tensor, "requires_grad", False) else tensor)
-        array = np.from_dlpack(export)
+        # PyTorch refuses to export a tensor that needs a gradient, and exports a negated view without its sign.
+        return _from_dlpack(tensor.detach().resolve_neg() if hasattr(tensor, "resolve_neg") else tensor)
     except (BufferError, RuntimeError, TypeError) as error:
         raise Error(f"{role} must be a plain tensor on the CPU: {error}", "tensor_type") from error
-    return array.view(bfloat16()) if export.is_bfloat else array

@@ -25,6 +25,8 @@ from ._problem import Keys, parse
 
 # The names of a case's files, where they are not the role's.
 ROLE_NAMES = {name: name for name in ROLES} | {"rois": "boxes", "input0": "input", "grad_input0": "grad_input"}
+# Those that a front end reads, but for a pyramid's further maps.
+INPUT_ROLES = [name for name, role in ROLES.items() if _library.tensors_at(Opaque(), role) and not name[-1].isdigit()]
 
 
 class Form(NamedTuple):

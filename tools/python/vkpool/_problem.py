@@ -1,11 +1,12 @@
 """Problems: an operator with its keys, as text for the library's parser."""
 
+import functools
 import itertools
 from collections.abc import Mapping
 from typing import Any
 
 from . import _library
-from ._library import Opaque, c_text
+from ._library import Error, Opaque, c_text
 
 Keys = tuple[tuple[str, str], ...]
 
@@ -13,7 +14,9 @@ Keys = tuple[tuple[str, str], ...]
 def value_text(value: Any) -> str:
     if type(value) in (int, str):
         return str(value)
-    if isinstance(value, (tuple, list)):
+    if isinstance(value, bytes):  # As ONNX gives its strings.
+        return value.decode(errors="replace")
+    if isinstance(value, (tuple, list, range)):
         return ",".join(map(value_text, value)) or "()"
     if hasattr(value, "tolist"):
         return value_text(value.tolist())
@@ -30,6 +33,16 @@ def parse(text: str, keys: Keys = ()) -> Any:
     for name, value in keys:
         _library.problem_set(problem, c_text(name), c_text(value))
     return problem
+
+
+@functools.lru_cache(maxsize=256)
+def takes_key(text: str, name: str) -> bool:
+    problem = parse(text)
+    try:
+        _library.problem_set(problem, c_text(name), b"None")
+    except Error as error:
+        return error.id != "unknown_key"
+    return True
 
 
 def key_names(operator: str) -> list[str]:

@@ -12,9 +12,9 @@ import numpy as np
 
 from . import _library
 from ._arrays import Array, as_array
-from ._call import ROLE_NAMES, first_role, forms_of, prepare
+from ._call import INPUT_ROLES, ROLE_NAMES, first_role, forms_of, prepare
 from ._library import ROLES, Error, c_text
-from ._problem import Keys, key_texts
+from ._problem import Keys, key_texts, takes_key
 
 _RESERVED_WORDS = 32  # At least those that end a vkp_arrays.
 _Memory = ctypes.c_size_t * (2 * len(ROLES) + _RESERVED_WORDS)
@@ -39,7 +39,27 @@ def _context_for(device: str) -> ctypes.c_void_p:
 
 @functools.cache
 def _results_type(roles: tuple[str, ...]) -> Any:
-    return collections.namedtuple("Results", roles)
+    # Pickle cannot find such a class by its name.
+    members = {"__slots__": (), "__reduce__": lambda self: (_results, (self._asdict(),))}
+    return type("Results", (collections.namedtuple("Results", roles),), members)
+
+
+def _results(arrays: dict[str, Array]) -> Any:
+    return _results_type(tuple(arrays))(**arrays)
+
+
+def _split(problem: str, arguments: dict[str, Any]) -> tuple[Keys, list[tuple[str, Any]]]:
+    """The keys, and the tensors with their roles."""
+    keys, tensors = {}, []
+    for name, value in arguments.items():
+        if name in ROLE_NAMES:
+            tensors += [] if value is None else [(ROLE_NAMES[name], value)]
+        elif getattr(value, "ndim", 0) and not takes_key(problem, name):
+            roles = ", ".join(INPUT_ROLES)
+            raise Error(f"{name!r} is no key and no role; tensors are named {roles} or grad_output", "unknown_key")
+        else:
+            keys[name] = value
+    return key_texts(keys), tensors
 
 
 def _name_arrays(problem: str, keys: Keys, first: Any, named: list[tuple[str, Any]]) -> dict[str, Array]:
@@ -74,8 +94,7 @@ def run(problem: str, input: Any = None, *, device: str | int | None = None, **a
     `device` is an index, a part of a name or "reference", the CPU path; by default it is the best Vulkan device.
     Raises `Error` with the library's message. Any thread may call it.
     """
-    named = [(ROLE_NAMES[name], arguments.pop(name)) for name in [name for name in arguments if name in ROLE_NAMES]]
-    keys = key_texts(arguments)
+    keys, named = _split(problem, arguments)
     arrays = _name_arrays(problem, keys, input, named)
     call = prepare(problem, keys, forms_of(arrays))
 
@@ -100,4 +119,4 @@ def run(problem: str, input: Any = None, *, device: str | int | None = None, **a
 
     if "kept_count" in results:
         results = _cut_to_count(results)
-    return results.popitem()[1] if len(results) == 1 else _results_type(tuple(results))(**results)
+    return results.popitem()[1] if len(results) == 1 else _results(results)
