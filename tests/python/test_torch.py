@@ -23,6 +23,7 @@ class Tensors(CasesTest):
             IMAGES.bfloat16(),
             IMAGES.to(memory_format=torch.channels_last),
             IMAGES[:, ::2, 1:].clone().requires_grad_().mT,
+            (IMAGES * 1j).conj().imag,
         ):
             result = vkpool.run("torch.max_pool", tensor, kernel_size=torch.Size((3, 2)), device="swiftshader")
             self.assertEqual(result.dtype.name, str(tensor.dtype).removeprefix("torch."))
@@ -64,7 +65,7 @@ class Capture(CasesTest):
             ops.nms(BOXES[:, 1:], scores, 0.5)
             ops.batched_nms(BOXES[:, 1:], scores, idxs=torch.tensor([3, 3, 1]), iou_threshold=0.5)
             IMAGES.round().topk(5, dim=2)
-            torch.topk(scores, k=1)
+            torch.topk(scores.bfloat16(), k=1)
         names = "roi_pool", "ps_roi_pool", "ps_roi_align", "roi_align", "nms", "batched_nms"
         self.assertEqual(self.passing_operators(), [f"torchvision.{name}" for name in names] + ["torch.topk"] * 2)
         self.assertEqual([self.array(number, "expected_indices").tolist() for number in (5, 6)], [[1, 0], [1, 2, 0]])
@@ -89,11 +90,16 @@ class Capture(CasesTest):
     def test_what_has_no_case_is_listed_and_fails(self):
         with warnings.catch_warnings(action="ignore"):
             scripted = torch.jit.script(nn.Sequential(nn.MaxPool2d(2)))
+            traced = torch.jit.trace(lambda images: functional.adaptive_avg_pool2d(images, 2), IMAGES)
         with self.assertRaises(vkpool.Error) as raised, vkpool.capture(self.out):
             nn.Sequential(nn.FractionalMaxPool2d(2, 3), nn.AvgPool2d(2))(IMAGES)
             functional.avg_pool2d(IMAGES.double(), 2)
             scripted(IMAGES)
-        for line in "0 (fractional_max_pool2d): no operator", "float64", "TorchScript":
+            scripted.forward(IMAGES)
+            self.assertEqual(traced(IMAGES).shape, (2, 4, 2, 2))
+            ops.batched_nms(BOXES[:, 1:], BOXES[:, 1], BOXES[:, 1], 0.5)
+        self.assertEqual(str(raised.exception).count("TorchScript"), 3)
+        for line in "0 (fractional_max_pool2d): no operator", "float64", "whole numbers":
             self.assertIn(line, str(raised.exception))
         self.assertEqual(self.passing_operators(), ["torch.avg_pool2d"])
 
@@ -102,6 +108,13 @@ class Capture(CasesTest):
             functional.max_pool2d(IMAGES, 2)
             functional.max_pool2d(IMAGES, 99)
         self.assertFalse(self.out.exists())
+
+    def test_a_second_capture_is_refused(self):
+        with vkpool.capture(self.out):
+            with self.assertRaisesRegex(vkpool.Error, "one at a time"), vkpool.capture(self.folder / "inner"):
+                pass
+            functional.max_pool2d(IMAGES, 2)
+        self.assertEqual(self.passing_operators(), ["torch.max_pool2d"])
 
     def test_other_threads_are_left_alone(self):
         thread = threading.Thread(target=lambda: ops.batched_nms(BOXES[:, 1:], BOXES[:, 1], BOXES[:, 0], 0.5))

@@ -16,6 +16,7 @@ from torch.nn.modules.module import register_module_forward_hook, register_modul
 
 from . import _torch_layers as layers
 from ._case_folder import Case, CaseFolder, case_folder
+from ._library import Error
 
 # Layers that are written in Python over smaller ones, and are one operator here: a module, a name in it, and its case.
 WHOLE_LAYERS: tuple[tuple[str, str, Callable[..., Case]], ...] = (
@@ -25,6 +26,8 @@ WHOLE_LAYERS: tuple[tuple[str, str, Callable[..., Case]], ...] = (
     ("detectron2.modeling.poolers", "ROIPooler.forward", layers.roi_pooler),
     ("detectron2.layers", "ROIAlignRotated.forward", layers.roi_align_rotated),
 )
+
+_capturing = threading.Lock()
 
 
 class _Watcher(torch.overrides.TorchFunctionMode):
@@ -80,18 +83,21 @@ class _Watcher(torch.overrides.TorchFunctionMode):
 
         return watched
 
+    def scripted(self, call: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(script: Any, /, *args: Any, **kwargs: Any) -> Any:
+            kinds = re.findall(r"= \w+::(\w+)", str(script.inlined_graph)) if self.is_watching() else []
+            for kind in sorted(set(filter(layers.CHECKED_NAMES.search, kinds))):
+                self.cases.miss(self.label(kind), "it runs in TorchScript, which cannot be watched; run it unscripted")
+            return call(script, *args, **kwargs)
+
+        return watched
+
     def enter_module(self, module: torch.nn.Module, _: Any) -> None:
         if not self.is_watching():
             return
         if not self.running:
             self.names = {id(inner): name for name, inner in module.named_modules()}
         self.running.append(module)
-        if isinstance(module, torch.jit.ScriptModule):
-            for kind in sorted(set(re.findall(r"= \w+::(\w+)", str(module.inlined_graph)))):
-                if layers.CHECKED_NAMES.search(kind):
-                    self.cases.miss(
-                        self.label(kind), "it runs in TorchScript, which cannot be watched; run the model unscripted"
-                    )
 
     def leave_module(self, *_: Any) -> None:
         if self.is_watching() and self.running:
@@ -99,8 +105,19 @@ class _Watcher(torch.overrides.TorchFunctionMode):
 
 
 @contextlib.contextmanager
+def _alone() -> Iterator[None]:
+    """Layers are replaced for the whole process, so a second capture would see the first one's work."""
+    if not _capturing.acquire(blocking=False):
+        raise Error("another capture is running, and there can be only one at a time")
+    try:
+        yield
+    finally:
+        _capturing.release()
+
+
+@contextlib.contextmanager
 def capturing(folder: str | PathLike[str]) -> Iterator[None]:
-    with case_folder(folder) as cases, contextlib.ExitStack() as undo:
+    with _alone(), case_folder(folder) as cases, contextlib.ExitStack() as undo:
         watcher = _Watcher(cases)
         for module, name, case_of in WHOLE_LAYERS:
             if module in sys.modules:
@@ -108,6 +125,8 @@ def capturing(folder: str | PathLike[str]) -> Iterator[None]:
                 owner = functools.reduce(getattr, path, sys.modules[module])
                 watched = watcher.whole(name.partition(".")[0], getattr(owner, attribute), case_of)
                 undo.enter_context(mock.patch.object(owner, attribute, watched))
+        for script in torch.jit.ScriptFunction, torch.ScriptMethod:
+            undo.enter_context(mock.patch.object(script, "__call__", watcher.scripted(script.__call__)))
         undo.enter_context(register_module_forward_pre_hook(watcher.enter_module))
         undo.enter_context(register_module_forward_hook(watcher.leave_module, always_call=True))
         if "torch._dynamo" in sys.modules:  # A compiled model's layers would be fused out of sight.

@@ -30,6 +30,11 @@ def _array(tensor: torch.Tensor) -> Array:
     return np.asarray(plain.cpu().numpy())
 
 
+def _scores(tensor: torch.Tensor) -> Array:
+    """No selection takes bfloat16, and f32 orders its values alike."""
+    return _array(tensor.float() if tensor.dtype == torch.bfloat16 else tensor)
+
+
 def _wide(tensor: torch.Tensor, dtype: torch.dtype = torch.float32) -> torch.Tensor:
     plain = tensor.detach().cpu().contiguous()
     return plain.to(dtype) if plain.is_floating_point() else plain
@@ -100,12 +105,11 @@ def _window(name: str, args: Sequence[Any], kwargs: dict[str, Any], result: Any)
 
 def _top_k(input: torch.Tensor, k: int, dim: int = -1, largest: bool = True, **others: Any) -> Case:
     dim = others.get("axis", dim)
-    case, lines = top_k_case(_array(input), dim, int(k), largest)
-    case.keys |= {"type": "bf16"} if input.dtype == torch.bfloat16 else {}
+    case, lines = top_k_case(_scores(input), dim, int(k), largest)
     case.validate()
     # topk leaves the order of equal values open, and a stable sort does not.
     values, indices = torch.sort(input.detach().cpu(), dim=dim, descending=True, stable=True)
-    case.expected = {"output": lines(_array(values))[:, : int(k)], "indices": lines(_array(indices))[:, : int(k)]}
+    case.expected = {"output": lines(_scores(values))[:, : int(k)], "indices": lines(_array(indices))[:, : int(k)]}
     case.source = SOURCE
     return case
 
@@ -140,11 +144,10 @@ def _torchvision_roi(name: str, function: Any, args: Sequence[Any]) -> Case:
 
 def suppression(boxes: torch.Tensor, scores: torch.Tensor, idxs: torch.Tensor | None, iou_threshold: float) -> Case:
     """Its arguments are those of batched_nms. Without classes it is nms."""
-    inputs = {
-        "boxes": _array(_wide(boxes)),
-        "scores": _array(_wide(scores) if scores.dtype == torch.bfloat16 else scores),
-    }
+    inputs = {"boxes": _array(_wide(boxes)), "scores": _scores(scores)}
     if idxs is not None:
+        if not (idxs.int() == idxs).all():
+            raise Error("its classes are not all whole numbers of 32 bits")
         inputs["classes"] = _array(idxs.long())
     case = Case(
         "torchvision.nms" if idxs is None else "torchvision.batched_nms",
