@@ -5,6 +5,7 @@ import io
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import ml_dtypes
 import numpy as np
@@ -13,7 +14,7 @@ import vkpool
 from installed import CasesTest
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx import TensorProto, helper, numpy_helper
-from vkpool import cases
+from vkpool import _onnx_differences, cases
 
 MAP = {"x": (1, 2, 8, 9)}
 
@@ -137,6 +138,27 @@ class Nodes(ModelTest):
         self.passing_cases()
         assert_allclose(self.array(1, "expected_output"), 0.1, 1e-7)
 
+    def test_a_wrong_reference_is_not_taken_for_the_runtimes_rounding(self):
+        self.save([node("GlobalAveragePool"), node("AveragePool", kernel_shape=[2, 2])])
+        with mock.patch.object(_onnx_differences, "run", lambda *args, **keys: 1.001 * vkpool.run(*args, **keys)):
+            self.write_cases()
+        self.assertTrue(all("source = ONNX Runtime" in text for text in self.passing_cases()))
+
+    def test_a_node_that_cannot_run_costs_only_those_after_it(self):
+        nodes = [node("GlobalMaxPool"), node("Odd", domain="mine"), node("GlobalLpPool", "Odd")]
+        nodes += [node("GlobalMaxPool", "GlobalLpPool", "later"), node("GlobalAveragePool")]
+        self.save([*nodes, node("TopK", "x", "top,places"), node("LpPool", kernel_shape=[2, 2], auto_pad=3)])
+        text = self.write_cases(status=1)
+        self.assertEqual([text.count(cause) for cause in ("mine:Odd", "no valid node")], [2, 2])
+        self.assertEqual(self.passing_operators(), ["onnx.global_max_pool", "onnx.global_average_pool"])
+
+    def test_a_name_that_is_no_utf_8(self):
+        self.save([node("GlobalMaxPool", name="a??b")])
+        model = self.folder / "model.onnx"
+        model.write_bytes(model.read_bytes().replace(b"??", b"\xff\xfe"))
+        self.write_cases()
+        self.assertEqual(self.passing_operators(), ["onnx.global_max_pool"])
+
     def test_what_has_no_case_is_listed_and_fails(self):
         nodes = [
             node("TopK", "x,k", "least,places", largest=0),
@@ -225,7 +247,7 @@ class Inputs(ModelTest):
             (self.folder / "model.onnx").write_bytes(content)
             self.assertIn(cause, self.write_cases(status=2))
         self.save([node("Reshape", "x,shape"), node("GlobalMaxPool", "Reshape")], weights={"shape": [1, 1, 7]})
-        self.assertIn("does not run on these inputs", self.write_cases(status=2))
+        self.assertIn("does not run this far on these inputs", self.write_cases(status=1))
         self.save([node("Relu")])
         self.assertIn("there is no case", self.write_cases(status=1))
         self.assertFalse(self.out.exists())

@@ -58,6 +58,17 @@ class Model:
         self.weights = {tensor.name: tensor for tensor in self.graph.initializer}
         self.inputs = {value.name: value for value in self.graph.input if value.name not in self.weights}
         self.makers = {name: place for place, node in enumerate(self.graph.node) for name in node.output}
+        self.out_of_reach: dict[str, str] = {}  # Names that could not be computed, and why.
+
+    def fault_in(self, node: Any) -> str | None:
+        """What the standard has against a node, such as an attribute of the wrong type."""
+        context = onnx.checker.C.CheckerContext()
+        context.ir_version, context.opset_imports = onnx.IR_VERSION, self.opsets | {"ai.onnx": self.opsets.get("", 0)}
+        try:
+            onnx.checker.check_node(node, context)
+        except onnx.checker.ValidationError as error:
+            return str(error).partition("\n")[0]
+        return None
 
     def evaluate(self, names: Iterable[str], known: Mapping[str, Array]) -> dict[str, Array]:
         """Runs only the nodes that lie between what is known and these names."""
@@ -65,6 +76,8 @@ class Model:
         reached, places, pending = set(wanted), set(), list(wanted)
         while pending:
             name = pending.pop()
+            if name in self.out_of_reach:
+                raise Error(self.out_of_reach[name])
             if name not in known and name in self.makers and self.makers[name] not in places:
                 places.add(self.makers[name])
                 read = _names_read(self.graph.node[self.makers[name]])

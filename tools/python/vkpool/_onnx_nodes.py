@@ -1,17 +1,18 @@
 """From the nodes of an ONNX model to cases. A node's type names its operator, and its attributes are the keys."""
 
+import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import onnx
 
-from . import _onnx_differences as differences
 from ._arrays import Array
 from ._call import ROLE_NAMES
 from ._case_folder import Case, top_k_case
 from ._library import Error
+from ._onnx_differences import follow_specification, in_shape, widened
 from ._onnx_model import RUNTIME, Model, inner_nodes
 
 CHECKED_TYPES = re.compile(r"(?i:pool|nms)|Roi|ROI|RoI|NonMaxSuppression|TopK|CropAndResize")
@@ -23,8 +24,8 @@ INPUT_NAMES = {"X": "input", "I": "indices", "K": "k"}
 
 
 def _label(node: Any) -> str:
-    name = node.name or next(iter(node.output), "")
-    return str(name) if node.op_type in name else f"{name} ({node.op_type})"
+    name = str(node.name or next(iter(node.output), ""))  # Protobuf gives bytes if it is not UTF-8.
+    return name if node.op_type in name else f"{name} ({node.op_type})"
 
 
 def _is_checked(node: Any) -> bool:
@@ -81,11 +82,6 @@ def _describe(node: Any, opset: int, values: Mapping[str, Array]) -> Case:
     return case
 
 
-def _widened(array: Array) -> Array:
-    """Halves are computed as f32, and rounded once."""
-    return array.astype(np.float32) if array.dtype == np.float16 else array
-
-
 def _run_alone(model: Model, node: Any, values: Mapping[str, Array]) -> list[Array]:
     """Within the model, the runtime may hand a node other values than those that it reports."""
     alone = onnx.NodeProto()
@@ -93,7 +89,7 @@ def _run_alone(model: Model, node: Any, values: Mapping[str, Array]) -> list[Arr
     for attribute in alone.attribute:
         if attribute.name == "sorted":  # Otherwise any order is right.
             attribute.i = 1
-    inputs = {name: _widened(values[name]) for name in node.input if name}
+    inputs = {name: widened(values[name]) for name in node.input if name}
     outputs = [name for name in node.output if name]
     return list(model.run([alone], inputs, outputs, opset=min(model.opsets.get("", 0), LAST_OPSET)).values())
 
@@ -105,20 +101,14 @@ def _solve(model: Model, node: Any, values: Mapping[str, Array]) -> Case:
         keys = case.keys
         case, arrange = top_k_case(case.inputs["input"], keys.get("axis", -1), keys["k"], keys.get("largest", 1))
     first = case.inputs.get("input")
-    case.inputs = {name: _widened(array) if name in ("rois", "boxes") else array for name, array in case.inputs.items()}
+    case.inputs = {name: widened(array) if name in ("rois", "boxes") else array for name, array in case.inputs.items()}
     case.validate()
 
-    if not (difference := differences.in_shape(case.keys)):
+    if not in_shape(case.keys):
         names = ["indices"] if first is None else ["output", "indices"]
         case.expected = dict(zip(names, map(arrange, _run_alone(model, node, values)), strict=False))
         case.source = f"{RUNTIME}, opset {opset}"
-    if difference := difference or differences.in_values(case, opset):
-        inputs = {name: _widened(array) for name, array in case.inputs.items()}
-        reference = differences.reference_results(case, inputs)
-        if not case.expected or not differences.agree(case, inputs, case.expected, reference):
-            case.expected = {name: reference[name] for name in ("output", "indices") if name in reference}
-            case.source = "vkpool's CPU reference, which follows the ONNX specification"
-            case.notes.append(f"This case follows the specification. ONNX Runtime differs: it {difference}.")
+    follow_specification(case, opset)
     if first is not None:
         with np.errstate(over="ignore"):
             case.expected["output"] = case.expected["output"].astype(first.dtype)
@@ -127,21 +117,37 @@ def _solve(model: Model, node: Any, values: Mapping[str, Array]) -> Case:
 
 def _stops_the_runtime(model: Model, node: Any) -> bool:
     lacks_kernel = node.op_type in TYPES_WITHOUT_LATER_KERNELS and model.opsets.get("", 0) > LAST_OPSET
-    return node.domain in DOMAINS and (lacks_kernel or differences.in_shape(_attributes(node)) is not None)
+    return node.domain in DOMAINS and (lacks_kernel or in_shape(_attributes(node)) is not None)
+
+
+def _inputs_of(model: Model, nodes: Sequence[Any], known: Mapping[str, Array]) -> dict[str, Array]:
+    return {**known, **model.evaluate((name for node in nodes for name in _uses(node).values()), known)}
 
 
 def cases_of(model: Model, inputs: Mapping[str, Array]) -> Iterator[tuple[str, Case | Error]]:
     """Each node's case, or why it has none. The model goes on from a case's results where the runtime has none."""
-    known, waiting = dict(inputs), [node for node in model.graph.node if _is_checked(node)]
+    known, waiting = dict(inputs), []
+    for node in filter(_is_checked, model.graph.node):
+        if fault := model.fault_in(node):
+            yield _label(node), Error(f"it is no valid node: {fault}")
+        else:
+            waiting.append(node)
     while waiting:
         stops = (place for place, node in enumerate(waiting) if _stops_the_runtime(model, node))
         end = next(stops, len(waiting)) + 1
         nodes, waiting = waiting[:end], waiting[end:]
-        try:
-            values = known | model.evaluate((name for node in nodes for name in _uses(node).values()), known)
-        except Error as error:
-            raise Error(f"the model does not run on these inputs. {error}") from error
+        values = known
+        with contextlib.suppress(
+            Error
+        ):  # Then each node's inputs are tried alone, since only some may be out of reach.
+            values = _inputs_of(model, nodes, known)
         for node in nodes:
+            try:
+                values = _inputs_of(model, [node], values)
+            except Error as error:
+                model.out_of_reach |= dict.fromkeys(node.output, str(error))
+                yield _label(node), Error(f"the model does not run this far on these inputs. {error}")
+                continue
             try:
                 case = _solve(model, node, values)
             except Error as error:
