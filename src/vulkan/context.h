@@ -26,6 +26,7 @@ struct vkp_context {
     struct vkp_pool *memory_pool, *uniform_pool;
 
     vkp_mutex queue_lock;
+    bool has_submitted; /* Under that lock. */
 };
 
 /* These call a device function, and return from the calling function, whose error is `error`, if it fails. */

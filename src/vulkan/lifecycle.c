@@ -178,7 +178,7 @@ void vkp_context_destroy(vkp_context *context) {
     vkp_cache_close(context);
     if (context->instance.owned && context->device) {
         /* A fence is signalled before lavapipe is done with the validation layer's semaphore, which goes here. */
-        if (context->info.handles.queue) {
+        if (context->has_submitted) {
             context->vk.vkQueueWaitIdle(context->info.handles.queue);
         }
         context->vk.vkDestroyDevice(context->device, context->callbacks);

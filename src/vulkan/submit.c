@@ -32,6 +32,7 @@ static vkp_status submit_and_wait(vkp_context *context, const submission *work, 
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &work->commands};
     vkp_mutex_lock(&context->queue_lock);
     const VkResult submitted = context->vk.vkQueueSubmit(queue, 1, &info, work->fence);
+    context->has_submitted = true;
     vkp_mutex_unlock(&context->queue_lock);
     VKP_TRY(vkp_check_result(submitted, "vkQueueSubmit", error));
 
