@@ -14,12 +14,12 @@ OPTION(TILE_CHANNELS);
 OPTION(LOADED_AT_ONCE); // Boxes or splats whose gradients are loaded before any is added.
 OPTION(BATCHES);        // Of so many splats each, that are loaded ahead.
 OPTION(WEIGHS_CELLS);   // A splat has a weight for each cell.
+OPTION(SUMS_ONCE);      // A tile is summed carefully from the start, which is slower but less code.
 OPTION(LISTED_BOXES);
 OPTION(LISTED_SPLATS);
 
-const int MASK_WORDS = COMPACTED_BOXES / 32, TESTED_AT_ONCE = LOADED_AT_ONCE == 1           ? 1
-                                                              : GROUP * 8 < COMPACTED_BOXES ? 8
-                                                                                            : COMPACTED_BOXES / GROUP;
+const int MASK_WORDS = COMPACTED_BOXES / 32, MOST_TESTED = LOADED_AT_ONCE == 1 ? 1 : 8;
+const int TESTED_AT_ONCE = GROUP * MOST_TESTED < COMPACTED_BOXES ? MOST_TESTED : COMPACTED_BOXES / GROUP;
 
 shared uint kept_mask[MASK_WORDS];
 shared int kept_through[MASK_WORDS];

@@ -131,7 +131,9 @@ void add_listed_boxes(bool careful, int boxes) {
         count = divide_up(count, TEAMS);
         expect_terms(count);
         count = own_channel() < OUT_SIZE[C] ? count : 0;
-        add_splats(careful ? 0 : count);
+        if (SUMS_ONCE == 0 || INDEX_TYPE != 0) {
+            add_splats(careful ? 0 : count);
+        }
         [[dont_unroll]] for (int i = 0; INDEX_TYPE == 0 && careful && i < count; i++) {
             add_splat(true, own_slot(i), splat_gradients(own_slot(i)));
         }
@@ -196,6 +198,22 @@ bool is_spoilt() {
     }
     barrier();
     return spoilt != 0u;
+}
+
+// The quick sum first, and the careful one only if that is spoilt. Both are one call, which keeps the code short.
+bool sum_tile_cleanly() {
+    if (SUMS_ONCE != 0) {
+        return sum_tile(INDEX_TYPE == 0);
+    }
+    if (gl_LocalInvocationID.x == 0u) {
+        spoilt = 0u;
+    }
+    bool careful = false, touched;
+    for (bool again = true; again; careful = true) {
+        touched = sum_tile(careful);
+        again = INDEX_TYPE == 0 && is_spoilt() && !careful;
+    }
+    return touched;
 }
 
 // Where whole steps cover the size, no coordinate is tested.
@@ -270,14 +288,7 @@ void main() {
     corner[Y] = take_digit(group, divide_up(IN_SIZE[H], TILE_ROWS)) * TILE_ROWS;
     first_channel = take_digit(group, divide_up(OUT_SIZE[C], TEAM * LANES)) * TEAM * LANES;
     image = int(group);
-    if (gl_LocalInvocationID.x == 0u) {
-        spoilt = 0u;
-    }
-    bool careful = false, touched;
-    for (bool again = true; again; careful = true) {
-        touched = sum_tile(careful);
-        again = INDEX_TYPE == 0 && is_spoilt() && !careful;
-    }
+    bool touched = sum_tile_cleanly();
     if (TEAMS > 1 && touched) {
         merge_teams();
     }

@@ -193,6 +193,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
         vkp_pass_set(&builder, K_WEIGHS_CELLS, weighs_cells(job, &plan));
         vkp_pass_set(&builder, K_TEAM, team_size(&plan));
         vkp_pass_set(&builder, K_LISTED_SPLATS, listed_splats(&plan));
+        vkp_pass_set(&builder, K_SUMS_ONCE, vkp_wants_short_code(scheduler, job));
         vkp_pass_set(&builder, K_BATCHES, vkp_is_cpu(scheduler) ? 1 : SPLAT_BATCHES);
         runs.job.out = source;
         while (vkp_box_runs_next(scheduler, &runs, &builder)) {
