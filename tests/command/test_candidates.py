@@ -53,8 +53,8 @@ class Candidates(CommandTest):
         self.write("b.csv", TABLE)
         self.write("t.csv", ",class,score\n0,7,3\n\n1,7,2\n2,7,4\n")
         self.assertEqual(self.indices(*BATCHED, "--boxes=b.csv", "--scores=t.csv", "--classes=t.csv"), [2, 0])
-        self.write("s.txt", "Score, by box\n0,3\n0,2\n0,4\n")
-        self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--scores=s.txt"), [2, 0])
+        for text in "Score, by box\n0,3\n0,2\n0,4\n", "score, id\n3, 0\n2, 1\n4, 2\n":
+            self.assertEqual(self.indices(*NMS, "--boxes=b.csv", "--scores", self.write("s.txt", text)), [2, 0])
         self.write("s.npy", npy((3, 1), [3, 2, 4]))
         self.assertEqual(self.indices(*BATCHED, "--boxes=b.csv", "--scores=s.npy", "--classes=s.npy"), [2, 0, 1])
 

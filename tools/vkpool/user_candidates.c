@@ -87,7 +87,7 @@ static bool bound_candidates(job *work, size_t images, failure *why) {
         most = so_far > most ? so_far : most;
     }
     free(rows);
-    most *= scores->count > indices->count ? scores->count / indices->count : 1;
+    most *= most > 0 && scores->count > indices->count ? scores->count / indices->count : 1;
     return vkp_problem_has(&work->problem, "max_candidates") || state_key(work, "max_candidates", most) ||
            REFUSE(why, "an image has %zu scores, which is too many", most);
 }

@@ -31,8 +31,8 @@ static const char *const spellings[UNKNOWN] = {
     [OTHER] = " skip ",
     [SCORE] = " score scores conf confidence prob probability ",
     [CLASS] = " class classes cls classid label labels category categoryid ",
-    [SOURCE] = " file filename filepath path imageid imagename imagepath imagefile imgid imgname imgpath frame frameid "
-               "frameidx frameindex framenumber ",
+    [SOURCE] = (" file filename filepath path imageid imagename imagepath imagefile imgid imgname imgpath frame "
+                "frameid frameidx frameindex framenumber "),
 };
 
 static const int shapes[][4] = {[CORNERS] = {X1, Y1, X2, Y2},

@@ -20,11 +20,11 @@ static char *cell_of(char *line) {
 typedef struct named_column {
     char delimiter; /* 0 in a plain list. */
     int place, width;
+    bool may_be_title; /* Blanks follow its commas, so they must in a row too: "0,5" is then one number. */
 } named_column;
 
-/* A comma before a blank is a title's, and must not cut the numbers at a decimal comma. */
 static named_column find_column(const char *header, bool of_classes) {
-    for (const char *delimiter = strstr(header, ", ") ? "\t;|" : "\t;,|"; *delimiter; delimiter++) {
+    for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
         char copy[1024] = "", *names[MAX_BOX_FIELDS];
         text_append(copy, sizeof copy, "%s", header);
         const int width = text_split(copy, *delimiter, names, MAX_BOX_FIELDS);
@@ -36,7 +36,7 @@ static named_column find_column(const char *header, bool of_classes) {
             }
         }
         if (width > 1 && found == 1) {
-            return (named_column){*delimiter, place, width};
+            return (named_column){*delimiter, place, width, *delimiter == ',' && strstr(header, ", ")};
         }
     }
     return (named_column){0};
@@ -69,11 +69,14 @@ bool number_list_parse(char *text, bool of_classes, array *values, failure *why)
     named_column column = {0};
     line_reader lines = {text, 0};
     for (char *line = text_next_line(&lines); line; line = text_next_line(&lines)) {
-        if (in_titles && (column = find_column(line, of_classes)).delimiter) {
-            in_titles = false;
+        const named_column named = in_titles ? find_column(line, of_classes) : (named_column){0};
+        if (named.delimiter) {
+            column = named;
+            in_titles = named.may_be_title;
             continue;
         }
-        if (column.delimiter && *line != '#' && !take_cell(column, lines.number, &line, why)) {
+        const bool is_row = column.delimiter && *line != '#' && (!column.may_be_title || strstr(line, ", "));
+        if (is_row && !take_cell(column, lines.number, &line, why)) {
             return false;
         }
         char *cell = cell_of(line);
