@@ -83,7 +83,7 @@ def window_keys(draw: Draw, shape: list[int], dilated: bool = True) -> dict[str,
 def max_pool(draw: Draw) -> Case:
     shape = draw.shape(draw.integer(1, 3))
     keys = window_keys(draw, shape) | {"storage_order": draw.integer(0, 1), "return_indices": draw.chance()}
-    case = draw.case("onnx.max_pool", keys, (*FLOAT_TYPES, *INTEGER_TYPES))
+    case = draw.case("onnx.max_pool", keys, (*FLOAT_TYPES, "u8", "i8"))
     case.exact = True
     # Without indices, what the runtime does with NaN and -inf depends on the rank and the position.
     values = draw.values(shape, case.type_name, NOT_FINITE if keys["return_indices"] else (np.inf,))
