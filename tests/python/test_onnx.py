@@ -252,6 +252,15 @@ class Inputs(ModelTest):
         self.assertIn("there is no case", self.write_cases(status=1))
         self.assertFalse(self.out.exists())
 
+    def test_a_terminated_run_leaves_nothing(self):
+        script = (
+            "import numpy, runpy, signal; numpy.save = lambda *_: signal.raise_signal(signal.SIGTERM);"
+            "runpy.run_module('vkpool.cases', run_name='__main__')"
+        )
+        command = [sys.executable, "-c", script, "model.onnx", "--out", self.out]
+        self.assertEqual(subprocess.run(command, cwd=self.folder, capture_output=True, check=False).returncode, 143)
+        self.assertFalse(self.out.exists())
+
     def test_earlier_cases_are_not_replaced(self):
         self.write_cases()
         before = self.array(1, "input")

@@ -5,6 +5,7 @@ times it. Exit status: 0 every such node has a case, 2 refused input, 1 any othe
 """
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -75,4 +76,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that unfinished cases are deleted.
     sys.exit(main())
