@@ -71,10 +71,11 @@ static vkp_status build(vkp_plan *plan, const vkp_plan_desc *desc, vkp_error *er
     fill_info(plan);
     /* The caller's string does not outlive this call. */
     plan->request.kernel = desc->kernel ? plan->summary.kernel : NULL;
-    const uint32_t count = plan->summary.pass_count;
-    if (count == 0) {
+    /* An empty operator may need no pass as it is, and yet one in a later tier. */
+    if (plan->tiers.pass_count == 0) {
         return VKP_OK;
     }
+    const uint32_t count = plan->summary.pass_count;
     VKP_NEW(context->callbacks, plan->passes, count);
     VKP_TRY(vkp_schedule(&plan->request, plan->passes, count, &plan->summary, error));
     if (desc->resizable) {

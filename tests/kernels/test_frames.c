@@ -132,12 +132,28 @@ static void every_count_is_served_by_one_route(void **state) {
     }
 }
 
+/* The fast kernels have no pass for it, and the generic one, which serves fewer bins, has its box pass. */
+static void a_resizable_plan_may_have_no_boxes(void **state) {
+    const char *const problems[] = {"torchvision.roi_align output_size=2", "torchvision.roi_align output_size=1"};
+    const vkp_tensor map = vkp_tensor_2d(VKP_F32, VKP_NHWC, 2, 5, 7, 12);
+    for (int i = 0; i < COUNT(problems); i++) {
+        vkp_trial trial = vkp_trial_on(problems[i], map, 0);
+        trial.largest = vkp_trial_on(problems[0], map, 0).op;
+        trial.resizable = true;
+        vkp_plan *plan = vkp_rig_plan(*state, &trial, NULL);
+        assert_int_equal(vkp_plan_get_info(plan)->pass_count, 0);
+        assert_right(*state, plan, trial, 0);
+        vkp_plan_destroy(plan);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(one_plan_serves_every_smaller_input_and_output),
         RIG_TEST_ALL_CORES(fewer_windows_keep_their_bounds),
         RIG_TEST(a_count_is_the_live_batch_of_every_window_kernel),
         RIG_TEST(every_count_is_served_by_one_route),
+        RIG_TEST(a_resizable_plan_may_have_no_boxes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
