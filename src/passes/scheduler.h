@@ -37,7 +37,7 @@ typedef enum vkp_tier {
     TIER_ROWS_OF_16, /* Rows start and end at multiples of 16 bytes. */
     TIER_ROWS_OF_8,
     TIER_PLAIN,     /* Tensors are packed, windows lie on the input, and adaptive ones are no longer than planned. */
-    TIER_NEAR_PLAN, /* A box has the planned bins, and a window has not far outgrown its team. */
+    TIER_NEAR_PLAN, /* Boxes have an image and the planned bins; a window has not far outgrown its team. */
     TIER_ANY,
     TIER_COUNT
 } vkp_tier;

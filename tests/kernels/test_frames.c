@@ -147,6 +147,18 @@ static void a_resizable_plan_may_have_no_boxes(void **state) {
     }
 }
 
+/* Every box is then bad, and its row is still written, though this kernel has its groups for each image. */
+static void a_batch_may_shrink_to_no_image(void **state) {
+    const char *problem = "torchvision.roi_pool output_size=2";
+    vkp_trial trial = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 0, 4, 8, 8), 3);
+    trial.largest = vkp_trial_on(problem, vkp_tensor_2d(VKP_F32, VKP_NCHW, 2, 4, 8, 8), 3).op;
+    trial.resizable = true;
+    vkp_plan *plan = vkp_rig_plan(*state, &trial, "roi_planes");
+    assert_non_null(plan);
+    assert_right(*state, plan, trial, 0);
+    vkp_plan_destroy(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(one_plan_serves_every_smaller_input_and_output),
@@ -154,6 +166,7 @@ int main(void) {
         RIG_TEST(a_count_is_the_live_batch_of_every_window_kernel),
         RIG_TEST(every_count_is_served_by_one_route),
         RIG_TEST(a_resizable_plan_may_have_no_boxes),
+        RIG_TEST(a_batch_may_shrink_to_no_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,8 +57,9 @@ const char *vkp_roi_lack(const vkp_scheduler *scheduler, const vkp_job *job, boo
     vkp_job maps = *job;
     maps.out = maps.indices = (vkp_view){0};
     NEED(vkp_roi_keeps_bins(scheduler, job), "the planned bins")
-    NEED(size[AXIS_N] > 0 && (!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX),
-         "a map of sides up to 65535")
+    NEED(size[AXIS_N] > 0 && vkp_may_assume(scheduler, TIER_NEAR_PLAN, job->in[0].map.size[AXIS_N] > 0),
+         "a batch that is not empty")
+    NEED(!has_edges || vkp_max(size[AXIS_H], size[AXIS_W]) <= UINT16_MAX, "a map of sides up to 65535")
     NEED((uint64_t)record_bytes(job, &job->out.largest, &records) <= vkp_scheduler_range(scheduler) &&
              vkp_job_fits_buffers(scheduler, &maps, INT64_MAX) && vkp_job_fits_buffers(scheduler, job, 1),
          BUFFERS_NEED)
