@@ -20,6 +20,7 @@ RACE_TESTS = [
     ("test_kernels", "large_gpu"),
     ("test_kernels", "one_core"),
     ("test_frames",),
+    ("test_image_kernels",),
     ("test_pitfalls",),
     ("test_selection",),
 ]

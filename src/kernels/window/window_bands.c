@@ -10,6 +10,22 @@
 #define LEAST_GROUP 128
 /* With channels last an invocation takes so many registers that two larger groups would not share a core. */
 #define MOST_CELL_ITEMS 320
+#define MOST_GROUP 512
+
+/* The cells that an item of either step covers. A tall window's columns take more, to share more of their taps. */
+#define ITEM_ROW_CELLS 8
+#define ITEM_COLUMN_CELLS 4
+#define TALL_WINDOW 16
+
+/* The shared memory of a core that bands fall back on, where the profile's is too small for any. */
+#define LARGE_CORE_BYTES 65536
+
+/* The groups that should share a core, and the bytes that each then takes beyond those that it declares. */
+typedef struct occupancy {
+    int64_t groups, unseen_bytes;
+} occupancy;
+
+static const occupancy across_channels = {2, 1170}, tall_columns = {4, 1170}, short_columns = {8, 800};
 
 typedef struct bands {
     bool channels_last;
@@ -61,12 +77,12 @@ static int64_t cell_quads(const vkp_job *job) {
                                                            : vkp_even_share(quads, most);
 }
 
-/* An item of either step covers about this many cells; long columns take twice as many, to share more of their taps. */
 static void choose_items(const vkp_job *job, bands *plan) {
     const int64_t across = vkp_axis_of(job, AXIS_W)->stride, down = vkp_axis_of(job, AXIS_H)->stride;
-    const int64_t column_cells = vkp_axis_of(job, AXIS_H)->size > 16 && !plan->channels_last ? 8 : 4, row_cells = 8;
+    const bool is_tall = vkp_axis_of(job, AXIS_H)->size > TALL_WINDOW && !plan->channels_last;
+    const int64_t column_cells = is_tall ? 2 * ITEM_COLUMN_CELLS : ITEM_COLUMN_CELLS;
     plan->column_outputs = vkp_even_share(job->out.largest.size[AXIS_H], vkp_max(column_cells / down, 2));
-    plan->row_outputs = vkp_power_of_two_below(vkp_max(row_cells / across, 1));
+    plan->row_outputs = vkp_power_of_two_below(vkp_max(ITEM_ROW_CELLS / across, 1));
     if (plan->channels_last) {
         plan->row_outputs = vkp_even_share(job->out.largest.size[AXIS_W], vkp_max(plan->row_outputs, 2));
         plan->outputs[AXIS_C] = 4 * cell_quads(job);
@@ -81,12 +97,9 @@ static void choose_items(const vkp_job *job, bands *plan) {
 /* The band takes as much of a row as has room. A whole row leaves room for more rows, and then for more planes. */
 static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, bands *plan, int64_t core_bytes) {
     const int64_t *size = job->out.largest.size;
-    /* A core then holds so many groups, each of which takes some bytes more than it declares. */
-    const int64_t on_a_core = plan->channels_last        ? 2
-                              : plan->column_outputs > 4 ? 4
-                                                         : 8,
-                  unseen_bytes = on_a_core == 8 ? 800 : 1170;
-    const int64_t room = vkp_min(core_bytes / on_a_core - unseen_bytes, vkp_shared_room(scheduler));
+    const occupancy along_rows = plan->column_outputs > ITEM_COLUMN_CELLS ? tall_columns : short_columns;
+    const occupancy core = plan->channels_last ? across_channels : along_rows;
+    const int64_t room = vkp_min(core_bytes / core.groups - core.unseen_bytes, vkp_shared_room(scheduler));
     const int64_t row_items = vkp_ceil_divide(size[AXIS_W], plan->row_outputs);
     plan->outputs[AXIS_H] = plan->column_outputs;
     for (int64_t items = vkp_min(row_items, room / 4);; items = items * 15 / 16) {
@@ -110,7 +123,8 @@ static bool choose_band(const vkp_scheduler *scheduler, const vkp_job *job, band
 }
 
 static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, const bands *plan) {
-    const int64_t most = vkp_min(plan->channels_last ? MOST_CELL_ITEMS : 512, vkp_group_size(scheduler, 512));
+    const int64_t most =
+        vkp_min(plan->channels_last ? MOST_CELL_ITEMS : MOST_GROUP, vkp_group_size(scheduler, MOST_GROUP));
     return vkp_max(vkp_whole_subgroups(scheduler, vkp_even_share(column_items(job, plan), most)),
                    vkp_group_size(scheduler, LEAST_GROUP));
 }
@@ -124,7 +138,7 @@ static bool plan_bands(const vkp_scheduler *scheduler, const vkp_job *job, bands
     const int64_t least_channels = TRANSACTION_BYTES / vkp_view_element_bytes(job->in);
     const int64_t core_bytes = scheduler->device->profile.core_shared_bytes;
     while (!choose_band(scheduler, job, plan, core_bytes) &&
-           !choose_band(scheduler, job, plan, vkp_max(core_bytes, 65536))) {
+           !choose_band(scheduler, job, plan, vkp_max(core_bytes, LARGE_CORE_BYTES))) {
         if (plan->outputs[AXIS_C] <= least_channels) {
             return false;
         }

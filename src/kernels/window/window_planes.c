@@ -6,6 +6,14 @@
 
 #define LONGEST_INDEXED_LINE 40 /* Positions double its registers. */
 
+/* Packed rows need only the least group. Scattered moves need more invocations to stay in flight. */
+#define LEAST_GROUP 128
+#define SCATTERED_GROUP 256
+#define MOST_GROUP 512
+
+/* The loads that an invocation issues before it uses any. Positions double their registers. */
+#define MOVES_AT_ONCE 6
+
 /* Along one axis: the cells that a tile holds, and the tiles that cover the map. */
 typedef struct tiling {
     int64_t held, count;
@@ -161,7 +169,7 @@ static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, planes
         return false;
     }
     /* About a line for each invocation of a small group, but no fewer groups than fill the device. */
-    const int64_t plane_lines = vkp_view_present(&job->indices) ? 64 : 128;
+    const int64_t plane_lines = vkp_view_present(&job->indices) ? LEAST_GROUP / 2 : LEAST_GROUP;
     const int64_t for_lines = plane_lines / vkp_min(plan->down.held, plan->across.held);
     const int64_t for_device = size[AXIS_N] * size[AXIS_C] / plan->lanes * plan->down.count * plan->across.count /
                                vkp_resident_groups(scheduler, 2);
@@ -182,9 +190,11 @@ static int64_t tile_words(const planes *plan) {
 
 /* An invocation for each line, and enough of them to keep the moves in flight. */
 static int64_t group_for(const vkp_scheduler *scheduler, const vkp_job *job, const planes *plan) {
-    const bool many_moves = plan->packed && plan->channels_last && tile_words(plan) / words_per_move(job, plan) > 512;
-    const int64_t least_group = many_moves ? 512 : plan->channels_last || !plan->packed ? 256 : 128;
-    const int64_t most = vkp_group_size(scheduler, 512), shorter = vkp_min(plan->down.held, plan->across.held);
+    const bool many_moves =
+        plan->packed && plan->channels_last && tile_words(plan) / words_per_move(job, plan) > MOST_GROUP;
+    const bool scattered = plan->channels_last || !plan->packed;
+    const int64_t least_group = many_moves ? MOST_GROUP : scattered ? SCATTERED_GROUP : LEAST_GROUP;
+    const int64_t most = vkp_group_size(scheduler, MOST_GROUP), shorter = vkp_min(plan->down.held, plan->across.held);
     const int64_t lines = shorter > 1 ? tile_words(plan) / shorter : plan->units;
     return vkp_min(vkp_max(vkp_whole_subgroups(scheduler, vkp_even_share(lines, most)), least_group), most);
 }
@@ -252,7 +262,8 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_HELD_COLUMNS, plan.across.held);
     vkp_pass_set(&builder, K_PITCH, pitch_of(&plan, plan.across.held));
     vkp_pass_set(&builder, K_PACKED_PLANES, plan.packed);
-    vkp_pass_set(&builder, K_MOVES_AT_ONCE, vkp_even_share(moves, vkp_view_present(&job->indices) ? 3 : 6));
+    vkp_pass_set(&builder, K_MOVES_AT_ONCE,
+                 vkp_even_share(moves, vkp_view_present(&job->indices) ? MOVES_AT_ONCE / 2 : MOVES_AT_ONCE));
     vkp_pass_set(&builder, K_SLICES_APART, apart);
     const int64_t tiles = job->in[0].largest.size[AXIS_C] / (plan.units * plan.lanes) *
                           tiles_along(job, &plan, AXIS_H) * tiles_along(job, &plan, AXIS_W);

@@ -12,6 +12,14 @@
 #define MOST_LANES INT64_C(8)
 #define TEAM_GROUP 256
 #define SLICE_BYTES 64 /* The least of a cell that a group takes, if it has so much. */
+#define WIDEST_SLICE_BYTES 128
+#define LARGE_GROUP 1024 /* For a group that has a core to itself. */
+
+/* The fewest loads that are worth a member. Each member costs a CPU a pass through every barrier. */
+enum { ROW_MEMBER_LOADS = 3, CELL_MEMBER_LOADS = 6, CPU_MEMBER_LOADS = 256 };
+
+/* From so many loads for each member, idle cores cost more than spreading the windows over them does. */
+#define LONG_MEMBER_LOADS 32
 
 typedef struct teams {
     vkp_stage stage;
@@ -19,9 +27,9 @@ typedef struct teams {
     int64_t lanes, words;
     bool whole_rows, unaligned;
     int64_t team, group_items, chunks;
-    int64_t member_loads; /* The fewest that are worth a member. */
-    int64_t most_taps;    /* Of a window, at any size that the passes serve. */
-    bool outgrown;        /* That may be far more than the teams were formed for. */
+    int64_t member_loads;
+    int64_t most_taps; /* Of a window, at any size that the passes serve. */
+    bool outgrown;     /* That may be far more than the teams were formed for. */
 } teams;
 
 static bool follows_rows(const vkp_map *map, int axis) {
@@ -151,10 +159,11 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
     const int64_t vector_bytes = plan->lanes * vkp_view_element_bytes(plan->job.in);
     const int64_t cell_bytes = vkp_view_cell_bytes(plan->job.in), cores = vkp_resident_groups(scheduler, 1);
     const int64_t busy_members = vkp_resident_invocations(scheduler) / 2;
-    for (int64_t bytes = 128; bytes >= SLICE_BYTES && plan->stage.reduction.kind == REDUCE_SUM; bytes -= 32) {
+    for (int64_t bytes = WIDEST_SLICE_BYTES; bytes >= SLICE_BYTES && plan->stage.reduction.kind == REDUCE_SUM;
+         bytes -= TRANSACTION_BYTES) {
         const int64_t slice = vkp_min(side_by_side, bytes / vector_bytes), slices = item_count(plan) / slice;
         if (2 * slices >= cores && slices <= cores && (bytes == SLICE_BYTES || cell_bytes % bytes == 0)) {
-            form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
+            form_teams(plan, fitting_group(scheduler, plan, LARGE_GROUP), slice);
             return;
         }
     }
@@ -164,7 +173,7 @@ static void spread(const vkp_scheduler *scheduler, teams *plan, int64_t side_by_
         return;
     }
     if (!may_have_chunks(&plan->job)) {
-        form_teams(plan, fitting_group(scheduler, plan, 1024), slice);
+        form_teams(plan, fitting_group(scheduler, plan, LARGE_GROUP), slice);
         return;
     }
     const int64_t least_chunk_loads = 6;
@@ -204,7 +213,8 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     *plan =
         (teams){.stage = *job->stage, .job = *job, .lanes = vkp_min(vkp_channel_lanes(scheduler, job->in), MOST_LANES)};
     plan->job.stage = &plan->stage;
-    plan->member_loads = vkp_is_cpu(scheduler) ? 256 : vkp_view_channels_last(job->in) ? 6 : 3;
+    const int64_t gpu_loads = vkp_view_channels_last(job->in) ? CELL_MEMBER_LOADS : ROW_MEMBER_LOADS;
+    plan->member_loads = vkp_is_cpu(scheduler) ? CPU_MEMBER_LOADS : gpu_loads;
     join_rows(scheduler, plan);
     const vkp_view *in = plan->job.in;
     plan->words = plan->lanes > 1 ? plan->lanes * vkp_view_element_bytes(in) / 4 : row_vector_words(scheduler, in);
@@ -215,11 +225,12 @@ static void plan_teams(const vkp_scheduler *scheduler, const vkp_job *job, teams
     const int64_t side_by_side = vkp_view_channels_last(job->in) ? vkp_min(cell_items(plan), 32) : 1;
     form_teams(plan, fitting_group(scheduler, plan, TEAM_GROUP), side_by_side);
     if (item_count(plan) <= vkp_resident_groups(scheduler, 2) * plan->group_items &&
-        loads_per_member(plan) * plan->chunks >= 32) {
+        loads_per_member(plan) * plan->chunks >= LONG_MEMBER_LOADS) {
         spread(scheduler, plan, side_by_side);
     } else if (plan->team == TEAM_GROUP) { /* Larger teams, until they fill half the device. */
         const int64_t members = vkp_resident_invocations(scheduler) / 2 / item_count(plan);
-        form_teams(plan, fitting_group(scheduler, plan, vkp_power_of_two_below(vkp_clamp(members, TEAM_GROUP, 1024))),
+        form_teams(plan,
+                   fitting_group(scheduler, plan, vkp_power_of_two_below(vkp_clamp(members, TEAM_GROUP, LARGE_GROUP))),
                    side_by_side);
     }
     plan->most_taps = vkp_window_reach(job, AXIS_D) * vkp_window_reach(job, AXIS_H) * vkp_window_reach(job, AXIS_W);
