@@ -43,7 +43,8 @@ vec4 kept_cell(int position) {
 uint cell_address(ivec2 bin, int lane, int i) {
     int local = int(gl_LocalInvocationID.x),
         plane = source_channel(min(channel + lane, OUT_SIZE[C] - 1), bin, ivec2(0));
-    int onward = i + 1 < CELLS_EACH ? i * GROUP : min(i * GROUP, SHARED_CELLS - 1 - local);
+    int cells = IN_SIZE[H] * IN_SIZE[W];
+    int onward = (i + 1) * GROUP <= cells ? i * GROUP : min(i * GROUP, cells - 1 - local);
     return address_of(SLOT_IN, image, ivec4(plane, 0, 0, local)) + uint(onward * IN_STRIDE[W]);
 }
 

@@ -34,6 +34,7 @@ static void one_plan_serves_every_smaller_input_and_output(void **state) {
         {"window_bands", "torch.avg_pool kernel_size=11 stride=1 padding=5", {0}, VKP_NHWC},
         {"window_teams", "torch.adaptive_max_pool output_size=", {3, 3, 2, 1}},
         {"roi_planes", "torchvision.roi_pool output_size=", {4, 4, 4, 3}},
+        {"roi_bin_planes", "torchvision.ps_roi_pool output_size=2"},
         {"roi_bins", "torchvision.roi_align sampling_ratio=2 output_size=", {4, 4, 3, 1}, VKP_NHWC},
         {"generic", "torch.interpolate mode=bilinear letterbox=60 size=", {60, 51, 33, 7}},
     };

@@ -4,7 +4,7 @@
 #include "kernels/roi/roi_forward.h"
 
 typedef struct bin_planes {
-    int64_t lanes, run_bins, group_boxes, group, groups;
+    int64_t lanes, run_bins, group_boxes, group;
 } bin_planes;
 
 static int64_t shared_bytes(const vkp_job *job, const bin_planes *plan) {
@@ -26,9 +26,12 @@ static bin_planes plan_planes(const vkp_scheduler *scheduler, const vkp_job *job
     const int64_t wanted =
         vkp_max(plan.group_boxes, vkp_ceil_divide(vkp_plane_cells(job->in) * plan.lanes, words_each));
     plan.group = vkp_min(vkp_whole_subgroups(scheduler, wanted), most);
-    plan.groups = job->in[0].largest.size[AXIS_N] * vkp_ceil_divide(size[AXIS_N], plan.group_boxes) *
-                  vkp_ceil_divide(size[AXIS_C], plan.lanes) * vkp_ceil_divide(vkp_bin_count(job), plan.run_bins);
     return plan;
+}
+
+static int64_t group_count(const vkp_job *job, const bin_planes *plan, const vkp_map *in, const vkp_map *out) {
+    return in->size[AXIS_N] * vkp_ceil_divide(out->size[AXIS_N], plan->group_boxes) *
+           vkp_ceil_divide(out->size[AXIS_C], plan->lanes) * vkp_ceil_divide(vkp_bin_count(job), plan->run_bins);
 }
 
 static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
@@ -36,11 +39,12 @@ static const char *lack(const vkp_scheduler *scheduler, const vkp_job *job) {
     NEED(roi->channel_rule == CHANNEL_BY_BIN && roi->levels == 1 && job->stage->reduction.kind == REDUCE_SUM &&
              (vkp_roi_has_samples(roi) ? vkp_roi_averages_samples(job) : vkp_roi_reduces_plainly(job)),
          "position-sensitive float averages")
-    NEED(!scheduler->resizable && vkp_has_packed_rows(scheduler, job->in), "packed rows of a fixed size")
+    NEED(vkp_has_packed_rows(scheduler, job->in), "packed rows")
     const bin_planes plan = plan_planes(scheduler, job);
+    const int64_t groups = group_count(job, &plan, &job->in[0].largest, &job->out.largest);
     uint32_t grid[3];
     NEED_ALL(vkp_roi_lack(scheduler, job, false))
-    NEED(vkp_roi_rows_fit(scheduler, job) && vkp_fold_grid(scheduler->device, plan.groups, grid), BUFFERS_NEED)
+    NEED(vkp_roi_rows_fit(scheduler, job) && vkp_fold_grid(scheduler->device, groups, grid), BUFFERS_NEED)
     NEED(vkp_fits_shared(scheduler, shared_bytes(job, &plan)), SHARED_NEED)
     NEED(vkp_fits_loops(scheduler, plan.run_bins * (2 * vkp_roi_taps_per_bin(job) + 8)), LOOPS_NEED)
     return NULL;
@@ -56,7 +60,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     vkp_pass_set(&builder, K_RUN_BINS, plan.run_bins);
     vkp_pass_set(&builder, K_GROUP_BOXES, plan.group_boxes);
     vkp_pass_set(&builder, K_SHARED_CELLS, vkp_plane_cells(job->in));
-    vkp_pass_set_items(&builder, plan.groups, 1);
+    vkp_pass_set_items(&builder, group_count(job, &plan, &job->in[0].map, &job->out.map), 1);
     vkp_emit(scheduler, &builder, NULL);
 }
 
