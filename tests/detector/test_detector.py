@@ -1,27 +1,13 @@
-"""Runs vkpool-detector as a user does. VKP_DETECTOR names the program, and VKP_TEST_DEVICE the device."""
+"""The example's detector of shapes, and its options."""
 
 import os
 import re
 import struct
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-STAGES = ["render", "shrink", "score cells", "blur", "find peaks", "grow boxes", "suppress", "crop", "classify"]
+from program import DetectorTest, detect
 
-
-def detect(*arguments: object, **environment: str) -> subprocess.CompletedProcess[str]:
-    command = [os.environ["VKP_DETECTOR"], "--device", os.environ["VKP_TEST_DEVICE"], *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | environment)
-
-
-class DetectorTest(unittest.TestCase):
-    def output(self, *arguments: object) -> str:
-        result = detect("--validate", *arguments)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertNotIn("validation", result.stderr)
-        return result.stdout
+STAGES = ["shrink", "score cells", "blur", "find peaks", "grow boxes", "suppress", "crop", "classify"]
 
 
 class ScoreTest(DetectorTest):
@@ -35,6 +21,11 @@ class ScoreTest(DetectorTest):
         for size, seed, frames in cases:
             with self.subTest(size=size, seed=seed):
                 self.assertGreaterEqual(min(self.scores("--size", size, "--seed", seed, "--frames", frames)), 0.9)
+
+    def test_finds_them_after_the_window_changes(self) -> None:
+        for size, resized in ("640x360", "127x100"), ("100x160", "500x300"):
+            with self.subTest(size=size, resized=resized):
+                self.assertGreaterEqual(min(self.scores("--size", size, "--resize", resized, "--frames", 8)), 0.9)
 
     def test_no_stage_takes_the_generic_kernel(self) -> None:
         for size in "160x120", "1280x720":
@@ -51,17 +42,12 @@ class ScoreTest(DetectorTest):
 class ProgramTest(DetectorTest):
     """What does not depend on the driver."""
 
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
     def test_prints_a_time_for_each_stage(self) -> None:
         output = self.output("--size", "160x120", "--frames", 4)
-        times = dict(re.findall(r"^(\w[\w ]*?) +(\d+\.\d) us", output, re.MULTILINE))
-        self.assertEqual(list(times), [*STAGES, "total"])
+        times = dict(re.findall(r"^ *(\w[\w ]*?) +(\d+\.\d) us", output, re.MULTILINE))
+        self.assertEqual(list(times), ["render", "detect", *STAGES, "total"])
         self.assertGreater(float(times["shrink"]), 0)
-        self.assertAlmostEqual(sum(float(times[stage]) for stage in STAGES), float(times["total"]), delta=0.5)
+        self.assertAlmostEqual(float(times["render"]) + float(times["detect"]), float(times["total"]), delta=0.5)
 
     def test_writes_the_same_moving_frames_on_every_run(self) -> None:
         runs = []
@@ -74,6 +60,10 @@ class ProgramTest(DetectorTest):
         for png in runs[0]:
             self.assertEqual(struct.unpack_from(">8s8xII", png), (b"\x89PNG\r\n\x1a\n", 201, 133))
 
+    def test_writes_the_last_frames_boxes(self) -> None:
+        output = self.output("--size", "201x133", "--frames", 2, "--boxes", self.folder / "boxes.csv")
+        self.assertIn(f" {2 * len(self.read_boxes(self.folder / 'boxes.csv'))} detections", output)
+
     def test_refuses_bad_options(self) -> None:
         cases = [
             (["--size", "640"], "--size is '640'"),
@@ -85,6 +75,12 @@ class ProgramTest(DetectorTest):
             (["--frames", "-3"], "--frames is '-3'"),
             (["--seed", "1e3"], "--seed is '1e3'"),
             (["--seed", 2**64], "at most 64 bits"),
+            (["--resize", "47x100"], "--resize is '47x100'"),
+            (["--min-size", "3"], "--min-size is '3'"),
+            (["--min-size", "40"], "needs --model"),
+            (["--picture", "a.png"], "needs --model"),
+            (["--model", "m"], "--model needs --picture"),
+            (["--model", "m", "--picture", "a.png", "--seed", 2], "--seed is for the scene of shapes"),
             (["--out"], "--out needs a value"),
             (["--out", "--validate"], "--out needs a value"),
             (["--validate=0"], "takes no value"),

@@ -6,7 +6,9 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <string.h>
 
+#include "detector/faces/room.h"
 #include "detector/score.h"
 
 static void assert_apart_and_inside(const scene *world) {
@@ -64,35 +66,46 @@ static void a_ball_and_a_crate_differ_only_in_shape(void **state) {
 }
 
 /* Scores the guesses against a ball whose box is 0, 0, 100, 100, and a ring elsewhere. */
-static score score_of(detections found) {
+static score score_of(const detection *found, uint32_t count) {
     scene truth = {.count = 2,
                    .objects = {{.kind = KIND_BALL, .radius = 50, .centre = {50, 50}},
                                {.kind = KIND_RING, .radius = 50, .centre = {500, 500}}}};
     score total = {0};
-    score_frame(&total, &truth, &found);
+    score_frame(&total, &truth, found, count);
     return total;
 }
 
 static void a_match_needs_half_the_union_and_the_right_kind(void **state) {
     (void)state;
-    assert_int_equal(score_of((detections){1, {{{0, 0, 100, 51}, KIND_BALL, 1}}}).matches, 1);
-    assert_int_equal(score_of((detections){1, {{{0, 0, 100, 49}, KIND_BALL, 1}}}).matches, 0);
-    assert_int_equal(score_of((detections){1, {{{0, 0, 100, 201}, KIND_BALL, 1}}}).matches, 0);
-    assert_int_equal(score_of((detections){1, {{{0, 0, 100, 100}, KIND_CRATE, 1}}}).matches, 0);
-    assert_int_equal(score_of((detections){1, {{{200, 200, 300, 300}, KIND_BALL, 1}}}).matches, 0);
-    assert_int_equal(score_of((detections){1, {{{NAN, NAN, NAN, NAN}, KIND_BALL, 1}}}).matches, 0);
+    assert_int_equal(score_of(&(detection){{0, 0, 100, 51}, KIND_BALL, 1}, 1).matches, 1);
+    assert_int_equal(score_of(&(detection){{0, 0, 100, 49}, KIND_BALL, 1}, 1).matches, 0);
+    assert_int_equal(score_of(&(detection){{0, 0, 100, 201}, KIND_BALL, 1}, 1).matches, 0);
+    assert_int_equal(score_of(&(detection){{0, 0, 100, 100}, KIND_CRATE, 1}, 1).matches, 0);
+    assert_int_equal(score_of(&(detection){{200, 200, 300, 300}, KIND_BALL, 1}, 1).matches, 0);
+    assert_int_equal(score_of(&(detection){{NAN, NAN, NAN, NAN}, KIND_BALL, 1}, 1).matches, 0);
 }
 
 static void repeats_lower_precision_and_misses_lower_recall(void **state) {
     (void)state;
     detection ball = {{0, 0, 100, 80}, KIND_BALL, 1};
     detection turned_down = {{450, 450, 550, 550}, KIND_COUNT, 0};
-    score total = score_of((detections){5, {ball, ball, ball, ball, turned_down}});
+    score total = score_of((detection[]){ball, ball, ball, ball, turned_down}, 5);
     assert_float_equal(score_precision(&total), 0.25, 1e-6);
     assert_float_equal(score_recall(&total), 0.5, 1e-6);
     assert_float_equal(score_mean_overlap(&total), 0.8, 1e-6);
-    total = score_of((detections){0});
+    total = score_of(&ball, 0);
     assert_true(score_precision(&total) == 0 && score_recall(&total) == 0);
+}
+
+static void the_room_that_overflowed_doubles_up_to_a_limit(void **state) {
+    (void)state;
+    failure why;
+    face_room room = {8192, 768};
+    assert_true(face_room_grow(&room, ONET_OVERFLOW, &why) && room.rnet == 8192 && room.onet == 1536);
+    assert_true(face_room_grow(&room, RNET_OVERFLOW | ONET_OVERFLOW, &why) && room.rnet == 16384 && room.onet == 3072);
+    assert_false(face_room_grow(&(face_room){16384, 384}, RNET_OVERFLOW, &why));
+    assert_false(face_room_grow(&(face_room){1024, 3072}, ONET_OVERFLOW, &why));
+    assert_non_null(strstr(why.message, "too many candidates"));
 }
 
 int main(void) {
@@ -102,6 +115,7 @@ int main(void) {
         cmocka_unit_test(a_ball_and_a_crate_differ_only_in_shape),
         cmocka_unit_test(a_match_needs_half_the_union_and_the_right_kind),
         cmocka_unit_test(repeats_lower_precision_and_misses_lower_recall),
+        cmocka_unit_test(the_room_that_overflowed_doubles_up_to_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

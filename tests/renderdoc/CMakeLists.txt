@@ -13,7 +13,7 @@ foreach(device swiftshader lavapipe)
     LABELS device ${device} renderdoc unsanitized
     ENVIRONMENT VKP_TEST_DEVICE=${device} "VK_DRIVER_FILES=${VKP_${name}_MANIFEST}"
                 "VKP_DETECTOR=$<TARGET_FILE:vkpool-detector>" "VKP_COMMAND=$<TARGET_FILE:vkpool_command>"
-                "VKP_DEBUG_SHADERS=$<BOOL:${VKP_DEBUG_SHADERS}>")
+                "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/detector" "VKP_DEBUG_SHADERS=$<BOOL:${VKP_DEBUG_SHADERS}>")
   # RenderDoc has one shader cache for each account, whatever HOME says, and rewrites it in place. A process that reads
   # it meanwhile saves a shader of zeros, which crashes every later replay.
   set_tests_properties(renderdoc.${device} PROPERTIES RESOURCE_LOCK renderdoc_shader_cache)

@@ -17,12 +17,13 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
+from made_up import noise, write_model, write_png
 from replay import Region, Replay, replay, session
 
 DETECTOR = [os.environ["VKP_DETECTOR"]]
 COMMAND = [os.environ["VKP_COMMAND"]]
 WIDTH, HEIGHT = 201, 131
-CELL, COLUMNS, ROWS = 2, 101, 66
+COLUMNS, ROWS = 101, 66
 CROP = 24
 
 
@@ -36,6 +37,14 @@ def output_of(*command: object) -> str:
     if result.returncode != 0:
         raise AssertionError(result.stderr)
     return result.stdout
+
+
+def covered(cell: int, cells: int, pixels: int) -> range:
+    return range(cell * pixels // cells, math.ceil((cell + 1) * pixels / cells))
+
+
+def name_of(region: Region) -> str:
+    return region.label.split(":")[0]
 
 
 class CaptureTest(unittest.TestCase):
@@ -64,7 +73,7 @@ class ExampleTest(CaptureTest):
         cls.objects = int(re.search(r"(\d+) objects", output)[1]) // 4
         cls.capture = stack.enter_context(replay(file))
         cls.render, cls.detect = cls.capture.frame.children
-        cls.stages = {region.label.split(":")[0]: region for region in cls.detect.children}
+        cls.stages = {name_of(region): region for region in cls.detect.children}
         cls.colour = cls.capture.image("colour", cls.render.draws[-1])
 
     def after(self, stage: str, buffer: str, typecode: str = "f") -> list[float]:
@@ -87,7 +96,7 @@ class ExampleTest(CaptureTest):
 
     def test_labels_state_parameters_and_shapes(self) -> None:
         expected = {
-            "shrink": ["torch.avg_pool", "kernel_size=2", "ceil_mode=1", "1x4x131x201", "1x4x66x101"],
+            "shrink": ["torch.interpolate", "size=66,101", "mode=area", "1x4x131x201", "1x4x66x101"],
             "blur": ["torch.avg_pool", "kernel_size=5", "stride=1", "padding=2", "1x1x66x101"],
             "find peaks": ["torch.topk", "k=1024", "peak_kernel=7", "1x1x66x101"],
             "suppress": ["torchvision.nms", "iou_threshold=0.3", "post_nms_top_n=128", "1024x4"],
@@ -102,14 +111,14 @@ class ExampleTest(CaptureTest):
             self.assert_named(self.capture, region, name)
 
     def test_shrink_averages_the_attachment(self) -> None:
-        cells = self.after("shrink", "cells")
+        cells = self.after("shrink", "cells")[: ROWS * COLUMNS * 4]
         for cell, (y, x, channel) in zip(cells, product(range(ROWS), range(COLUMNS), range(4)), strict=True):
-            window = product(range(WIDTH)[x * CELL :][:CELL], range(HEIGHT)[y * CELL :][:CELL])
+            window = product(covered(x, COLUMNS, WIDTH), covered(y, ROWS, HEIGHT))
             texels = [self.texel(*at, channel) for at in window]
             self.assertAlmostEqual(cell, sum(texels) / len(texels), delta=1e-6)
 
     def test_find_peaks_ranks_the_local_maxima(self) -> None:
-        heat = self.after("blur", "heat")
+        heat = self.after("blur", "heat")[: ROWS * COLUMNS]
         self.assertGreater(max(heat), 0.5)
         rows = [heat[y * COLUMNS : (y + 1) * COLUMNS] for y in range(ROWS)]
         peaks = [
@@ -139,6 +148,52 @@ class ExampleTest(CaptureTest):
             ys = [top - 0.5 + (bottom - top) / CROP * (i + t) for t in (0.25, 0.75)]
             green = sum(self.sample(x, y, 1) for x, y in product(xs, ys)) / 4
             self.assertAlmostEqual(crops[((row * CROP + i) * CROP + j) * 4 + 1], green, delta=1e-4)
+
+
+class FacesTest(CaptureTest):
+    """The face detector, with made-up weights that give every stage some candidates."""
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        stack = ExitStack()
+        cls.addClassCleanup(stack.close)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        cls.pixels = noise(45, 31)
+        files = ["--model", write_model(folder / "model"), "--picture", write_png(folder / "in.png", cls.pixels)]
+        cls.printed = output_of(*DETECTOR, *files, "--capture", folder / "faces.rdc")
+        cls.capture = stack.enter_context(replay(folder / "faces.rdc"))
+        cls.render, cls.detect = cls.capture.frame.children
+        cls.stages = {region.label: region for region in cls.detect.children}
+
+    def test_the_picture_fills_the_frame_texel_for_texel(self) -> None:
+        colour = self.capture.image("colour", self.render.draws[-1])
+        for channel in range(3):
+            self.assertEqual(colour[channel::4], self.pixels[..., channel].tobytes())
+
+    def test_labels_read_as_the_network(self) -> None:
+        expected = {
+            "pnet": "resize conv1 pool1 conv2 conv3 conv4 decode suppress gather suppress gather",
+            "rnet": "crop conv1 pool1 conv2 pool2 conv3 dense4 dense5 decode suppress gather",
+            "onet": "crop conv1 pool1 conv2 pool2 conv3 pool3 conv4 dense5 dense6 decode suppress gather",
+        }
+        self.assertEqual(list(self.stages), list(expected))
+        for name, stage in self.stages.items():
+            layers = [name_of(layer).removeprefix(f"{name}.").split()[0] for layer in stage.children]
+            self.assertEqual(layers, expected[name].split())
+        self.assertEqual([name_of(run) for run in self.stages["pnet"].children[0].children], ["level 0", "level 1"])
+
+    def test_every_dispatch_lies_under_a_stage_and_a_layer(self) -> None:
+        layers = [layer for stage in self.stages.values() for layer in stage.children]
+        self.assertTrue(all(layer.dispatches for layer in layers))
+        self.assertEqual(self.capture.frame.dispatches, [event for layer in layers for event in layer.dispatches])
+        self.assertEqual(self.capture.frame.copies, [])
+
+    def test_the_live_counts_are_where_the_manual_says(self) -> None:
+        printed = re.search(r"from (\d+) crops for R-Net and (\d+) for O-Net", self.printed).groups()
+        for name, count in zip(("rnet", "onet"), map(int, printed), strict=True):
+            self.assertGreater(count, 0)
+            crop = self.stages[name].children[0]
+            self.assertEqual(self.capture.buffer(f"{name} candidates", crop.dispatches[0], "I")[0], count)
 
 
 class CommandTest(CaptureTest):

@@ -21,6 +21,14 @@ void check(vkp_status status, const vkp_error *error) {
     stop(&why);
 }
 
+void *allocate_zeros(size_t bytes) {
+    void *memory = calloc(1, bytes);
+    if (!memory) {
+        stop_because(STATUS_FAILED, "out of memory");
+    }
+    return memory;
+}
+
 void check_vulkan(VkResult result, const char *function) {
     if (result >= VK_SUCCESS) {
         return;
@@ -28,6 +36,6 @@ void check_vulkan(VkResult result, const char *function) {
     bool no_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
     failure why;
     failure_set(&why, STATUS_FAILED, "%s failed with VkResult %d%s", function, (int)result,
-                no_memory ? ": out of memory; try a smaller --size" : "");
+                no_memory ? ": out of memory; try a smaller --size, or a larger --min-size" : "");
     stop(&why);
 }

@@ -12,6 +12,9 @@ _Noreturn void stop_because(int status, const char *cause);
 /* For the status of a vkpool call that was given `error`. */
 void check(vkp_status status, const vkp_error *error);
 
+/* The caller frees them. */
+void *allocate_zeros(size_t bytes);
+
 void check_vulkan(VkResult result, const char *function);
 #define CHECKED(function, ...) check_vulkan(function(__VA_ARGS__), #function)
 

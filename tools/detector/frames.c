@@ -1,115 +1,108 @@
 #include "frames.h"
 
-#include "detector.h"
-#include "picture.h"
-#include "renderer.h"
-
-enum { FRAMES_IN_FLIGHT = 3 };
+#include "boxes_csv.h"
+#include "commands.h"
 
 typedef struct frame_slot {
-    VkCommandPool pool;
-    VkCommandBuffer commands;
-    VkFence fence;
-    vkp_profiler *profiler; /* Null if the queue has no timestamps. */
+    gpu_commands commands;
+    recording frame;
     render_target target;
-    detector_frame detector;
+    gpu_buffer results;
     gpu_buffer pixels; /* Only if pictures are wanted. */
     scene truth;       /* Of the frame in flight. */
 } frame_slot;
 
 typedef struct frame_loop {
     const gpu *host;
-    const char *out;
-    renderer painter;
-    detector model;
+    const options *chosen;
+    show content;
     frame_slot slots[FRAMES_IN_FLIGHT];
     uint32_t submitted, finished;
-    score *total;
-    stage_times *times;
+    frames_report *report;
 } frame_loop;
 
-static void slot_create(const frame_loop *loop, VkExtent2D size, frame_slot *slot) {
+static void slot_create(frame_loop *loop, uint32_t index) {
     const gpu *host = loop->host;
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .queueFamilyIndex = host->queue_family};
-    CHECKED(vkCreateCommandPool, host->device, &pool, NULL, &slot->pool);
-    VkCommandBufferAllocateInfo commands = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = slot->pool, .commandBufferCount = 1};
-    CHECKED(vkAllocateCommandBuffers, host->device, &commands, &slot->commands);
-    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    CHECKED(vkCreateFence, host->device, &fence, NULL, &slot->fence);
+    frame_slot *slot = &loop->slots[index];
+    slot->commands = commands_create(host);
+    slot->frame = (recording){host, index, slot->commands.buffer, compute_create_sets(host)};
+    slot->results = buffer_create(host, "detections", loop->content.results_bytes, FOR_CPU);
     vkp_error error;
     if (host->timestamps) {
-        check(vkp_profiler_create(loop->model.context, MAX_STAGES, &slot->profiler, &error), &error);
-    }
-    slot->target = render_target_create(host, &loop->painter, size);
-    slot->detector = detector_frame_create(&loop->model, slot->target.colour.view, size);
-    if (loop->out) {
-        slot->pixels = buffer_create(host, "pixels", (VkDeviceSize)size.width * size.height * 4, FOR_CPU);
+        check(vkp_profiler_create(host->context, MAX_SCOPES, &slot->frame.profiler, &error), &error);
     }
 }
 
-static void slot_destroy(const frame_loop *loop, const frame_slot *slot) {
-    const gpu *host = loop->host;
+static void slot_destroy(const gpu *host, const frame_slot *slot) {
     buffer_destroy(host, &slot->pixels);
-    detector_frame_destroy(&loop->model, &slot->detector);
     render_target_destroy(host, &slot->target);
-    vkp_profiler_destroy(slot->profiler);
-    vkDestroyFence(host->device, slot->fence, NULL);
-    vkDestroyCommandPool(host->device, slot->pool, NULL);
+    buffer_destroy(host, &slot->results);
+    vkp_profiler_destroy(slot->frame.profiler);
+    vkDestroyDescriptorPool(host->device, slot->frame.sets, NULL);
+    commands_destroy(host, &slot->commands);
 }
 
-static void record_frame(const frame_loop *loop, const frame_slot *slot) {
-    recording frame = {loop->host, slot->commands, slot->profiler};
-    vkp_error error;
-    if (frame.profiler) {
-        check(vkp_cmd_reset_profiler(frame.commands, frame.profiler, &error), &error);
+/* A window of a new size needs a new attachment, and nothing else. */
+static void fit_window(const frame_loop *loop, frame_slot *slot, window_size size) {
+    if (slot->target.colour.size.width == size.width && slot->target.colour.size.height == size.height) {
+        return;
     }
-
-    uint32_t stage = stage_begin(&frame, "render");
-    renderer_draw(frame.commands, &loop->painter, &slot->target, &slot->truth);
-    stage_end(&frame, stage);
-
-    gpu_begin_label(loop->host, frame.commands, "detect");
-    detector_record(&frame, &loop->model, &slot->detector);
-    gpu_end_label(loop->host, frame.commands);
-
-    if (loop->out) {
-        render_target_copy(frame.commands, &slot->target, slot->pixels.handle);
+    render_target_destroy(loop->host, &slot->target);
+    slot->target = render_target_create(loop->host, loop->content.pass, (VkExtent2D){size.width, size.height});
+    if (loop->chosen->out) {
+        buffer_destroy(loop->host, &slot->pixels);
+        slot->pixels = buffer_create(loop->host, "pixels", (VkDeviceSize)size.width * size.height * 4, FOR_CPU);
     }
 }
 
-static void submit_frame(frame_loop *loop, const scene *world) {
-    frame_slot *slot = &loop->slots[loop->submitted++ % FRAMES_IN_FLIGHT];
-    slot->truth = *world;
-    CHECKED(vkResetCommandPool, loop->host->device, slot->pool, 0);
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    CHECKED(vkBeginCommandBuffer, slot->commands, &begin);
-    record_frame(loop, slot);
-    CHECKED(vkEndCommandBuffer, slot->commands);
-    VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &slot->commands};
-    CHECKED(vkQueueSubmit, loop->host->queue, 1, &submit, slot->fence);
+static void submit_frame(frame_loop *loop) {
+    const options *chosen = loop->chosen;
+    uint32_t number = loop->submitted++;
+    frame_slot *slot = &loop->slots[number % FRAMES_IN_FLIGHT];
+    fit_window(loop, slot, number < chosen->frames / 2 ? chosen->size : chosen->resized);
+
+    commands_begin(loop->host, &slot->commands);
+    recording_reset(&slot->frame);
+    show_draw(&slot->frame, &loop->content, &slot->target, number);
+    show_detect(&slot->frame, &loop->content, &slot->target.colour, &slot->results);
+    if (chosen->out) {
+        render_target_copy(slot->commands.buffer, &slot->target, slot->pixels.handle);
+    }
+    commands_submit(loop->host, &slot->commands);
+    slot->truth = loop->content.world;
+}
+
+static bool save_frame(const options *chosen, const frame_slot *slot, uint32_t number, failure *why) {
+    if (chosen->out) {
+        const VkExtent2D size = slot->target.colour.size;
+        picture frame = {slot->pixels.mapped, (int)size.width, (int)size.height};
+        (chosen->model ? picture_draw_faces : picture_draw_shapes)(&frame, slot->results.mapped);
+        if (!picture_save(&frame, chosen->out, number, why)) {
+            return false;
+        }
+    }
+    return !chosen->boxes || number + 1 < chosen->frames || boxes_save(chosen->boxes, slot->results.mapped, why);
 }
 
 static void finish_oldest_frame(frame_loop *loop) {
     uint32_t number = loop->finished++;
     const frame_slot *slot = &loop->slots[number % FRAMES_IN_FLIGHT];
-    CHECKED(vkWaitForFences, loop->host->device, 1, &slot->fence, VK_TRUE, UINT64_MAX);
-    CHECKED(vkResetFences, loop->host->device, 1, &slot->fence);
-    const detections *found = detector_results(&slot->detector);
-    score_frame(loop->total, &slot->truth, found);
-    if (slot->profiler) {
-        stage_times_add(loop->times, slot->profiler);
+    commands_wait(loop->host, &slot->commands);
+    const detections *found = slot->results.mapped;
+    frames_report *report = loop->report;
+    if (loop->chosen->model) {
+        report->faces = found->count;
+        report->onet_crops = found->earlier_counts[0];
+        report->rnet_crops = found->earlier_counts[1];
+        report->overflows |= found->overflows;
+    } else {
+        score_frame(&report->shapes, &slot->truth, found->items, found->count);
     }
-    if (!loop->out) {
-        return;
+    if (slot->frame.profiler) {
+        stage_times_add(&report->times, &slot->frame);
     }
-    picture frame = {slot->pixels.mapped, (int)slot->target.size.width, (int)slot->target.size.height};
-    picture_draw_detections(&frame, found);
     failure why;
-    if (!picture_save(&frame, loop->out, number, &why)) {
+    if (!report->overflows && !save_frame(loop->chosen, slot, number, &why)) {
         stop(&why);
     }
 }
@@ -121,44 +114,38 @@ static void limit_frames_in_flight(frame_loop *loop, uint32_t most) {
 }
 
 /* With a capture the frame runs alone, so that the file holds nothing else. */
-static void run_last_frame(frame_loop *loop, const scene *world, vkp_capture *capture) {
+static void run_last_frame(frame_loop *loop, vkp_capture *capture) {
     if (capture->path) {
         limit_frames_in_flight(loop, 0);
     }
     if (!vkp_capture_begin(capture)) {
         stop_because(STATUS_FAILED, capture->message);
     }
-    submit_frame(loop, world);
+    submit_frame(loop);
     CHECKED(vkQueueWaitIdle, loop->host->queue);
     if (!vkp_capture_end(capture)) {
         stop_because(STATUS_FAILED, capture->message);
     }
-    limit_frames_in_flight(loop, 0);
 }
 
-void run_frames(const gpu *host, const options *chosen, vkp_capture *capture, score *total, stage_times *times) {
-    VkExtent2D size = {chosen->width, chosen->height};
-    frame_loop loop = {.host = host,
-                       .out = chosen->out,
-                       .painter = renderer_create(host),
-                       .model = detector_create(host, COLOUR_FORMAT, size, chosen->shuffle_crops),
-                       .total = total,
-                       .times = times};
-    for (int i = 0; i < FRAMES_IN_FLIGHT; i++) {
-        slot_create(&loop, size, &loop.slots[i]);
+void run_frames(const gpu *host, const show_desc *desc, vkp_capture *capture, frames_report *report) {
+    frame_loop loop = {.host = host, .chosen = &desc->chosen, .report = report};
+    show_create(host, desc, &loop.content);
+    for (uint32_t i = 0; i < FRAMES_IN_FLIGHT; i++) {
+        slot_create(&loop, i);
     }
 
-    scene world = scene_create(chosen->seed, size.width, size.height);
-    while (loop.submitted + 1 < chosen->frames) {
-        submit_frame(&loop, &world);
-        scene_advance(&world);
+    while (loop.submitted + 1 < loop.chosen->frames && !report->overflows) {
+        submit_frame(&loop);
         limit_frames_in_flight(&loop, FRAMES_IN_FLIGHT - 1);
     }
-    run_last_frame(&loop, &world, capture);
+    if (!report->overflows) {
+        run_last_frame(&loop, capture);
+    }
+    limit_frames_in_flight(&loop, 0);
 
     for (int i = 0; i < FRAMES_IN_FLIGHT; i++) {
-        slot_destroy(&loop, &loop.slots[i]);
+        slot_destroy(host, &loop.slots[i]);
     }
-    detector_destroy(&loop.model);
-    renderer_destroy(host, &loop.painter);
+    show_destroy(host, &loop.content);
 }

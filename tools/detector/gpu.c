@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <vkpool/vulkan.h>
-
 enum { MOST_EXTENSIONS = 256, MOST_QUEUE_FAMILIES = 32 };
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -105,6 +103,18 @@ static void create_device(gpu *host) {
     vkGetDeviceQueue(host->device, host->queue_family, 0, &host->queue);
 }
 
+static void create_context(gpu *host) {
+    vkp_host_device device = {.instance = host->instance,
+                              .physical_device = host->physical_device,
+                              .device = host->device,
+                              .get_instance_proc_addr = vkGetInstanceProcAddr,
+                              .api_version = API_VERSION,
+                              .queue_family = host->queue_family, /* No queue is given: vkpool only records. */
+                              .debug_utils = host->debug_utils};
+    vkp_error error;
+    check(vkp_context_create(&(vkp_context_desc){.host = &device}, &host->context, &error), &error);
+}
+
 void gpu_open(gpu *host, const char *device, bool validate) {
     *host = (gpu){0};
     vkp_expose_swiftshader();
@@ -115,9 +125,11 @@ void gpu_open(gpu *host, const char *device, bool validate) {
     choose_device(host, device);
     choose_queue_family(host);
     create_device(host);
+    create_context(host);
 }
 
 void gpu_close(gpu *host) {
+    vkp_context_destroy(host->context);
     vkDestroyDevice(host->device, NULL);
     if (host->messenger) {
         vkDestroyDebugUtilsMessengerEXT(host->instance, host->messenger, NULL);

@@ -1,8 +1,10 @@
-/* The host's own instance, device and queue. No optional feature is enabled. */
+/* The host's own instance, device and queue, and vkpool's context on them. No optional feature is enabled. */
 #ifndef DETECTOR_GPU_H
 #define DETECTOR_GPU_H
 
 #include "check.h"
+
+#include <vkpool/vulkan.h>
 
 #define API_VERSION VK_API_VERSION_1_1
 
@@ -14,6 +16,7 @@ typedef struct gpu {
     VkDevice device;
     VkQueue queue;
     uint32_t queue_family;
+    vkp_context *context;
     bool timestamps, debug_utils;
     _Atomic unsigned validation_messages;
 } gpu;

@@ -8,16 +8,38 @@
 #include "common/arguments.h"
 #include "scene.h"
 
-enum { MAX_SIDE = 16384, MAX_FRAMES = 1000000 };
+enum { MAX_FRAMES = 1000000, LEAST_MIN_SIZE = 4 };
 
-enum { DEVICE, FRAMES, SIZE, SEED, OUT, CAPTURE, VALIDATE, SHUFFLE_CROPS, HELP, OPTION_COUNT };
+enum {
+    MODEL,
+    PICTURE,
+    MIN_SIZE,
+    DEVICE,
+    FRAMES,
+    SIZE,
+    RESIZE,
+    SEED,
+    BOXES,
+    OUT,
+    CAPTURE,
+    VALIDATE,
+    SHUFFLE_CROPS,
+    HELP,
+    OPTION_COUNT
+};
 
 /* Each may be repeated, and the last value counts. */
 static const option_spec specs[OPTION_COUNT + 1] = {
+    [MODEL] = {"--model", "FOLDER", "finds faces, with MTCNN's weights from NPY files such as pnet.conv1.weight.npy",
+               true},
+    [PICTURE] = {"--picture", "FILE", "the PNG or JPEG in which to find them", true},
+    [MIN_SIZE] = {"--min-size", "N", "the side of the smallest face, in pixels (20)", true},
     [DEVICE] = {"--device", "NAME", "an index of 'vkpool devices', or a part of a name (the best device)", true},
-    [FRAMES] = {"--frames", "N", "frames to render (12)", true},
-    [SIZE] = {"--size", "WxH", "their size in pixels (1280x720)", true},
+    [FRAMES] = {"--frames", "N", "frames to render (12, or 1 with a picture)", true},
+    [SIZE] = {"--size", "WxH", "their size in pixels (1280x720, or the picture's)", true},
+    [RESIZE] = {"--resize", "WxH", "the size of the later half of the frames", true},
     [SEED] = {"--seed", "N", "chooses the scene (1)", true},
+    [BOXES] = {"--boxes", "FILE.csv", "writes the last frame's boxes as x1,y1,x2,y2,score, best first", true},
     [OUT] = {"--out", "DIR", "writes each frame with its labelled boxes, as DIR/frame0000.png and so on", true},
     [CAPTURE] = {"--capture", "FILE.rdc", "takes a RenderDoc capture of the last frame", true},
     [VALIDATE] = {"--validate", NULL, "runs under synchronisation validation, and fails on any message", true},
@@ -29,7 +51,8 @@ static const option_spec specs[OPTION_COUNT + 1] = {
 void options_print_help(void) {
     printf("usage: vkpool-detector [options]\n\n"
            "Renders moving objects, detects them with vkpool in the same command buffer, and prints the\n"
-           "device time of each stage and the detector's precision and recall.\n\n");
+           "device time of each stage and the detector's precision and recall. With --model and --picture\n"
+           "it draws the picture instead, and a trained network finds its faces.\n\n");
     for (int i = 0; i < OPTION_COUNT; i++) {
         option_print(&specs[i]);
     }
@@ -50,25 +73,29 @@ static bool at_end(const char *rest) {
     return rest && rest[0] == '\0';
 }
 
-static bool set_frames(options *chosen, const char *value, failure *why) {
-    uint64_t frames = 0;
-    if (!at_end(read_number(value, 1, MAX_FRAMES, &frames))) {
-        return REFUSE(why, "--frames is '%s', but must be a whole number from 1 to %d", value, MAX_FRAMES);
+static bool set_number(int which, const char *value, uint32_t least, uint32_t most, uint32_t *number, failure *why) {
+    uint64_t read = 0;
+    if (!at_end(read_number(value, least, most, &read))) {
+        return REFUSE(why, "%s is '%s', but must be a whole number from %u to %u", specs[which].name, value, least,
+                      most);
     }
-    chosen->frames = (uint32_t)frames;
+    *number = (uint32_t)read;
     return true;
 }
 
-static bool set_size(options *chosen, const char *value, failure *why) {
+static bool set_size(int which, const char *value, window_size *size, failure *why) {
+    if (!value) {
+        return true;
+    }
     uint64_t width = 0;
     uint64_t height = 0;
     const char *rest = read_number(value, MIN_SIDE, MAX_SIDE, &width);
     if (!rest || tolower((unsigned char)rest[0]) != 'x' ||
         !at_end(read_number(rest + 1, MIN_SIDE, MAX_SIDE, &height))) {
-        return REFUSE(why, "--size is '%s', but must be WxH with sides from %d to %d", value, MIN_SIDE, MAX_SIDE);
+        return REFUSE(why, "%s is '%s', but must be WxH with sides from %d to %d", specs[which].name, value, MIN_SIDE,
+                      MAX_SIDE);
     }
-    chosen->width = (uint32_t)width;
-    chosen->height = (uint32_t)height;
+    *size = (window_size){(uint32_t)width, (uint32_t)height};
     return true;
 }
 
@@ -90,6 +117,21 @@ static const char *last_value(const command_line *given, int which, const char *
     return otherwise;
 }
 
+/* An option of the other detector would be ignored. */
+static bool check_detector(const command_line *given, failure *why) {
+    static const int faces_only[] = {PICTURE, MIN_SIZE}, shapes_only[] = {SEED, SHUFFLE_CROPS};
+    const bool faces = given->values[MODEL][0] != NULL;
+    for (int i = 0; i < 2; i++) {
+        int which = faces ? shapes_only[i] : faces_only[i];
+        if (given->values[which][0]) {
+            return REFUSE(why, "%s %s", specs[which].name,
+                          faces ? "is for the scene of shapes, and does not go with --model"
+                                : "is for finding faces, which needs --model FOLDER");
+        }
+    }
+    return !faces || given->values[PICTURE][0] || REFUSE(why, "--model needs --picture FILE, in which to find faces");
+}
+
 bool options_parse(int argc, char **argv, options *chosen, failure *why) {
     command_line given;
     if (!arguments_parse(argc, argv, specs, &given, why)) {
@@ -99,12 +141,19 @@ bool options_parse(int argc, char **argv, options *chosen, failure *why) {
         return REFUSE(why, "'%.80s' is not an option; --help lists them", given.words[0]);
     }
     *chosen = (options){.device = last_value(&given, DEVICE, NULL),
+                        .model = last_value(&given, MODEL, NULL),
+                        .picture = last_value(&given, PICTURE, NULL),
+                        .boxes = last_value(&given, BOXES, NULL),
                         .out = last_value(&given, OUT, NULL),
                         .capture = last_value(&given, CAPTURE, NULL),
                         .validate = given.values[VALIDATE][0] != NULL,
                         .shuffle_crops = given.values[SHUFFLE_CROPS][0] != NULL,
                         .help = given.values[HELP][0] != NULL};
-    return set_frames(chosen, last_value(&given, FRAMES, "12"), why) &&
-           set_size(chosen, last_value(&given, SIZE, "1280x720"), why) &&
-           set_seed(chosen, last_value(&given, SEED, "1"), why);
+    const char *frames = last_value(&given, FRAMES, chosen->picture ? "1" : "12");
+    const char *min_size = last_value(&given, MIN_SIZE, "20");
+    return set_number(FRAMES, frames, 1, MAX_FRAMES, &chosen->frames, why) &&
+           set_number(MIN_SIZE, min_size, LEAST_MIN_SIZE, MAX_SIDE, &chosen->min_size, why) &&
+           set_size(SIZE, last_value(&given, SIZE, chosen->picture ? NULL : "1280x720"), &chosen->size, why) &&
+           set_size(RESIZE, last_value(&given, RESIZE, NULL), &chosen->resized, why) &&
+           set_seed(chosen, last_value(&given, SEED, "1"), why) && (chosen->help || check_detector(&given, why));
 }

@@ -11,6 +11,8 @@
 /* In the font's own pixels. */
 enum { TAG_PADDING = 2, TAG_HEIGHT = FONT_HEIGHT + 2 * TAG_PADDING };
 
+enum { SMALL_FRAME = 360 };
+
 typedef struct ink {
     uint8_t red, green, blue;
 } ink;
@@ -29,9 +31,20 @@ static const ink kind_inks[KIND_COUNT] = {[KIND_BALL] = {255, 214, 128},
                                           [KIND_STAR] = {200, 248, 150},
                                           [KIND_WEDGE] = {255, 164, 208}};
 
+static const ink face_ink = {140, 226, 255};
+
+static int short_side(const picture *frame) {
+    return frame->width < frame->height ? frame->width : frame->height;
+}
+
 static int clamp(int value, int least, int most) {
     value = value < most ? value : most;
     return value > least ? value : least;
+}
+
+/* A network may put a corner anywhere, even at infinity. */
+static int whole(float coordinate) {
+    return (int)fmaxf(fminf(coordinate, 1e6F), -1e6F);
 }
 
 static void fill(const picture *frame, rectangle area, ink colour) {
@@ -58,13 +71,12 @@ static void draw_text(const picture *frame, int left, int top, int scale, const 
 /* The line goes round the box, and hides none of the object. */
 static rectangle outline(const detection *item, int scale) {
     int margin = 3 * scale - 2;
-    return (rectangle){(int)floorf(item->box.left) - margin, (int)floorf(item->box.top) - margin,
-                       (int)ceilf(item->box.right) + margin, (int)ceilf(item->box.bottom) + margin};
+    return (rectangle){whole(floorf(item->box.left)) - margin, whole(floorf(item->box.top)) - margin,
+                       whole(ceilf(item->box.right)) + margin, whole(ceilf(item->box.bottom)) + margin};
 }
 
-static void draw_box(const picture *frame, const detection *item, int scale) {
+static void draw_box(const picture *frame, const detection *item, int scale, ink colour) {
     rectangle r = outline(item, scale);
-    ink colour = kind_inks[item->kind];
     fill(frame, (rectangle){r.left, r.top, r.right, r.top + scale}, colour);
     fill(frame, (rectangle){r.left, r.bottom - scale, r.right, r.bottom}, colour);
     fill(frame, (rectangle){r.left, r.top, r.left + scale, r.bottom}, colour);
@@ -72,10 +84,9 @@ static void draw_box(const picture *frame, const detection *item, int scale) {
 }
 
 /* Above the box, or below it at the top of the frame. A small frame has room for the name alone. */
-static void draw_tag(const picture *frame, const detection *item, int scale, bool with_confidence) {
+static void draw_tag(const picture *frame, const detection *item, int scale, ink colour, const char *name) {
     char text[32];
-    const char *name = object_kinds[item->kind].name;
-    if (with_confidence) {
+    if (short_side(frame) >= SMALL_FRAME) {
         (void)snprintf(text, sizeof text, "%s %.2f", name, (double)item->confidence);
     } else {
         (void)snprintf(text, sizeof text, "%s", name);
@@ -85,19 +96,34 @@ static void draw_tag(const picture *frame, const detection *item, int scale, boo
     int height = scale * TAG_HEIGHT;
     int left = clamp(r.left, 0, frame->width - width);
     int top = r.top >= height ? r.top - height + scale : r.bottom - scale;
-    fill(frame, (rectangle){left, top, left + width, top + height}, kind_inks[item->kind]);
+    fill(frame, (rectangle){left, top, left + width, top + height}, colour);
     draw_text(frame, left + scale * TAG_PADDING, top + scale * TAG_PADDING, scale, text);
 }
 
-void picture_draw_detections(const picture *frame, const detections *found) {
-    int side = frame->width < frame->height ? frame->width : frame->height;
-    int scale = side < 360 ? 1 : (side + 120) / 360;
+static int line_width(const picture *frame) {
+    return short_side(frame) < SMALL_FRAME ? 1 : (short_side(frame) + 120) / SMALL_FRAME;
+}
+
+void picture_draw_shapes(const picture *frame, const detections *found) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         for (const detection *item = found->items; item < found->items + found->count; item++) {
             if (item->kind == kind) {
-                draw_box(frame, item, scale);
-                draw_tag(frame, item, scale, side >= 360);
+                draw_box(frame, item, line_width(frame), kind_inks[kind]);
+                draw_tag(frame, item, line_width(frame), kind_inks[kind], object_kinds[kind].name);
             }
+        }
+    }
+}
+
+void picture_draw_faces(const picture *frame, const detections *found) {
+    int scale = line_width(frame);
+    for (const detection *item = found->items; item < found->items + found->count; item++) {
+        draw_box(frame, item, scale, face_ink);
+        draw_tag(frame, item, scale, face_ink, "face");
+        for (int i = 0; i < LANDMARKS; i++) {
+            int x = whole(floorf(item->landmarks[i][0]));
+            int y = whole(floorf(item->landmarks[i][1]));
+            fill(frame, (rectangle){x - scale, y - scale, x + scale + 1, y + scale + 1}, face_ink);
         }
     }
 }

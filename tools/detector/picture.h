@@ -10,7 +10,8 @@ typedef struct picture {
     int width, height;
 } picture;
 
-void picture_draw_detections(const picture *frame, const detections *found);
+void picture_draw_shapes(const picture *frame, const detections *found);
+void picture_draw_faces(const picture *frame, const detections *found);
 
 /* Writes `folder`/frame0000.png, with the frame's own number, whole or not at all. */
 bool picture_save(const picture *frame, const char *folder, uint32_t number, failure *why);

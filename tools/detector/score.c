@@ -17,10 +17,10 @@ static float intersection_over_union(box a, box b) {
 }
 
 /* Objects never overlap, so no detection can reach LEAST_OVERLAP with two, and the order of matching is free. */
-void score_frame(score *total, const scene *truth, const detections *found) {
+void score_frame(score *total, const scene *truth, const detection *found, uint32_t count) {
     bool matched[MAX_OBJECTS] = {false};
     total->objects += truth->count;
-    for (const detection *guess = found->items; guess < found->items + found->count; guess++) {
+    for (const detection *guess = found; guess < found + count; guess++) {
         if (guess->kind >= KIND_COUNT) {
             continue;
         }

@@ -14,7 +14,7 @@ typedef struct score {
 
 /* A detection matches an object of its own kind at an intersection over union of 0.5 or more. Each object matches
  * once, so a second detection of it is a false one. */
-void score_frame(score *total, const scene *truth, const detections *found);
+void score_frame(score *total, const scene *truth, const detection *found, uint32_t count);
 
 /* Each is 0 where it would divide by 0. */
 double score_precision(const score *total);

@@ -1,16 +1,11 @@
-// What the detector's own shaders share.
+// What the shape detector's own shaders share.
+#include "../shaders/detection.glsl"
 #include "interface.h"
 
-// `glue_constants` in glue.h has the same layout.
 layout(push_constant) uniform Constants {
     ivec2 grid;      // cells across and down
-    int cell_size;   // pixels
+    ivec2 frame;     // pixels
     uint crop_shift; // 1: each box is given another box's crop
-};
-
-// A row of RoIAlign's boxes, in pixels.
-struct Proposal {
-    float image, left, top, right, bottom;
 };
 
 // How much of an averaged colour comes from objects, which are vivid where the floor is nearly grey.

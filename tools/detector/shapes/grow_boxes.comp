@@ -1,7 +1,7 @@
 #version 450
 // Grows a box round each peak of the heat map. A large object has several peaks, which all grow the same box.
 #extension GL_GOOGLE_include_directive : require
-#include "glue.glsl"
+#include "grid.glsl"
 
 const float LEAST_OBJECTNESS = 0.2;
 const int MOST_GROWTH = 32; // cells each way: more than any object spans
@@ -52,5 +52,6 @@ void main() {
     if (peak_heats[peak] <= LEAST_HEAT)
         return; // Suppression passes over these too.
     ivec4 box = grow(ivec2(peak_cells[peak] % grid.x, peak_cells[peak] / grid.x));
-    candidates[peak] = (vec4(box) + vec4(-MARGIN, -MARGIN, 1.0 + MARGIN, 1.0 + MARGIN)) * float(cell_size);
+    candidates[peak] =
+        (vec4(box) + vec4(-MARGIN, -MARGIN, 1.0 + MARGIN, 1.0 + MARGIN)) * (vec2(frame) / vec2(grid)).xyxy;
 }

@@ -1,25 +1,18 @@
 #version 450
 // The second stage: names the object in each crop, and tightens its box. A workgroup takes a crop, a row each.
 #extension GL_GOOGLE_include_directive : require
-#include "glue.glsl"
-
-// `detection` in detection.h has the same layout.
-struct Detection {
-    float left, top, right, bottom;
-    uint kind;
-    float confidence;
-};
+#include "grid.glsl"
 
 layout(local_size_x = CROP_SIZE) in;
 layout(binding = 0) readonly buffer Proposals {
     uint count;
-    layout(offset = BOXES_OFFSET) Proposal proposals[];
+    layout(offset = BOXES_OFFSET) Roi proposals[];
 };
 layout(binding = 1) readonly buffer Crops {
     vec4 crops[][CROP_SIZE][CROP_SIZE];
 };
 layout(binding = 2) writeonly buffer Detections {
-    uint detection_count;
+    ListHeader found;
     Detection detections[];
 };
 
@@ -113,7 +106,10 @@ vec4 tight_box() {
 }
 
 Detection nearest_prototype(Features features, vec4 box) {
-    Detection best = Detection(box.x, box.y, box.z, box.w, KIND_COUNT, LEAST_CONFIDENCE);
+    Detection best;
+    best.box = box;
+    best.kind = KIND_COUNT;
+    best.confidence = LEAST_CONFIDENCE;
     for (uint kind = 0; kind < KIND_COUNT; kind++) {
         vec3 hue = features.hue - PROTOTYPES[kind].hue;
         vec4 shape = features.shape - PROTOTYPES[kind].shape;
@@ -129,7 +125,7 @@ Detection nearest_prototype(Features features, vec4 box) {
 void main() {
     uint row = gl_WorkGroupID.x, live = count;
     if (gl_GlobalInvocationID.x == 0)
-        detection_count = live;
+        found.count = live;
     if (row >= live)
         return;
     vec2 origin = vec2(proposals[row].left, proposals[row].top);

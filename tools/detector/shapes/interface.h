@@ -1,6 +1,6 @@
-/* Constants that the C code and the shaders share. */
-#ifndef DETECTOR_INTERFACE_H
-#define DETECTOR_INTERFACE_H
+/* Constants that the shape detector's C code and shaders share. */
+#ifndef DETECTOR_SHAPES_INTERFACE_H
+#define DETECTOR_SHAPES_INTERFACE_H
 
 #define MAX_PEAKS 1024  /* The hottest so many grow boxes. */
 #define PEAK_GROUP 32   /* A workgroup takes so many. */

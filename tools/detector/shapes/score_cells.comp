@@ -1,7 +1,7 @@
 #version 450
 // Turns each cell's mean colour into a score.
 #extension GL_GOOGLE_include_directive : require
-#include "glue.glsl"
+#include "grid.glsl"
 
 layout(local_size_x = TILE_SIZE, local_size_y = TILE_SIZE) in;
 layout(binding = 0) readonly buffer Cells {

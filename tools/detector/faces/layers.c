@@ -1,0 +1,40 @@
+#include "faces/layers.h"
+
+const network_spec mtcnn[NETWORKS] = {
+    [PNET] = {"pnet",
+              0,
+              5,
+              {
+                  {"pnet.conv1", CONVOLUTION, 3, {10}, "pnet.prelu1"},
+                  {"pnet.pool1", MAX_POOL, 2},
+                  {"pnet.conv2", CONVOLUTION, 3, {16}, "pnet.prelu2"},
+                  {"pnet.conv3", CONVOLUTION, 3, {32}, "pnet.prelu3"},
+                  {"pnet.conv4", CONVOLUTION, 1, {2, 4}},
+              }},
+    [RNET] = {"rnet",
+              24,
+              7,
+              {
+                  {"rnet.conv1", CONVOLUTION, 3, {28}, "rnet.prelu1"},
+                  {"rnet.pool1", MAX_POOL, 3},
+                  {"rnet.conv2", CONVOLUTION, 3, {48}, "rnet.prelu2"},
+                  {"rnet.pool2", MAX_POOL, 3},
+                  {"rnet.conv3", CONVOLUTION, 2, {64}, "rnet.prelu3"},
+                  {"rnet.dense4", DENSE, 3, {128}, "rnet.prelu4"},
+                  {"rnet.dense5", DENSE, 1, {2, 4}},
+              }},
+    [ONET] = {"onet",
+              48,
+              9,
+              {
+                  {"onet.conv1", CONVOLUTION, 3, {32}, "onet.prelu1"},
+                  {"onet.pool1", MAX_POOL, 3},
+                  {"onet.conv2", CONVOLUTION, 3, {64}, "onet.prelu2"},
+                  {"onet.pool2", MAX_POOL, 3},
+                  {"onet.conv3", CONVOLUTION, 3, {64}, "onet.prelu3"},
+                  {"onet.pool3", MAX_POOL, 2},
+                  {"onet.conv4", CONVOLUTION, 2, {128}, "onet.prelu4"},
+                  {"onet.dense5", DENSE, 3, {256}, "onet.prelu5"},
+                  {"onet.dense6", DENSE, 1, {2, 4, 10}},
+              }},
+};
