@@ -7,7 +7,7 @@ static const vkp_description *largest_of(const vkp_scheduler *scheduler) {
 }
 
 static vkp_view input_view(const vkp_scheduler *scheduler, vkp_role role) {
-    return (vkp_view){role, scheduler->request->alignment, 0, vkp_selection_map(scheduler->op, role),
+    return (vkp_view){(int32_t)role, scheduler->request->alignment, 0, vkp_selection_map(scheduler->op, role),
                       vkp_selection_map(largest_of(scheduler), role)};
 }
 
