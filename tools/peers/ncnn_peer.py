@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,10 @@ def count_parts(windows: Windows) -> int:
 class Peer:
     def __init__(self, stopwatch_folder: Path, device_name: str) -> None:
         self.stopwatch = Stopwatch(stopwatch_folder)
+        # ncnn would itself open a driver that the last two name, without the loader and so without the layer.
+        drivers = [os.environ.pop(name, "") for name in ("VK_ADD_DRIVER_FILES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES")]
+        if any(drivers):
+            os.environ["VK_ADD_DRIVER_FILES"] = os.pathsep.join(filter(None, drivers))
         import ncnn  # It may make its instance at once.
 
         self.ncnn = ncnn
