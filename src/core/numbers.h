@@ -1,10 +1,16 @@
-/* Integer division, and the 16-bit float formats. */
+/* Integer division, NaN, and the 16-bit float formats. */
 #ifndef VKP_CORE_NUMBERS_H
 #define VKP_CORE_NUMBERS_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+/* MinGW's isnan and its kin warn of a double. */
+static inline bool vkp_is_nan(double value) {
+    return !(fabs(value) >= 0);
+}
 
 static inline int64_t vkp_min(int64_t a, int64_t b) {
     return a < b ? a : b;

@@ -151,9 +151,9 @@ static bool reads_as(const decimal *number, double magnitude, bool single) {
 static vkp_phrase shortest_phrase(double value, bool single) {
     vkp_phrase phrase;
     vkp_text text = vkp_text_start(phrase.text, sizeof phrase.text);
-    vkp_text_add(&text, "%s", signbit(value) && !isnan(value) ? "-" : "");
-    if (!isfinite(value)) {
-        vkp_text_add(&text, "%s", isnan(value) ? "nan" : "inf");
+    vkp_text_add(&text, "%s", copysign(1, value) < 0 && !vkp_is_nan(value) ? "-" : "");
+    if (!(fabs(value) <= DBL_MAX)) {
+        vkp_text_add(&text, "%s", vkp_is_nan(value) ? "nan" : "inf");
         return phrase;
     }
     decimal number = round_to_digits(fabs(value), 1);

@@ -15,8 +15,9 @@ vkp_status vkp_start_suppression(vkp_builder *builder, int32_t classes, const ch
 vkp_status vkp_add_score_threshold(vkp_builder *builder, vkp_optional_real threshold) {
     builder->op.selection.has_threshold = threshold.stated;
     builder->op.selection.threshold = (float)threshold.value;
-    return isnan(threshold.value) ? vkp_fail(builder->error, VKP_ERROR_PARAMETER, "score_threshold is not a number")
-                                  : VKP_OK;
+    return vkp_is_nan(threshold.value)
+               ? vkp_fail(builder->error, VKP_ERROR_PARAMETER, "score_threshold is not a number")
+               : VKP_OK;
 }
 
 vkp_status vkp_add_limit(vkp_builder *builder, const char *name, vkp_optional stated, int32_t *limit) {

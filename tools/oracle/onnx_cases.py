@@ -89,6 +89,8 @@ def max_pool(draw: Draw) -> Case:
     values = draw.values(shape, case.type_name, NOT_FINITE if keys["return_indices"] else (np.inf,))
     solve(case, "MaxPool", {"input": values})
     if "expected_indices" in case.arrays:
+        if not (case.arrays["expected_output"] > -np.inf).all():
+            raise KnownDifference("a maximum that starts from its first cell, and so gives NaN or -inf")
         # The runtime's index is meaningless where the maximum kept its start value.
         is_integer = case.type_name in INTEGER_TYPES
         start = np.iinfo(values.dtype).min if is_integer else np.finfo(np.float32).min

@@ -244,7 +244,7 @@ static void emit(vkp_scheduler *scheduler, const vkp_job *job) {
     planes plan;
     plan_planes(scheduler, job, &plan);
     const int64_t group = group_for(scheduler, job, &plan);
-    const int64_t moves = vkp_ceil_divide(tile_words(&plan) / words_per_move(job, &plan), group);
+    const int64_t moves = vkp_max(vkp_ceil_divide(tile_words(&plan) / words_per_move(job, &plan), group), 1);
     /* Slices that each have their own groups shorten a brief job, though they read its input again. */
     const bool apart = vkp_is_brief(scheduler, job);
     vkp_pass_builder builder = vkp_start_window_pass(scheduler, job, vkp_shader_window_planes, plan.words == 0);

@@ -34,7 +34,7 @@ static vkp_tensor *slice_description(vkp_tensors *tensors, vkp_backward_desc *gr
     if (role == VKP_GRAD_INPUT) {
         return &gradients->grad_input;
     }
-    if (role > VKP_GRAD_INPUT) {
+    if (role_is_input_gradient(role)) {
         return &gradients->grad_coarser[role - VKP_GRAD_INPUT - 1];
     }
     return role < VKP_MAX_LEVELS || role == VKP_INDICES ? vkp_tensors_at(tensors, role) : NULL;
