@@ -71,6 +71,34 @@ class FacesTest(DetectorTest):
             self.assert_refused(str(self.picture), option, self.picture)
         self.assertEqual(self.picture.read_bytes(), before)
 
+    def test_finds_a_bad_output_before_it_writes_any(self) -> None:
+        out = self.folder / "out"
+        out.mkdir()
+        third = write_png(out / "frame0002.png", noise(45, 31))
+        before = third.read_bytes()
+        cases = [
+            (["--picture", third], "would replace the input"),
+            (["--boxes", self.picture], "would replace the input"),
+            (["--boxes", self.model / "rnet.conv1.bias.npy"], "would replace the input"),
+            (["--boxes", self.folder / "none" / "faces.csv"], "No such file or directory"),
+            (["--boxes", self.model], "it is a folder"),
+            (["--boxes", out / "frame0001.png"], "two outputs"),
+            (["--capture", out / ".." / "out" / "frame0003.png"], "two outputs"),
+            (["--capture", self.csv], "two outputs"),
+        ]
+        for arguments, message in cases:
+            with self.subTest(arguments=arguments):
+                result = detect(*self.files, "--frames", 4, "--out", out, *arguments)
+                self.assertIn(result.returncode, (1, 2))
+                self.assertIn(message, result.stderr)
+                self.assertEqual((result.stdout, os.listdir(out), third.read_bytes()), ("", [third.name], before))
+                self.assertEqual(sorted(os.listdir(self.folder)), ["in.png", "model", "out"])
+
+    def test_the_boxes_may_go_in_the_new_folder_of_the_frames(self) -> None:
+        out = self.folder / "out"
+        self.output(*self.files, "--out", out, "--boxes", out / "faces.csv")
+        self.assertEqual(sorted(os.listdir(out)), ["faces.csv", "frame0000.png"])
+
     def test_a_picture_below_the_least_size_has_no_face(self) -> None:
         for width, height, faces in (1, 1, False), (45, 19, False), (20, 20, True):
             with self.subTest(width=width, height=height):

@@ -226,6 +226,11 @@ class CommandTest(CaptureTest):
             [output] = [name for name in capture.dispatch(region.dispatches[-1]).resources if "output" in name]
             self.assertEqual(capture.buffer(output, region.dispatches[-1])[:3], [5, -2, 9])
 
+    def test_a_capture_is_not_lost_under_another_output(self) -> None:
+        result = run(*self.run_pool, "--capture", self.folder / "out.npy")
+        self.assertEqual((result.returncode, os.listdir(self.folder)), (2, ["in.npy"]))
+        self.assertIn("out.npy is named for two outputs", result.stderr)
+
     def test_bench_captures_its_operator(self) -> None:
         columns = ["name", "op", "pass", "type", "layout", "nchw", "params"]
         row = ["small", "torch.avg_pool", "forward", "f32", "nchw", "1,4,12,12", "kernel_size=3"]

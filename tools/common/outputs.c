@@ -68,6 +68,16 @@ static void resolve(const char *path, char resolved[PATH_SIZE]) {
     }
 }
 
+bool outputs_check_apart(const char *path, const char *other, failure *why) {
+    if (!path || !other || system_path_kind(path) == PATH_SPECIAL) {
+        return true;
+    }
+    char first[PATH_SIZE], second[PATH_SIZE];
+    resolve(path, first);
+    resolve(other, second);
+    return strcmp(first, second) != 0 || REFUSE(why, "%s is named for two outputs", path);
+}
+
 static bool open_file(output_set *set, const char *path, failure *why) {
     if (set->count == MAX_OUTPUTS || strlen(path) >= PATH_SIZE) {
         return REFUSE(why, "too many outputs, or too long a path: %.200s", path);
@@ -84,8 +94,8 @@ static bool open_file(output_set *set, const char *path, failure *why) {
         return file->stream || fail_to_write(path, why);
     }
     for (int i = 0; i < set->count; i++) {
-        if (strcmp(set->files[i].path, file->path) == 0) {
-            return REFUSE(why, "%s is named for two outputs", path);
+        if (!outputs_check_apart(path, set->files[i].path, why)) {
+            return false;
         }
     }
     if (kind == PATH_FILE && access(path, W_OK) != 0) {
@@ -129,4 +139,14 @@ bool outputs_finish(output_set *set, bool keep, failure *why) {
     open_set = NULL;
     set->count = 0;
     return keep;
+}
+
+bool outputs_check_writable(const char *path, failure *why) {
+    if (system_path_kind(path) == PATH_SPECIAL) {
+        return true; /* To open and close a pipe would end its reader. */
+    }
+    static output_set trial;
+    const bool opened = outputs_open(&trial, path, why) != NULL;
+    (void)outputs_finish(&trial, false, why);
+    return opened;
 }

@@ -27,4 +27,9 @@ FILE *outputs_open(output_set *set, const char *path, failure *why);
 /* Puts the files in place if `keep`, or else removes them and leaves `why` alone. Returns whether they were kept. */
 bool outputs_finish(output_set *set, bool keep, failure *why);
 
+/* These find a slip before the work that it would waste, and write nothing. The first fails where outputs_open would,
+ * and needs that no set is open. The second refuses two names for one file; either may be null. */
+bool outputs_check_writable(const char *path, failure *why);
+bool outputs_check_apart(const char *path, const char *other, failure *why);
+
 #endif

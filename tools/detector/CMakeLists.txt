@@ -1,5 +1,5 @@
 # The parts that need no device, which the tests link too.
-add_library(detector_scene STATIC boxes_csv.c faces/room.c options.c photo.c picture.c scene.c score.c)
+add_library(detector_scene STATIC boxes_csv.c destinations.c faces/room.c options.c photo.c picture.c scene.c score.c)
 target_include_directories(detector_scene PUBLIC .)
 target_link_libraries(detector_scene PUBLIC vkpool_tools ${vkp_system_libraries})
 

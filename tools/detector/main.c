@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/files.h"
+#include "destinations.h"
 #include "frames.h"
 #include "photo.h"
 
@@ -83,8 +83,7 @@ static void run(const options *given) {
     show_desc desc = {.chosen = *given, .room = USUAL_FACE_ROOM};
     const options *chosen = &desc.chosen;
     failure why;
-    if (!read_inputs(&desc, &why) || (chosen->capture && !file_check_not_input(chosen->capture, &why)) ||
-        (chosen->out && !folder_make(chosen->out, &why))) {
+    if (!read_inputs(&desc, &why) || !destinations_prepare(chosen, &why)) {
         stop(&why);
     }
     vkp_capture capture;

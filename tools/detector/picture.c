@@ -128,11 +128,15 @@ void picture_draw_faces(const picture *frame, const detections *found) {
     }
 }
 
-bool picture_save(const picture *frame, const char *folder, uint32_t number, failure *why) {
+bool picture_path(char path[PATH_SIZE], const char *folder, uint32_t number, failure *why) {
     char name[32];
-    char path[PATH_SIZE];
     (void)snprintf(name, sizeof name, "frame%04u.png", number);
-    if (!path_join(path, folder, name, why)) {
+    return path_join(path, folder, name, why);
+}
+
+bool picture_save(const picture *frame, const char *folder, uint32_t number, failure *why) {
+    char path[PATH_SIZE];
+    if (!picture_path(path, folder, number, why)) {
         return false;
     }
     static output_set outputs;

@@ -6,6 +6,7 @@
 #include <vkpool/problem.h>
 
 #include "common/files.h"
+#include "common/outputs.h"
 #include "cpu.h"
 #include "progress.h"
 
@@ -44,8 +45,9 @@ static bool check_outputs(const options *given, failure *why) {
     static const option outputs[] = {OPTION_OUTPUT, OPTION_OUTPUT_INDICES, OPTION_JUNIT,
                                      OPTION_OUT,    OPTION_DETAILS,        OPTION_CAPTURE};
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        const char *capture = outputs[i] == OPTION_CAPTURE ? NULL : option_value(given, OPTION_CAPTURE);
         for (const char *const *path = given->values[outputs[i]]; *path; path++) {
-            if (!file_check_not_input(*path, why)) {
+            if (!file_check_not_input(*path, why) || !outputs_check_apart(*path, capture, why)) {
                 return false;
             }
         }
