@@ -76,6 +76,8 @@ class ProgramTest(DetectorTest):
             (["--seed", "1e3"], "--seed is '1e3'"),
             (["--seed", 2**64], "at most 64 bits"),
             (["--resize", "47x100"], "--resize is '47x100'"),
+            (["--resize", "64x64", "--frames", 1], "--resize needs --frames 2"),
+            (["--resize", "64x64", "--model", "m", "--picture", "a.png"], "--resize needs --frames 2"),
             (["--min-size", "3"], "--min-size is '3'"),
             (["--min-size", "40"], "needs --model"),
             (["--picture", "a.png"], "needs --model"),

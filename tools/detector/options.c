@@ -132,6 +132,12 @@ static bool check_detector(const command_line *given, failure *why) {
     return !faces || given->values[PICTURE][0] || REFUSE(why, "--model needs --picture FILE, in which to find faces");
 }
 
+/* A single frame would have the later size alone. */
+static bool check_resize(const options *chosen, failure *why) {
+    return chosen->resized.width == 0 || chosen->frames > 1 ||
+           REFUSE(why, "--resize needs --frames 2 or more; the size of a single frame is --size");
+}
+
 bool options_parse(int argc, char **argv, options *chosen, failure *why) {
     command_line given;
     if (!arguments_parse(argc, argv, specs, &given, why)) {
@@ -155,5 +161,6 @@ bool options_parse(int argc, char **argv, options *chosen, failure *why) {
            set_number(MIN_SIZE, min_size, LEAST_MIN_SIZE, MAX_SIDE, &chosen->min_size, why) &&
            set_size(SIZE, last_value(&given, SIZE, chosen->picture ? NULL : "1280x720"), &chosen->size, why) &&
            set_size(RESIZE, last_value(&given, RESIZE, NULL), &chosen->resized, why) &&
-           set_seed(chosen, last_value(&given, SEED, "1"), why) && (chosen->help || check_detector(&given, why));
+           set_seed(chosen, last_value(&given, SEED, "1"), why) &&
+           (chosen->help || (check_detector(&given, why) && check_resize(chosen, why)));
 }
