@@ -25,7 +25,7 @@ VKP_API vkp_status vkp_cmd_reset_profiler(VkCommandBuffer commands, vkp_profiler
 /* Time the caller's own commands, which then count as one run without a kernel or bytes, and put them under a debug
  * label. Each scope that is begun is ended once, with the number that it was given, the innermost first; one that is
  * begun in a secondary command buffer ends in that. They allocate nothing, and are as thread-safe as vkp_cmd_run.
- * Errors: VKP_ERROR_LIMIT if the profiler is full, VKP_ERROR_PARAMETER if it was never reset or has no such scope. */
+ * Errors: VKP_ERROR_LIMIT if the profiler is full, VKP_ERROR_PARAMETER if it was never reset or `scope` is not open. */
 VKP_API vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler, const char *name,
                                        uint32_t *scope, vkp_error *error);
 VKP_API vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, uint32_t scope,

@@ -9,6 +9,7 @@
 typedef struct timed_scope {
     char name[VKP_NAME_SIZE];
     vkp_timed_work work;
+    bool has_open_label; /* It is the caller's scope, and has not been ended. */
 } timed_scope;
 
 /* Scope i has queries 2i and 2i + 1. */
@@ -97,6 +98,7 @@ vkp_status vkp_profiler_begin(vkp_profiler *profiler, const vkp_context *context
 
     vkp_copy_name(profiler->scopes[next].name, name);
     profiler->scopes[next].work = *work;
+    profiler->scopes[next].has_open_label = false;
     stamp(profiler, commands, 2 * next);
     *scope = next;
     return VKP_OK;
@@ -114,15 +116,18 @@ vkp_status vkp_cmd_begin_scope(VkCommandBuffer commands, vkp_profiler *profiler,
     const vkp_timed_work hosts = {.kernel = ""};
     VKP_TRY(vkp_profiler_begin(profiler, profiler->context, commands, name, &hosts, scope, error));
     vkp_cmd_begin_label(profiler->context, commands, profiler->scopes[*scope].name);
+    profiler->scopes[*scope].has_open_label = true;
     return VKP_OK;
 }
 
 vkp_status vkp_cmd_end_scope(VkCommandBuffer commands, vkp_profiler *profiler, uint32_t scope, vkp_error *error) {
     VKP_REQUIRE(commands, error);
     VKP_REQUIRE(profiler, error);
-    if (scope >= atomic_load(&profiler->count)) {
-        return vkp_fail(error, VKP_ERROR_PARAMETER, "scope is %u, but none such was begun since the reset", scope);
+    if (scope >= atomic_load(&profiler->count) || !profiler->scopes[scope].has_open_label) {
+        return vkp_fail(error, VKP_ERROR_PARAMETER,
+                        "scope is %u, but must be one that was begun since the reset and is not yet ended", scope);
     }
+    profiler->scopes[scope].has_open_label = false;
     vkp_cmd_end_label(profiler->context, commands);
     vkp_profiler_end(profiler, commands, scope);
     return VKP_OK;

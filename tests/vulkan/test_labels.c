@@ -1,5 +1,6 @@
 /* What a capture and the profiler say of a run. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <vkpool/vkpool.h>
@@ -69,6 +70,47 @@ static void labels_nest_as_scope_run_and_pass(void **state) {
                         "{stage%d{pool%s: torch.max_pool kernel_size=2 layout=nchw type=f16 | 1x2x4x6 -> 1x2x2x3 | "
                         "input f16 1x2x4x6 strides 200,64,8,1 offset 48; "
                         "output f16 1x2x2x3 strides 12,6,3,1 offset 1040{window_generic (buffer to buffer)}}}");
+    vkp_frame_finish(&r.frame);
+    stop(&r);
+}
+
+static recording start_halving(vkp_host *host) {
+    const vkp_op op = halving(vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 2, 2));
+    const recording r = start(host, (vkp_plan_desc){.op = &op});
+    const vkp_binding_desc views = {.input = view_at(&r, 0), .output = view_at(&r, 1024)};
+    EXPECT_OK(vkp_binding_update(r.binding, &views, &error));
+    return r;
+}
+
+/* Otherwise it would close a label of the host's. */
+static void only_an_open_scope_can_end(void **state) {
+    const recording r = start_halving(*state);
+    uint32_t scope = 0;
+    EXPECT_OK(vkp_cmd_run(r.frame.commands, r.binding, &(vkp_run_options){.profiler = r.profiler}, &error));
+    vkp_spy.labels[0] = '\0';
+    EXPECT_ERROR(VKP_ERROR_PARAMETER, vkp_cmd_end_scope(r.frame.commands, r.profiler, 0, &error));
+    EXPECT_OK(vkp_cmd_begin_scope(r.frame.commands, r.profiler, NULL, &scope, &error));
+    EXPECT_OK(vkp_cmd_end_scope(r.frame.commands, r.profiler, scope, &error));
+    EXPECT_ERROR(VKP_ERROR_PARAMETER, vkp_cmd_end_scope(r.frame.commands, r.profiler, scope, &error));
+    assert_string_equal(vkp_spy.labels, "{}");
+    vkp_frame_finish(&r.frame);
+    stop(&r);
+}
+
+static void a_long_name_is_cut_between_characters(void **state) {
+    enum { KEPT = VKP_NAME_SIZE - 2 };
+    char name[1001] = {0}, expected[3 * VKP_NAME_SIZE];
+    for (size_t i = 0; i + 1 < sizeof name; i++) {
+        name[i] = "\xc3\xa9"[i % 2];
+    }
+    const recording r = start_halving(*state);
+    uint32_t scope = 0;
+    EXPECT_OK(vkp_cmd_begin_scope(r.frame.commands, r.profiler, name, &scope, &error));
+    EXPECT_OK(vkp_cmd_run(r.frame.commands, r.binding, &(vkp_run_options){.label = name}, &error));
+    EXPECT_OK(vkp_cmd_end_scope(r.frame.commands, r.profiler, scope, &error));
+    (void)snprintf(expected, sizeof expected, "{%.*s{%.*s: torch.max_pool", KEPT, name, KEPT, name);
+    expect_in_labels(expected);
+    expect_in_labels("offset 1024{");
     vkp_frame_finish(&r.frame);
     stop(&r);
 }
@@ -145,10 +187,7 @@ static void bytes_follow_the_live_count(void **state) {
 }
 
 static void a_live_count_needs_a_counted_operator(void **state) {
-    const vkp_op op = halving(vkp_tensor_2d(VKP_F32, VKP_NCHW, 1, 1, 2, 2));
-    const recording r = start(*state, (vkp_plan_desc){.op = &op});
-    const vkp_binding_desc views = {.input = view_at(&r, 0), .output = view_at(&r, 1024)};
-    EXPECT_OK(vkp_binding_update(r.binding, &views, &error));
+    const recording r = start_halving(*state);
     const vkp_run_options options = {.profiler = r.profiler, .live_count = &(uint32_t){1}};
     EXPECT_ERROR(VKP_ERROR_PARAMETER, vkp_cmd_run(r.frame.commands, r.binding, &options, &error));
     assert_string_equal(vkp_spy.labels, "");
@@ -162,6 +201,8 @@ int main(void) {
     vkp_host_kind kind = HOST_FULL;
     const struct CMUnitTest tests[] = {
         LABELLED_TEST(labels_nest_as_scope_run_and_pass),
+        LABELLED_TEST(only_an_open_scope_can_end),
+        LABELLED_TEST(a_long_name_is_cut_between_characters),
         LABELLED_TEST(a_label_gives_an_image_and_follows_a_resize),
         LABELLED_TEST(a_live_count_needs_a_counted_operator),
         HOST_TEST(bytes_follow_the_live_count),
