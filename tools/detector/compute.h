@@ -4,7 +4,8 @@
 
 #include "recording.h"
 
-enum { MOST_BUFFERS = 5, MOST_CONSTANTS = 5 };
+enum { MOST_BUFFERS = 4 }; /* Vulkan promises no more storage buffers in a stage, whether or not a shader uses them. */
+enum { MOST_CONSTANTS = 5 };
 
 /* A shader's constant_id 0 and so on, or its push constants: 32-bit integers in the order of their declaration. */
 typedef struct constants {
