@@ -23,13 +23,17 @@ static void transfer_finish(const gpu *host, const transfer *copy) {
     buffer_destroy(host, &copy->staging);
 }
 
-gpu_buffer upload_buffer(const gpu *host, const char *name, const void *data, size_t bytes) {
-    gpu_buffer buffer = buffer_create(host, name, bytes, ON_DEVICE);
+void upload_to(const gpu *host, const gpu_buffer *buffer, const void *data, size_t bytes) {
     transfer copy = transfer_begin(host, data, bytes);
-    vkCmdCopyBuffer(copy.commands.buffer, copy.staging.handle, buffer.handle, 1, &(VkBufferCopy){.size = bytes});
+    vkCmdCopyBuffer(copy.commands.buffer, copy.staging.handle, buffer->handle, 1, &(VkBufferCopy){.size = bytes});
     memory_barrier(copy.commands.buffer, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
                    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT);
     transfer_finish(host, &copy);
+}
+
+gpu_buffer upload_buffer(const gpu *host, const char *name, const void *data, size_t bytes) {
+    gpu_buffer buffer = buffer_create(host, name, bytes, ON_DEVICE);
+    upload_to(host, &buffer, data, bytes);
     return buffer;
 }
 

@@ -4,7 +4,10 @@
 
 #include "resources.h"
 
-/* A new buffer for compute shaders to read. */
+/* Writes the start of a buffer, for compute shaders to read. */
+void upload_to(const gpu *host, const gpu_buffer *buffer, const void *data, size_t bytes);
+
+/* A new buffer that holds just that. */
 gpu_buffer upload_buffer(const gpu *host, const char *name, const void *data, size_t bytes);
 
 /* A new image for fragment shaders to sample, from packed RGBA bytes. */

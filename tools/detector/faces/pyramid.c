@@ -91,9 +91,9 @@ void pyramid_create(const gpu *host, const face_weights *weights, VkExtent2D lar
     for (uint32_t i = 0; i < values.count; i++) {
         stage->most_cells += (uint32_t)(values.tensors[i].shape[H] * values.tensors[i].shape[W]);
     }
-    detections *zeros = allocate_zeros(detections_bytes(stage->most_cells));
-    stage->cells = upload_buffer(host, "cells", zeros, detections_bytes(stage->most_cells));
-    free(zeros);
+    stage->cells = buffer_create(host, "cells", detections_bytes(stage->most_cells), ON_DEVICE);
+    const detections header = {0};
+    upload_to(host, &stage->cells, &header, sizeof header);
 }
 
 void pyramid_destroy(const gpu *host, const pyramid *stage) {
