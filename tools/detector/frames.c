@@ -92,8 +92,8 @@ static void finish_oldest_frame(frame_loop *loop) {
     frames_report *report = loop->report;
     if (loop->chosen->model) {
         report->faces = found->count;
-        report->onet_crops = found->earlier_counts[0];
-        report->rnet_crops = found->earlier_counts[1];
+        report->onet_crops = found->earlier_counts[ONET_CROPS];
+        report->rnet_crops = found->earlier_counts[RNET_CROPS];
         report->overflows |= found->overflows;
     } else {
         score_frame(&report->shapes, &slot->truth, found->items, found->count);

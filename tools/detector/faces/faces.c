@@ -33,14 +33,15 @@ void faces_record(recording *into, const face_detector *model, const gpu_image *
     const gpu_buffer *winners = &model->level_winners, *for_rnet = &model->rnet.candidates,
                      *for_onet = &model->onet.candidates;
     const detections *found = results->mapped;
-    const uint32_t *onet_count = &found->earlier_counts[0], *rnet_count = &found->earlier_counts[1];
+    const uint32_t *winner_count = &found->earlier_counts[LEVEL_WINNERS];
+    const uint32_t *rnet_count = &found->earlier_counts[RNET_CROPS], *onet_count = &found->earlier_counts[ONET_CROPS];
 
     uint32_t stage = scope_begin(into, mtcnn[PNET].name);
     const uint32_t cells = pyramid_record(into, &model->pnet, colour);
     suppression_record(into, &model->within_levels, (suppression_lists){&model->pnet.cells, winners, cells},
                        colour->size);
-    suppression_record(into, &model->across_levels,
-                       (suppression_lists){winners, for_rnet, .read_back = &found->earlier_counts[2]}, colour->size);
+    suppression_record(into, &model->across_levels, (suppression_lists){winners, for_rnet, .read_back = winner_count},
+                       colour->size);
     scope_end(into, stage);
 
     stage = scope_begin(into, mtcnn[RNET].name);

@@ -8,6 +8,9 @@
 #include "faces/room.h"
 #include "faces/suppression.h"
 
+/* What the `earlier_counts` of the final list count. */
+enum { ONET_CROPS, RNET_CROPS, LEVEL_WINNERS };
+
 typedef struct face_detector {
     pyramid pnet;
     refiner rnet, onet;
