@@ -33,10 +33,14 @@ static bool is_fused(const vkp_scheduler *scheduler, const vkp_job *job) {
     return job->fused;
 }
 
-/* Blocks need no barrier. They lose only where large windows overlap. */
+static bool is_adaptive(const vkp_job *job) {
+    return vkp_axis_of(job, AXIS_H)->adaptive || vkp_axis_of(job, AXIS_W)->adaptive;
+}
+
+/* Blocks need no barrier. They lose only where large windows overlap, which adaptive ones hardly do. */
 static bool suits_a_cpu(const vkp_scheduler *scheduler, const vkp_job *job) {
-    return vkp_is_cpu(scheduler) &&
-           (vkp_window_taps_in_all(job) <= MEDIUM_WINDOW_TAPS || vkp_windows_over_a_cell(scheduler, job) == 1);
+    return vkp_is_cpu(scheduler) && (vkp_window_taps_in_all(job) <= MEDIUM_WINDOW_TAPS || is_adaptive(job) ||
+                                     vkp_windows_over_a_cell(scheduler, job) == 1);
 }
 
 /* Whole planes of a fixed size are one run of memory, however their rows are aligned. Blocks move 16-bit pairs as fast.
@@ -80,8 +84,7 @@ static bool suits_blocks(const vkp_scheduler *scheduler, const vkp_job *job) {
     if (!channels_last && job->out.largest.size[AXIS_W] == 1 && taps >= SCATTERED_ROW_TAPS) {
         return false;
     }
-    const bool adaptive = vkp_axis_of(job, AXIS_H)->adaptive || vkp_axis_of(job, AXIS_W)->adaptive;
-    return !adaptive || taps <= (channels_last ? ADAPTIVE_TAPS_ACROSS_CHANNELS : LARGE_WINDOW_TAPS);
+    return !is_adaptive(job) || taps <= (channels_last ? ADAPTIVE_TAPS_ACROSS_CHANNELS : LARGE_WINDOW_TAPS);
 }
 
 static bool overlaps_little(const vkp_scheduler *scheduler, const vkp_job *job) {
