@@ -15,6 +15,9 @@ typedef struct vkp_device_profile {
     bool is_cpu;                /* A barrier is dear, and loads gain nothing by lying side by side. */
 } vkp_device_profile;
 
+/* What an invocation needs for the largest of the tuned tiles and blocks. */
+#define AMPLE_REGISTERS 168
+
 /* An H100, on which the thresholds were tuned. */
 #define LARGE_GPU_PROFILE                                                                                              \
     { .cores = 128, .core_invocations = 2048, .core_shared_bytes = 65536, .registers = 255, .largest_group = 1024 }

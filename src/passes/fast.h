@@ -41,6 +41,11 @@ static inline bool vkp_wants_short_code(const vkp_scheduler *scheduler, const vk
            vkp_map_elements(&job->in[0].largest) + vkp_map_elements(&job->out.largest) <= 32768;
 }
 
+/* With these, a kernel holds fewer values or loads at once than it does on the GPUs that it was tuned for. */
+static inline bool vkp_has_few_registers(const vkp_scheduler *scheduler) {
+    return scheduler->device->profile.registers < AMPLE_REGISTERS;
+}
+
 /* The bytes of shared memory that a kernel's arrays may take. */
 int64_t vkp_shared_room(const vkp_scheduler *scheduler);
 

@@ -143,6 +143,9 @@ static void the_longest_bins_keep_within_the_limit_on_loops(void **state) {
         {"torchvision.roi_align output_size=2", "roi_strips", 900, 300},
         {"torchvision.roi_pool output_size=2", "roi_bins", 140, 150},
         {"detectron2.roi_align_rotated output_size=1 spatial_scale=1 sampling_ratio=0", "roi_samples", 60, 60},
+        {"detectron2.roi_pooler output_size=1 scales=1,0.5,0.25 pooler_type=ROIPool canonical_box_size=100 "
+         "canonical_level=1",
+         "roi_bins", 200, 304},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         const int64_t rows = cases[i].rows, columns = cases[i].columns;

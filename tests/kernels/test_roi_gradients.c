@@ -130,6 +130,7 @@ static void long_work_keeps_its_kernel(void **state) {
     } cases[] = {
         {"torchvision.roi_align output_size=7", "roi_backward_tiles", 1500},
         {"torchvision.roi_align output_size=300 sampling_ratio=1", "roi_backward_tiles", 2},
+        {"detectron2.roi_align_rotated output_size=7 spatial_scale=1 sampling_ratio=0", "roi_backward_tiles", 20},
         {"torchvision.roi_align output_size=96", "generic", 1},
         {"torchvision.roi_pool output_size=7", "roi_backward_planes", 9000},
     };

@@ -1,5 +1,6 @@
 /* Whole cells and averages of upright bilinear samples, with a group to a few parts of a box. */
 #include <assert.h>
+#include <math.h>
 
 #include "constants/roi.h"
 #include "kernels/list.h"
@@ -33,14 +34,29 @@ static int64_t listed_cells(const vkp_job *job, int axis) {
     return cells + (vkp_roi_has_samples(roi) ? MOST_ROW_TAPS : 0);
 }
 
+/* The most whole cells in a bin. On a pyramid's finer maps a box has a bounded area, and rounding adds a few lines. */
+static int64_t bin_cells(const vkp_job *job) {
+    const vkp_roi *roi = &job->stage->roi;
+    double most = 0;
+    for (int level = 0; level < roi->levels; level++) {
+        const double rows = (double)job->in[level].largest.size[AXIS_H];
+        const double columns = (double)job->in[level].largest.size[AXIS_W];
+        const double pixels = level + 1 < roi->levels ? roi->least_area[level + 1] : INFINITY;
+        const double area = pixels * roi->scale[level][ROI_Y] * roi->scale[level][ROI_X];
+        most = fmax(most, fmin(rows * columns, area + 5 * (rows + columns + 5)));
+    }
+    return (int64_t)most;
+}
+
 /* Of one invocation, at most. */
 static int64_t iterations(const vkp_job *job, const bins *plan) {
     const int64_t items = plan->group_parts * vkp_ceil_divide(vkp_part_items(job, &plan->parts), plan->group);
+    const bool has_samples = vkp_roi_has_samples(&job->stage->roi);
     const int64_t rows = listed_cells(job, ROI_Y), columns = listed_cells(job, ROI_X);
     /* A pass of the main loop takes three columns of a wide bin's samples, or two cells. Settling a maximum takes one.
      */
-    const int64_t pooling = rows * vkp_ceil_divide(columns, vkp_roi_has_samples(&job->stage->roi) ? 3 : 2);
-    const int64_t settling = job->stage->reduction.kind == REDUCE_MAX ? plan->parts.lanes * rows * columns : 0;
+    const int64_t pooling = has_samples ? rows * vkp_ceil_divide(columns, 3) : (bin_cells(job) + rows) / 2;
+    const int64_t settling = job->stage->reduction.kind == REDUCE_MAX ? plan->parts.lanes * bin_cells(job) : 0;
     return (pooling + settling + 32) * items;
 }
 

@@ -7,9 +7,8 @@
 /* Batches of loads in a pass of the loop over splats. */
 #define SPLAT_BATCHES 2
 
-/* The sums that an invocation keeps, and the registers that it then needs. With fewer it keeps half. */
+/* The sums that an invocation keeps. With few registers it keeps half. */
 #define TILE_SUMS 32
-#define TILE_REGISTERS 168
 
 #define LARGEST_GROUP 512
 
@@ -77,7 +76,7 @@ static vkp_map_tile shape_tiles(const vkp_scheduler *scheduler, const vkp_job *j
         plan.columns = channels_last ? 4 : few ? 2 * row_cells : row_cells;
         plan.lanes = plan.columns == 8 && !is_turned(job) ? 4 : 2;
     }
-    const int64_t parts = scheduler->device->profile.registers < TILE_REGISTERS ? 2 : 1;
+    const int64_t parts = vkp_has_few_registers(scheduler) ? 2 : 1;
     plan.lanes = vkp_ceil_divide(plan.lanes, parts);
     plan.rows = TILE_SUMS / parts / (plan.columns * plan.lanes);
     /* A team has a splat of each list for each of its invocations, and loads whole batches of them. */
@@ -109,11 +108,12 @@ static void set_group(const vkp_job *job, vkp_map_tile *plan, int64_t group) {
 }
 
 /* The most samples of one bin that are tried for a tile. Adaptive ones are half a cell apart or more, or alone in their
- * bin. */
+ * bin; and a whole cell apart in a box so large that the search overshoots. */
 static int64_t samples_per_splat(const vkp_roi *roi, const vkp_map_tile *plan) {
     int64_t along[2];
     for (int axis = ROI_Y; axis <= ROI_X; axis++) {
-        along[axis] = roi->samples[axis] > 0 ? roi->samples[axis] : 2 * (plan->rows + plan->columns + ROI_SAMPLE_SLACK);
+        along[axis] =
+            roi->samples[axis] > 0 ? roi->samples[axis] : 2 * (plan->rows + plan->columns + 2) + ROI_SAMPLE_SLACK;
     }
     return !vkp_roi_has_samples(roi)              ? 0
            : roi->geometry == BOX_SAMPLES_ROTATED ? along[ROI_Y] * along[ROI_X]

@@ -186,7 +186,10 @@ static int64_t wanted_rows(const vkp_job *job, const vkp_block_shape *shape) {
 }
 
 static bool is_too_tall(const vkp_scheduler *scheduler, const vkp_job *job, const vkp_block_shape *shape) {
-    const int64_t most_values = vkp_view_present(&job->indices) ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
+    /* Positions take registers, and so do the addresses of unaligned rows. */
+    const bool is_cramped =
+        vkp_view_present(&job->indices) || (shape->in_words == 0 && vkp_has_few_registers(scheduler));
+    const int64_t most_values = is_cramped ? MOST_BLOCK_VALUES / 4 : MOST_BLOCK_VALUES;
     /* Rows that share parts save more than further items hide. */
     return vkp_blocks_leave_idle(scheduler, job, shape, shares_parts(vkp_axis_of(job, AXIS_H)) ? 16 : 4) ||
            shape->rows * shape->columns * held_lanes(job, shape) > most_values || !unrolls(job, shape);

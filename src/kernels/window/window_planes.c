@@ -159,11 +159,12 @@ static bool plan_cells(const vkp_scheduler *scheduler, const vkp_job *job, plane
 static bool plan_rows(const vkp_scheduler *scheduler, const vkp_job *job, planes *plan) {
     const int64_t *size = job->in[0].largest.size, element = vkp_view_element_bytes(job->in);
     const int64_t move_cells = 8;
-    /* Planes that share words save instructions, but make each group's work longer. */
-    const int64_t most_lanes = vkp_job_uses_keys(job) && !vkp_is_brief(scheduler, job) ? 4 / element : 1;
     const int64_t move_bytes = vkp_min(move_cells * element, 16);
-    plan->lanes = size[AXIS_C] % most_lanes == 0 ? most_lanes : 1;
     plan->words = common_words(scheduler, job, AXIS_W, move_bytes);
+    /* Planes that share words save instructions, but make each group's work longer. Unaligned, they take registers. */
+    const bool shares_words = vkp_job_uses_keys(job) && !vkp_is_brief(scheduler, job) &&
+                              (plan->words > 0 || !vkp_has_few_registers(scheduler));
+    plan->lanes = shares_words && size[AXIS_C] % (4 / element) == 0 ? 4 / element : 1;
     plan->units = 1;
     if (!choose_tiles(scheduler, job, plan)) {
         return false;
