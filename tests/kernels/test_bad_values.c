@@ -271,14 +271,14 @@ static void nan_outside_a_box_does_not_reach_it(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(every_kernel_matches_the_reference_on_random_bad_values),
-        RIG_TEST(a_bad_box_gives_its_stated_result_and_spares_the_other_rows),
-        RIG_TEST(work_is_bounded_by_the_map_and_not_by_the_box),
-        RIG_TEST(an_index_out_of_range_drops_its_element),
-        RIG_TEST(a_sample_moved_by_a_bad_offset_does_not_count),
-        RIG_TEST(a_norm_of_zero_passes_on_no_gradient_at_all),
-        RIG_TEST(a_norm_that_underflows_has_a_finite_gradient),
-        RIG_TEST(nan_outside_a_box_does_not_reach_it),
+        RIG_TEST_BY_DRIVER(every_kernel_matches_the_reference_on_random_bad_values),
+        RIG_TEST_BY_DRIVER(a_bad_box_gives_its_stated_result_and_spares_the_other_rows),
+        RIG_TEST_BY_DRIVER(work_is_bounded_by_the_map_and_not_by_the_box),
+        RIG_TEST_BY_DRIVER(an_index_out_of_range_drops_its_element),
+        RIG_TEST_BY_DRIVER(a_sample_moved_by_a_bad_offset_does_not_count),
+        RIG_TEST_BY_DRIVER(a_norm_of_zero_passes_on_no_gradient_at_all),
+        RIG_TEST_BY_DRIVER(a_norm_that_underflows_has_a_finite_gradient),
+        RIG_TEST_BY_DRIVER(nan_outside_a_box_does_not_reach_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

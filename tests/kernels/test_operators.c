@@ -20,7 +20,7 @@ static void every_kind_matches_the_reference(void **state) {
     const int count = settings.trial != 0 ? 1 : vkp_draw_kinds() * settings.scale;
     int failures = 0;
     for (int i = 0; i < count && failures < MOST_FAILURES; i++) {
-        failures += !check_trial(*state, first + (uint64_t)i);
+        failures += vkp_is_own_share((uint64_t)i) && !check_trial(*state, first + (uint64_t)i);
     }
     assert_int_equal(failures, 0);
 }

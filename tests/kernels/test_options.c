@@ -51,6 +51,9 @@ static void each_option_matches_the_reference(void **state) {
     const uint64_t kinds = (uint64_t)vkp_draw_kinds();
     int checked = 0, failures = 0;
     for (uint64_t kind = 1; kind <= kinds; kind++) {
+        if (!vkp_is_own_share(kind - 1)) {
+            continue;
+        }
         options_seen seen = {""};
         for (uint64_t number = kind; number < kind + TRIALS_OF_A_KIND * kinds; number += kinds) {
             vkp_trial trial = vkp_draw_trial(number);

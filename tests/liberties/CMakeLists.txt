@@ -23,3 +23,5 @@ foreach(way high low)
   vkp_add_command_test(liberties.${way} COMMAND vkpool_command conform "${PROJECT_SOURCE_DIR}/tests/vectors" --device ${taken}
                        ${labels} ENVIRONMENT ${stand_in} VKP_LIBERTIES=${taken})
 endforeach()
+# In turn, the second finds the shaders that have no division in lavapipe's cache.
+set_tests_properties(liberties.high liberties.low PROPERTIES RESOURCE_LOCK liberties)

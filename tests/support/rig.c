@@ -54,6 +54,23 @@ int vkp_rig_setup_all_cores(void **state) {
     return 0;
 }
 
+static bool is_device(const char *name) {
+    const char *device = vkp_settings_read().device;
+    return device != NULL && strcmp(device, name) == 0;
+}
+
+int vkp_rig_setup_by_driver(void **state) {
+    *state = vkp_rig_open(&(vkp_context_desc){.caps.cores = is_device("swiftshader") ? 1 : 0});
+    return 0;
+}
+
+bool vkp_is_own_share(uint64_t index) {
+    const vkp_settings settings = vkp_settings_read();
+    /* In pairs, 0 1 1 0, so that neither driver gets only one layout. */
+    const char *other = (index ^ index >> 1) % 2 == 0 ? "swiftshader" : "lavapipe";
+    return settings.scale > 1 || settings.trial != 0 || !is_device(other);
+}
+
 int vkp_rig_teardown(void **state) {
     vkp_rig_close(*state);
     return 0;

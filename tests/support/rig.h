@@ -30,7 +30,14 @@ int vkp_rig_setup(void **state);
 int vkp_rig_setup_all_cores(void **state);
 int vkp_rig_teardown(void **state);
 #define RIG_TEST(test) cmocka_unit_test_setup_teardown(test, vkp_rig_setup, vkp_rig_teardown)
+/* As RIG_TEST on SwiftShader, where guard bytes see the most. Any other device makes its own choices. */
+int vkp_rig_setup_by_driver(void **state);
+#define RIG_TEST_BY_DRIVER(test) cmocka_unit_test_setup_teardown(test, vkp_rig_setup_by_driver, vkp_rig_teardown)
 #define RIG_TEST_ALL_CORES(test) cmocka_unit_test_setup_teardown(test, vkp_rig_setup_all_cores, vkp_rig_teardown)
+
+/* The two software drivers, which compile slowly, each take half of a list of trials. A GPU takes them all, and so does
+ * any device at a greater scale. */
+bool vkp_is_own_share(uint64_t index);
 
 /* The plan that a trial asks for, with the host's scratch. `kernel` may be null. */
 vkp_plan_desc vkp_trial_plan_desc(const vkp_trial *trial, const char *kernel);
