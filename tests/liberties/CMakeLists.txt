@@ -15,7 +15,7 @@ add_executable(test_liberties test_liberties.c)
 target_link_libraries(test_liberties PRIVATE vkpool_test_support)
 vkp_embed_shader(test_liberties vkp_probe_shader probe.comp)
 
-set(labels LABELS device lavapipe)
+set(labels LABELS device lavapipe liberties)
 set(stand_in "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:vkpool_liberties>" "VK_DRIVER_FILES=${VKP_LAVAPIPE_MANIFEST}")
 vkp_add_command_test(liberties.effect COMMAND test_liberties ${labels} ENVIRONMENT ${stand_in})
 foreach(way high low)

@@ -6,5 +6,7 @@ source "$(dirname "$0")/common.sh"
 install_missing build devices tests
 configure build -DVKP_BUILD_TESTS=ON
 cmake --build build -j "$JOBS"
+# The slowest runs of the cases are left to CI, unless they are asked for.
+(($# > 0)) || set -- --label-exclude liberties
 run_tests build "$@"
 report_tests
