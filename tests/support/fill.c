@@ -175,7 +175,10 @@ static void fill_indices(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
 }
 
 static void fill_count(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
-    const int rows = (int)vkp_trial_description(trial)->tensors[VKP_OUTPUT].shape[0];
+    const vkp_description *op = vkp_trial_description(trial);
+    const bool suppresses = trial->blocks[VKP_SCORES].bytes != NULL;
+    const int rows = (int)(suppresses ? trial->blocks[VKP_BOXES].tensor.shape[op->selection.has_image_axis]
+                                      : op->tensors[VKP_OUTPUT].shape[0]);
     if (trial->blocks[VKP_BOX_COUNT].bytes != NULL) {
         const double edges[] = {0, rows, rows + 1, 0x1p31, UINT32_MAX};
         const bool at_an_edge = fill != FILL_PLAIN && vkp_rng_chance(rng, fill == FILL_BAD ? 0.7 : 0.25);

@@ -18,7 +18,7 @@ void vkp_trial_fill(vkp_trial *trial, vkp_fill fill, uint64_t seed);
 /* Fills the boxes, their batch indices and their count. */
 void vkp_fill_boxes(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng);
 
-/* Fills all that a suppression reads, but the scores. */
+/* Fills all that a suppression reads, but the scores and the count. */
 void vkp_fill_candidates(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng);
 
 #endif

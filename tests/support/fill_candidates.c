@@ -1,4 +1,4 @@
-/* Random boxes, classes, batch indices and counts for a suppression. */
+/* Random boxes, classes and batch indices for a suppression. */
 #include <float.h>
 #include <math.h>
 
@@ -75,10 +75,4 @@ void vkp_fill_candidates(const vkp_trial *trial, vkp_fill fill, vkp_rng *rng) {
     fill_boxes(trial, fill, rng);
     fill_classes(&trial->blocks[VKP_CLASSES], rng);
     fill_batch_indices(&trial->blocks[VKP_BATCH_INDICES], rules->images, fill, rng);
-    if (trial->blocks[VKP_BOX_COUNT].bytes != NULL) {
-        const int rows = (int)trial->blocks[VKP_BOXES].tensor.shape[rules->has_image_axis];
-        const double odd[] = {0, rows, rows + 1.0, UINT32_MAX};
-        vkp_block_set(&trial->blocks[VKP_BOX_COUNT], 0,
-                      vkp_rng_chance(rng, 0.25) ? PICK(rng, odd) : vkp_rng_int(rng, 0, rows));
-    }
 }
