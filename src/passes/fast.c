@@ -13,8 +13,7 @@ int64_t vkp_vector_words(const vkp_scheduler *scheduler, const vkp_view *view, i
     if (!scheduler->resizable || axis == AXIS_C) {
         return words_dividing(vkp_view_alignment(view, axis, axis) | run_bytes | most_bytes);
     }
-    vkp_view now = *view;
-    now.largest = now.map;
+    const vkp_view now = vkp_view_now(view);
     const int64_t words = words_dividing(vkp_assumed_row_alignment(scheduler, view) | most_bytes);
     const bool holds = words_dividing(vkp_view_alignment(&now, axis, axis) | run_bytes) >= words;
     return vkp_may_assume(scheduler, TIER_ROWS_OF_8, holds) ? words : 0;

@@ -21,6 +21,13 @@ static inline bool vkp_view_present(const vkp_view *view) {
     return view->map.type != VKP_TYPE_NONE;
 }
 
+/* The view as if it kept its present sizes for good. */
+static inline vkp_view vkp_view_now(const vkp_view *view) {
+    vkp_view now = *view;
+    now.largest = now.map;
+    return now;
+}
+
 static inline int64_t vkp_view_element_bytes(const vkp_view *view) {
     return (int64_t)vkp_type_size(view->map.type);
 }
@@ -37,6 +44,11 @@ static inline int64_t vkp_view_cell_bytes(const vkp_view *view) {
 
 /* The greatest power of two that is at most `value`, which is positive. */
 int64_t vkp_power_of_two_below(int64_t value);
+
+/* The least power of two that is at least `value`. */
+static inline int64_t vkp_power_of_two_above(int64_t value) {
+    return vkp_power_of_two_below(2 * vkp_max(value, 1) - 1);
+}
 
 vkp_region vkp_map_whole(const vkp_map *map);
 int64_t vkp_map_elements(const vkp_map *map);

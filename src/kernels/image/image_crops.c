@@ -51,8 +51,8 @@ static bool is_too_large(const vkp_scheduler *scheduler, const vkp_job *job, vkp
 
 static vkp_pixel_tile tile_for(const vkp_scheduler *scheduler, const vkp_job *job) {
     const int64_t *size = vkp_stored_view(job)->largest.size;
-    vkp_pixel_tile tile = {vkp_min(vkp_power_of_two_below(2 * size[AXIS_H] - 1), LONGEST_TILE_SIDE),
-                           vkp_min(vkp_power_of_two_below(2 * size[AXIS_W] - 1), LONGEST_TILE_SIDE), 1};
+    vkp_pixel_tile tile = {vkp_min(vkp_power_of_two_above(size[AXIS_H]), LONGEST_TILE_SIDE),
+                           vkp_min(vkp_power_of_two_above(size[AXIS_W]), LONGEST_TILE_SIDE), 1};
     while (tile.rows * tile.columns > 1 && is_too_large(scheduler, job, tile)) {
         *(tile.rows > tile.columns ? &tile.rows : &tile.columns) /= 2;
     }

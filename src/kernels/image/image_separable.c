@@ -22,7 +22,7 @@ static int64_t cells_under(const vkp_job *job, int axis, int64_t windows) {
 }
 
 static lines plan_lines(const vkp_job *job) {
-    const int64_t columns = ROW_VALUES / vkp_power_of_two_below(2 * vkp_pixel_lanes(job) - 1);
+    const int64_t columns = ROW_VALUES / vkp_power_of_two_above(vkp_pixel_lanes(job));
     lines plan = {{MOST_HELD_ROWS, columns, 1}, {[AXIS_H] = vkp_max(columns / 4, 4), [AXIS_W] = columns / 2}};
     for (int axis = AXIS_H; axis <= AXIS_W; axis++) {
         while (cells_under(job, axis, plan.windows[axis]) > LONGEST_LINE) {

@@ -86,8 +86,7 @@ static int64_t line_words(const vkp_scheduler *scheduler, const vkp_job *job, vk
     if (store_rule(job, tile) == STORE_PIXELS) {
         return element / 4;
     }
-    vkp_view now = *output;
-    now.largest = now.map;
+    const vkp_view now = vkp_view_now(output);
     int64_t bytes = vkp_view_alignment(&now, AXIS_C, AXIS_W) | output->map.stride[AXIS_H] * element |
                     tile.columns * step | output->map.size[AXIS_W] * step;
     if (store_rule(job, tile) == STORE_PLANES && output->map.size[AXIS_C] > 1) {

@@ -36,10 +36,6 @@ typedef struct vkp_selector {
     int64_t first_image, image_count; /* Those that go now. */
 } vkp_selector;
 
-static inline int64_t vkp_power_of_two_above(int64_t value) {
-    return vkp_power_of_two_below(2 * vkp_max(value, 1) - 1);
-}
-
 vkp_selector vkp_selector_of(vkp_scheduler *scheduler, const vkp_job *job);
 
 static inline int64_t vkp_all_lists(const vkp_selector *selector) {

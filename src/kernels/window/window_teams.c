@@ -84,9 +84,9 @@ static int64_t row_vector_words(const vkp_scheduler *scheduler, const vkp_view *
     if (vkp_view_channels_last(in) || in->largest.stride[AXIS_W] != 1 || in->map.stride[AXIS_W] != 1) {
         return 0;
     }
-    vkp_view largest = *in, now = *in;
+    const vkp_view now = vkp_view_now(in);
+    vkp_view largest = *in;
     largest.map = in->largest;
-    now.largest = in->map;
     /* Packed, any image is a whole number of cells. */
     const int64_t cell_bytes = scheduler->resizable ? vkp_view_cell_bytes(in) : 0;
     const int64_t planned = vkp_run_words(&largest, (int64_t)vkp_view_span(&largest, 1) | cell_bytes);
